@@ -1,0 +1,38 @@
+cmake_minimum_required(VERSION 3.22)
+project(leanset VERSION 0.1.0 LANGUAGES C CXX
+        DESCRIPTION "How much labelled traffic an intrusion detector needs, and how little will do")
+
+option(LEANSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LEANSET_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/dependencies.cmake)
+include(cmake/compile_options.cmake)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+list(REMOVE_ITEM library_sources ${program_sources})
+
+add_library(leanset STATIC ${library_sources})
+add_library(leanset::leanset ALIAS leanset)
+leanset_compile_options(leanset)
+target_include_directories(leanset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(leanset PRIVATE ${leanset_dependencies})
+set_source_files_properties(src/base/version.cpp
+                            PROPERTIES COMPILE_DEFINITIONS LEANSET_VERSION="${PROJECT_VERSION}")
+
+add_executable(leanset_program ${program_sources})
+set_target_properties(leanset_program PROPERTIES OUTPUT_NAME leanset)
+leanset_compile_options(leanset_program)
+target_link_libraries(leanset_program PRIVATE leanset::leanset CLI11::CLI11 fmt::fmt
+                                              tomlplusplus::tomlplusplus)
+
+if(LEANSET_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

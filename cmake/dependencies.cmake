@@ -1,0 +1,20 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI REQUIRED COMPONENTS CXX)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(Ceres REQUIRED)
+find_package(HDF5 REQUIRED COMPONENTS C HL)
+find_package(hwy REQUIRED)
+find_package(fmt REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(tomlplusplus REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+find_library(LIBSVM_LIBRARY svm REQUIRED)
+
+set(leanset_dependencies
+    MPI::MPI_CXX Eigen3::Eigen Ceres::ceres HDF5::HDF5 hdf5::hdf5_hl hwy::hwy hwy::hwy_contrib
+    fmt::fmt ZLIB::ZLIB LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::xxhash
+    ${LIBSVM_LIBRARY})

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "leanset/base/array.hpp"
+
+namespace leanset {
+
+/// A place in a column's dictionary.
+using Code = std::uint32_t;
+inline constexpr Code missing_code = 0;
+
+/// Calls `use(T{})` with the narrowest unsigned T that can index a dictionary of this size.
+decltype(auto) with_code_type(std::size_t dictionary_size, auto use) {
+  if (dictionary_size <= 0x100) return use(std::uint8_t{});
+  if (dictionary_size <= 0x10000) return use(std::uint16_t{});
+  return use(std::uint32_t{});
+}
+
+/// One code a row, in one, two or four bytes.
+class Codes {
+ public:
+  Codes() = default;
+  template <class T>
+  Codes(Array<T> codes) : codes_(std::move(codes)) {}
+
+  /// The narrowest codes that hold `code_of(row)` for each row.
+  static Codes make(std::size_t dictionary_size, std::size_t rows, auto code_of) {
+    return with_code_type(dictionary_size, [&]<class T>(T) {
+      std::vector<T> codes(rows);
+      T* const out = codes.data();
+      for (std::size_t row = 0; row < rows; ++row) out[row] = static_cast<T>(code_of(row));
+      return Codes(Array<T>(std::move(codes)));
+    });
+  }
+
+  /// Calls `use(std::span<const T>)` with the codes in their own width. Loops over rows go inside.
+  decltype(auto) visit(auto use) const {
+    return std::visit([&](const auto& codes) { return use(codes.span()); }, codes_);
+  }
+  std::size_t size() const {
+    return visit([](auto codes) { return codes.size(); });
+  }
+  Code operator[](std::size_t row) const {
+    return visit([row](auto codes) -> Code { return codes[row]; });
+  }
+
+ private:
+  std::variant<Array<std::uint8_t>, Array<std::uint16_t>, Array<std::uint32_t>> codes_;
+};
+
+/// A dictionary of distinct values, and a code for each row. Entry 0 stands for a missing cell.
+/// An entry need not occur in any row. Copies are cheap, and share their data.
+struct Column {
+  std::string name;
+  /// Of a numeric column: NaN, then finite values in rising order, with no negative zero.
+  Array<double> numbers;
+  /// Of a nominal column: "", then values in byte order. In a test table: the training table's
+  /// dictionary, then the unseen values, so that equal codes mean equal values.
+  Array<std::string> words;
+  /// The file lists the nominal values, so those that no row has count too.
+  bool declared = false;
+  Codes codes;
+
+  bool is_numeric() const { return words.empty(); }
+  std::size_t dictionary_size() const { return is_numeric() ? numbers.size() : words.size(); }
+};
+
+/// NaN and infinities are missing.
+Column numeric_column(std::string name, std::span<const double> cells);
+/// An empty cell is missing.
+Column nominal_column(std::string name, std::span<const std::string> cells);
+
+/// The column's rows, with `new_code[old code]` as codes into a dictionary of the size given.
+Codes recode(const Codes& codes, std::span<const Code> new_code, std::size_t dictionary_size);
+
+}  // namespace leanset

@@ -1,0 +1,9 @@
+#include "leanset/base/version.hpp"
+
+namespace leanset {
+
+std::string_view version() {
+  return LEANSET_VERSION;
+}
+
+}  // namespace leanset

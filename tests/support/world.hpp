@@ -1,0 +1,10 @@
+#pragma once
+
+#include "leanset/parallel/communicator.hpp"
+
+namespace leanset {
+
+/// The ranks that this test program runs on.
+const Communicator& world();
+
+}  // namespace leanset
