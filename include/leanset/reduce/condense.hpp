@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+
+#include "leanset/parallel/communicator.hpp"
+#include "leanset/table/table.hpp"
+
+namespace leanset {
+
+struct CondenseOptions {
+  /// First drop the rows that their nearest neighbours outvote. Smaller, and often better where
+  /// classes overlap, but it can cost a rare class.
+  bool drop_outvoted = false;
+  /// The share of each class's weight that 1-NN on the kept rows may get wrong. A little of it,
+  /// such as 0.001 or 0.01, buys a much smaller result.
+  double tolerance = 0;
+  /// A class keeps at least this many rows, or all that it has.
+  std::int64_t min_per_class = 1;
+};
+
+/// The rows that 1-NN needs to get the others right. A dropped row's weight goes to the nearest
+/// kept row of its class. All ranks hold the table of distinct rows whole, and get the same result.
+Sample condense(const Communicator& comm, const Table& distinct, const CondenseOptions& options);
+
+}  // namespace leanset
