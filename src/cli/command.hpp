@@ -7,6 +7,7 @@
 #include <variant>
 #include <vector>
 
+#include "leanset/archive/group.hpp"
 #include "leanset/parallel/communicator.hpp"
 #include "leanset/parallel/monitor.hpp"
 
@@ -14,7 +15,7 @@ namespace leanset::cli {
 
 /// One option. The parser, `--help`, job files and the archive's `job` all come from this.
 struct Option {
-  /// "--repeats", "-o,--output", or a bare word for the positional argument: "data".
+  /// "--repeats", "-o,--output", or a bare word for a positional argument: "data".
   std::string names;
   /// What `--help` calls the value: "N", "FILE".
   std::string value_name;
@@ -29,22 +30,49 @@ struct Option {
   bool required = false;
   /// Lists split at commas, but not lists of files.
   bool is_path = false;
+  /// A file to write, or "-". It is checked before the command runs.
+  bool is_output = false;
+  /// False for an option that changes no result, which the archive's `job` leaves out.
+  bool in_job = true;
 };
 using Options = std::vector<Option>;
 
+/// The options that a command gets without declaring them.
+struct CommonOptions {
+  std::string archive;
+  std::string html;
+  bool json = false;
+  std::uint64_t seed = 1;
+  bool overwrite = false;
+  bool quiet = false;
+};
+
 struct Context {
   const Communicator& comm;
+  /// Its notes and progress are shown from the root alone.
   Monitor& monitor;
   /// TOML that repeats this run.
   std::string job;
+  CommonOptions common;
 };
+
+/// Adds the root's attributes and /timing to the root rank's results, saves the archive if one was
+/// asked for, and prints the summary or JSON. All ranks call it together.
+void publish(Context& context, Group results);
 
 class Command {
  public:
   struct About {
     std::string name;
     std::string summary;
+    /// A whole command line: "leanset curve flows.csv -o curve.h5".
     std::string example;
+    /// It ends in `publish`, so it takes -o, --json and --html.
+    bool publishes = true;
+    /// It takes --seed.
+    bool seeded = true;
+    /// Under a launcher the root runs it alone, with a communicator of one.
+    bool root_only = false;
   };
 
   virtual ~Command() = default;

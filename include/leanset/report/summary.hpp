@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "leanset/archive/group.hpp"
+
+namespace leanset {
+
+/// Cells are plain text, which is escaped when it is shown. A column of numbers is set flush right.
+struct TextTable {
+  std::vector<std::string> header;
+  std::vector<std::vector<std::string>> rows;
+};
+
+/// What an archive says, in words and tables. The terminal and the HTML page both show this.
+struct Summary {
+  enum class Kind { heading, paragraph, answer, table };
+  struct Block {
+    Kind kind;
+    std::string text;
+    TextTable table;
+  };
+  std::vector<Block> blocks;
+
+  void heading(std::string text) { blocks.push_back({Kind::heading, std::move(text), {}}); }
+  /// Sentences with no line ends: they are wrapped when shown.
+  void paragraph(std::string text) { blocks.push_back({Kind::paragraph, std::move(text), {}}); }
+  /// A paragraph that answers the user's question and can stand alone. The page opens with these.
+  void answer(std::string text) { blocks.push_back({Kind::answer, std::move(text), {}}); }
+  void table(TextTable cells) { blocks.push_back({Kind::table, {}, std::move(cells)}); }
+};
+
+/// A section for each result that the archive holds.
+Summary summarise(const Group& archive);
+
+/// For a terminal.
+std::string to_text(const Summary& summary);
+
+}  // namespace leanset

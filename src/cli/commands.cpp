@@ -1,0 +1,11 @@
+#include "cli/commands.hpp"
+
+namespace leanset::cli {
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  // In the order that `--help` shows them.
+  return commands;
+}
+
+}  // namespace leanset::cli

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "leanset/archive/group.hpp"
+#include "leanset/report/summary.hpp"
+
+namespace leanset {
+
+// Each adds its section from the archive alone, so that `report` prints what the command did.
+// sections.cpp lists them, in order, with the group that each needs.
+
+void summarise_data(const Group& archive, Summary& summary);
+void summarise_timing(const Group& archive, Summary& summary);
+
+}  // namespace leanset
