@@ -1,0 +1,235 @@
+#include "leanset/table/distinct.hpp"
+
+#include <algorithm>
+#include <compare>
+#include <numeric>
+
+#include "leanset/base/random.hpp"
+#include "table/exchange.hpp"
+#include "table/row_hash.hpp"
+
+// A hash only proposes that two rows are equal. The proposals are checked a column at a time, and
+// the rare row that fails is settled by comparing whole rows.
+
+namespace leanset {
+namespace {
+
+std::vector<Codes> feature_codes(const Table& table) {
+  std::vector<Codes> columns;
+  columns.reserve(table.features.size() + 1);
+  for (const Column& column : table.features) columns.push_back(column.codes);
+  return columns;
+}
+
+/// Dictionaries are sorted or common to all shards, so all ranks agree on this order.
+std::strong_ordering compare_rows(std::span<const Codes> columns, Row a, Row b) {
+  for (const Codes& codes : columns) {
+    if (const auto order = codes[a] <=> codes[b]; order != 0) return order;
+  }
+  return std::strong_ordering::equal;
+}
+
+/// For each row, the first row that is equal to it in all the columns.
+std::vector<Row> first_equal_rows(std::span<const Codes> columns, const Hashes& hashes) {
+  std::vector<Row> first = HashIndex(hashes).find(hashes);
+  std::vector<Row> repeats;
+  for (Row row = 0; row < first.size(); ++row) {
+    if (first[row] != row) repeats.push_back(row);
+  }
+
+  std::vector<Row> collided;
+  for (const Codes& column : columns) {
+    column.visit([&](auto codes) {
+      Code difference = 0;
+      for (const Row row : repeats) difference |= codes[row] ^ codes[first[row]];
+      if (difference == 0) return;
+      const auto differ =
+          std::ranges::partition(repeats, [&](Row row) { return codes[row] == codes[first[row]]; });
+      collided.insert(collided.end(), differ.begin(), differ.end());
+      repeats.erase(differ.begin(), differ.end());
+    });
+  }
+
+  std::ranges::sort(collided, [&](Row a, Row b) {
+    const auto order = compare_rows(columns, a, b);
+    return order != 0 ? order < 0 : a < b;
+  });
+  for (std::size_t at = 0; at < collided.size(); ++at) {
+    const bool repeated = at > 0 && compare_rows(columns, collided[at - 1], collided[at]) == 0;
+    first[collided[at]] = repeated ? first[collided[at - 1]] : collided[at];
+  }
+  return first;
+}
+
+RowGroups group_rows(std::span<const Codes> columns, const Hashes& hashes) {
+  RowGroups groups{.group_of_row = first_equal_rows(columns, hashes)};
+  for (Row row = 0; row < hashes.size(); ++row) {
+    Row& entry = groups.group_of_row[row];
+    if (entry == row) {
+      entry = groups.first_row.size();
+      groups.first_row.push_back(row);
+    } else {
+      entry = groups.group_of_row[entry];
+    }
+  }
+  return groups;
+}
+
+template <class Values>
+auto pick(const Values& values, std::span<const Row> rows) {
+  std::vector<typename Values::value_type> picked(rows.size());
+  std::ranges::transform(rows, picked.begin(), [&](Row row) { return values[row]; });
+  return picked;
+}
+
+/// One row for each distinct row of a table, by hash, then by values, then by class.
+struct Merged {
+  std::vector<Row> rows;
+  std::vector<Weight> weights;
+  Hashes hashes;
+};
+
+Merged merge_rows(const Table& table, Hashes hashes, HashBits bits) {
+  std::vector<Codes> columns = feature_codes(table);
+  columns.emplace_back(table.labels);
+  const auto class_hash = [&](Row row) { return scramble(table.labels[row]) & bits.mask; };
+  for (Row row = 0; row < table.rows(); ++row) hashes[row] ^= class_hash(row);
+  RowGroups groups = group_rows(columns, hashes);
+
+  std::vector<Row>& chosen = groups.first_row;
+  std::vector<Weight> weights(chosen.size());
+  for (Row row = 0; row < table.rows(); ++row) {
+    weights[groups.group_of_row[row]] += table.weight(row);
+  }
+  if (!table.asides.empty()) {
+    const Hashes aside_hashes = hash_rows(table.asides, table.rows());
+    for (Row row = 0; row < table.rows(); ++row) {
+      Row& best = chosen[groups.group_of_row[row]];
+      if (aside_hashes[row] < aside_hashes[best]) best = row;
+    }
+  }
+  groups.group_of_row = std::vector<Row>();
+  hashes = pick(hashes, chosen);
+  for (Row group = 0; group < chosen.size(); ++group) hashes[group] ^= class_hash(chosen[group]);
+
+  std::vector<Row> order = order_by_hash(hashes);
+  hashes = pick(hashes, order);
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    while (end < order.size() && hashes[end] == hashes[first]) ++end;
+    if (end - first == 1) continue;
+    std::sort(order.begin() + first, order.begin() + end,
+              [&](Row a, Row b) { return compare_rows(columns, chosen[a], chosen[b]) < 0; });
+  }
+  return {pick(chosen, order), pick(weights, order), std::move(hashes)};
+}
+
+/// Replaces the table by the merged rows whose hashes fall in this rank's part of their range, and
+/// returns those hashes. One column is in flight at a time.
+Hashes send_to_owners(const Communicator& comm, Table& table, const Merged& merged) {
+  Routes routes{.rows = merged.rows};
+  for (int rank = 0; rank <= comm.size(); ++rank) {
+    const auto start = std::ranges::partition_point(merged.hashes, [&](std::uint64_t hash) {
+      return static_cast<int>(scale_bits(hash, comm.size())) < rank;
+    });
+    routes.starts.push_back(start - merged.hashes.begin());
+  }
+  for (auto* columns : {&table.features, &table.asides}) {
+    for (Column& column : *columns) column = exchange_column(comm, routes, column);
+  }
+  table.labels = exchange_values<ClassId>(comm, routes, pick(table.labels, merged.rows));
+  table.weights = exchange_values<Weight>(comm, routes, merged.weights);
+  return exchange_values<std::uint64_t>(comm, routes, merged.hashes);
+}
+
+/// For each entry of the test column's dictionary, its code in the training column, if it has one.
+std::vector<Code> training_codes(const Column& training, const Column& test) {
+  std::vector<Code> codes(test.dictionary_size());
+  std::iota(codes.begin(), codes.end(), missing_code);
+  if (!test.is_numeric()) return codes;
+  const Code unseen = training.numbers.size();
+  Code at = 1;
+  for (Code code = 1; code < codes.size(); ++code) {
+    while (at < unseen && training.numbers[at] < test.numbers[code]) ++at;
+    codes[code] = at < unseen && training.numbers[at] == test.numbers[code] ? at : unseen;
+  }
+  return codes;
+}
+
+bool same_features(const Table& training, Row training_row, const Table& test, Row test_row) {
+  return std::ranges::equal(training.features, test.features, [&](auto& ours, auto& theirs) {
+    const Code a = ours.codes[training_row];
+    const Code b = theirs.codes[test_row];
+    if (!ours.is_numeric() || a == missing_code || b == missing_code) return a == b;
+    return ours.numbers[a] == theirs.numbers[b];
+  });
+}
+
+}  // namespace
+
+std::vector<std::uint64_t> hash_features(const Table& table, HashBits bits) {
+  Hashes hashes = hash_rows(table.features, table.rows());
+  for (std::uint64_t& hash : hashes) hash &= bits.mask;
+  return hashes;
+}
+
+RowGroups group_by_features(const Table& table, HashBits bits) {
+  return group_rows(feature_codes(table), hash_features(table, bits));
+}
+
+Shard distinct_rows(const Communicator& comm, const Shard& shard, HashBits bits) {
+  Shard bare = shard;
+  bare.table.asides.clear();
+  return distinct_rows_with_asides(comm, bare, bits);
+}
+
+Shard distinct_rows_with_asides(const Communicator& comm, const Shard& shard, HashBits bits) {
+  Table table = shard.table;
+  Merged merged = merge_rows(table, hash_features(table, bits), bits);
+  if (comm.size() > 1) {
+    Hashes hashes = send_to_owners(comm, table, merged);
+    merged = {};
+    merged = merge_rows(table, std::move(hashes), bits);
+  }
+  // Column by column, so that the rows received are freed as the result grows.
+  for (auto* columns : {&table.features, &table.asides}) {
+    for (Column& column : *columns) {
+      column.codes = column.codes.visit([&](auto codes) {
+        return Codes(Array<typename decltype(codes)::value_type>(pick(codes, merged.rows)));
+      });
+    }
+  }
+  table.labels = pick(table.labels, merged.rows);
+  table.weights = std::move(merged.weights);
+  return in_rank_order(comm, std::move(table));
+}
+
+std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, HashBits bits) {
+  const Hashes training_hashes = hash_features(training, bits);
+  const std::vector<Row> match = HashIndex(training_hashes).find(hash_features(test, bits));
+  std::vector<Row> matched;
+  std::vector<std::uint8_t> novel(test.rows(), 1);
+  for (Row row = 0; row < test.rows(); ++row) {
+    if (match[row] == HashIndex::none) continue;
+    matched.push_back(row);
+    novel[row] = 0;
+  }
+
+  for (std::size_t feature = 0; feature < test.features.size(); ++feature) {
+    const auto translated = training_codes(training.features[feature], test.features[feature]);
+    training.features[feature].codes.visit([&](auto ours) {
+      test.features[feature].codes.visit([&](auto theirs) {
+        for (const Row row : matched) novel[row] |= translated[theirs[row]] != ours[match[row]];
+      });
+    });
+  }
+
+  for (const Row row : matched) {
+    for (Row other = match[row] + 1; novel[row] && other < training.rows(); ++other) {
+      novel[row] = training_hashes[other] != training_hashes[match[row]] ||
+                   !same_features(training, other, test, row);
+    }
+  }
+  return novel;
+}
+
+}  // namespace leanset
