@@ -1,0 +1,30 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "leanset/base/output_file.hpp"
+
+struct gzFile_s;
+
+namespace leanset {
+
+/// Standard output for "-", or else an OutputFile.
+class TextSink {
+ public:
+  TextSink(const std::string& path, bool compressed, bool overwrite);
+
+  void write(std::string_view text);
+  void commit();
+
+ private:
+  [[noreturn]] void fail() const;
+
+  std::string path_;
+  std::optional<OutputFile> file_;
+  std::unique_ptr<gzFile_s, int (*)(gzFile_s*)> gzip_;
+};
+
+}  // namespace leanset
