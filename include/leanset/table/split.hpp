@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+
+#include "leanset/parallel/communicator.hpp"
+#include "leanset/table/shard.hpp"
+#include "leanset/table/table.hpp"
+
+namespace leanset {
+
+enum class SplitBy {
+  rows,   ///< at random, with the rows that are equal in every feature on one side
+  order,  ///< each class's latest rows by the first aside, with equal times on one side
+  group,  ///< at random, with the rows that are equal in the first aside on one side
+};
+
+struct HoldoutOptions {
+  /// Of each class's weight, as nearly as the rows that must stay together allow.
+  double share = 0.3;
+  SplitBy by = SplitBy::rows;
+  std::uint64_t seed = 1;
+};
+
+/// The training shard's dictionaries tell nothing of the test rows, which conform to it.
+struct Split {
+  Shard training;
+  Shard test;
+};
+
+/// Every class keeps a training row. The result is the same at any rank count.
+Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOptions& options);
+
+/// `count` of the table's rows, drawn without replacement with a weight counting as that many
+/// copies. The classes keep their proportions, but each gets a row, even if that exceeds `count`.
+Sample stratified_sample(const Table& table, Weight count, std::uint64_t seed);
+
+}  // namespace leanset
