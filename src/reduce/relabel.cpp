@@ -1,0 +1,63 @@
+#include "leanset/reduce/relabel.hpp"
+
+#include "leanset/table/counts.hpp"
+
+namespace leanset {
+namespace {
+
+/// One bin of a feature, as it travels between ranks.
+struct Bin {
+  std::size_t feature;
+  Scale scale;
+  double centre;
+  double lower_edge;
+};
+
+}  // namespace
+
+std::vector<KeptFeature> fit_features(const Communicator& comm, const Table& shard,
+                                      std::size_t bins, Scale scale) {
+  std::vector<KeptFeature> features;
+  std::vector<std::size_t> numeric;
+  for (const Column& column : shard.features) {
+    if (column.is_numeric()) {
+      numeric.push_back(features.size());
+      features.push_back({.name = column.name, .bins = Bins()});
+    } else {
+      features.push_back(
+          {.name = column.name, .values = {column.words.begin() + 1, column.words.end()}});
+    }
+  }
+
+  std::vector<Bin> owned;
+  const auto fit = [&](std::size_t at, const Column& column, const Counts& counts) {
+    const Bins fitted = fit_bins(column, counts, bins, scale);
+    for (std::size_t bin = 0; bin < fitted.centres.size(); ++bin) {
+      owned.push_back(
+          {numeric[at], fitted.scale, fitted.centres[bin], bin > 0 ? fitted.edges[bin - 1] : 0});
+    }
+  };
+  for_each_owned_feature(comm, take_features(shard, numeric), fit);
+
+  for (const auto& part : comm.all_gather(owned)) {
+    for (const Bin& bin : part) {
+      Bins& fitted = *features[bin.feature].bins;
+      fitted.scale = bin.scale;
+      if (!fitted.centres.empty()) fitted.edges.push_back(bin.lower_edge);
+      fitted.centres.push_back(bin.centre);
+    }
+  }
+  return features;
+}
+
+Table relabel(const Table& table, std::span<const KeptFeature> features) {
+  Table relabelled = table;
+  for (std::size_t feature = 0; feature < features.size(); ++feature) {
+    if (const auto& bins = features[feature].bins) {
+      relabelled.features[feature] = bin_column(table.features[feature], *bins);
+    }
+  }
+  return relabelled;
+}
+
+}  // namespace leanset
