@@ -12,7 +12,7 @@ void check_output(const std::string& path, bool overwrite);
 /// of its own, which is removed unless `commit` is reached.
 class OutputFile {
  public:
-  OutputFile(std::string path, bool overwrite);
+  OutputFile(const std::string& path, bool overwrite);
   ~OutputFile();
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;

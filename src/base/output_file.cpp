@@ -1,0 +1,89 @@
+#include "leanset/base/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <random>
+#include <utility>
+
+#include "leanset/base/error.hpp"
+
+namespace leanset {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(const std::string& path, std::string_view reason) {
+  throw Error(fmt::format("cannot write {}: {}", path, reason));
+}
+
+/// The file that a write to `path` lands in, once symbolic links are followed.
+std::string destination(const std::string& path, bool overwrite) {
+  std::error_code error;
+  const fs::file_status status = fs::status(path, error);
+  if (!fs::exists(status)) {
+    if (error != std::errc::no_such_file_or_directory) fail(path, error.message());
+    if (!fs::path(path).has_filename()) fail(path, "it has no file name");
+    return path;
+  }
+  if (!fs::is_regular_file(status)) fail(path, "it is not a regular file");
+  if (!overwrite) throw Error(fmt::format("{} exists; pass --overwrite to replace it", path));
+  return fs::canonical(path);
+}
+
+/// Makes a rename last through a power cut. Some file systems cannot, and the data is safe anyway.
+void sync_folder(const fs::path& folder) {
+  const int descriptor = open((folder / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  fsync(descriptor);
+  close(descriptor);
+}
+
+}  // namespace
+
+void check_output(const std::string& path, bool overwrite) {
+  const OutputFile trial(path, overwrite);
+}
+
+OutputFile::OutputFile(const std::string& path, bool overwrite)
+    : path_(destination(path, overwrite)), overwrite_(overwrite) {
+  std::random_device entropy;
+  temporary_path_ = fs::path(path_).replace_filename(
+      fmt::format(".leanset-{:08x}{:08x}.tmp", entropy(), entropy()));
+  descriptor_ = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  if (descriptor_ < 0) fail(path_, std::strerror(errno));
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor_ >= 0) close(descriptor_);
+  if (!temporary_path_.empty()) unlink(temporary_path_.c_str());
+}
+
+void OutputFile::write(std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    if (written < 0 && errno != EINTR) fail(path_, std::strerror(errno));
+    if (written > 0) bytes.remove_prefix(written);
+  }
+}
+
+void OutputFile::commit() {
+  if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0) {
+    fail(path_, std::strerror(errno));
+  }
+  // Unlike a rename, a link refuses to replace what another run has written in the meantime.
+  if (overwrite_ || link(temporary_path_.c_str(), path_.c_str()) != 0) {
+    if (!overwrite_ && errno == EEXIST) {
+      throw Error(fmt::format("{} appeared during this run, whose own output is kept as {}", path_,
+                              std::exchange(temporary_path_, {})));
+    }
+    if (rename(temporary_path_.c_str(), path_.c_str()) != 0) fail(path_, std::strerror(errno));
+  }
+  sync_folder(fs::path(path_).parent_path());
+}
+
+}  // namespace leanset
