@@ -1,0 +1,18 @@
+#pragma once
+
+namespace leanset {
+
+/// While one exists, USR1, TERM and INT ask this process to stop, and do not kill it. A second INT
+/// does, for a user who will not wait.
+class StopSignal {
+ public:
+  StopSignal();
+  ~StopSignal();
+  StopSignal(const StopSignal&) = delete;
+  StopSignal& operator=(const StopSignal&) = delete;
+
+  /// On this rank. A launcher may signal only some, so the ranks must agree on a stop.
+  bool received() const;
+};
+
+}  // namespace leanset

@@ -1,0 +1,103 @@
+#include "leanset/parallel/node_memory.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <new>
+#include <numeric>
+
+#include "leanset/base/error.hpp"
+#include "parallel/state.hpp"
+
+// Freeing an MPI shared window is collective, so a rank that unwinds from an error would hang in
+// it. A mapping is each rank's own to drop. Its file has no name, so a killed run leaves nothing.
+
+namespace leanset {
+namespace {
+
+struct Descriptor {
+  int number = -1;
+  ~Descriptor() {
+    if (number >= 0) close(number);
+  }
+};
+
+NodeBytes map(std::size_t length, int flags, int descriptor) {
+  if (length == 0) return {};
+  void* memory = mmap(nullptr, length, PROT_READ | PROT_WRITE, flags, descriptor, 0);
+  if (memory == MAP_FAILED) throw std::bad_alloc();
+  return {{static_cast<std::byte*>(memory), [length](std::byte* start) { munmap(start, length); }},
+          length};
+}
+
+}  // namespace
+
+NodeBytes allocate_on_node(const Communicator& comm, std::size_t length) {
+  if (comm.size() == 1) return map(length, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+
+  struct Offer {
+    std::size_t length;
+    pid_t process;
+    int descriptor;
+  };
+  Descriptor file;
+  if (comm.is_node_leader()) {
+    file.number = memfd_create("leanset", MFD_CLOEXEC);
+    if (file.number < 0 || ftruncate(file.number, static_cast<off_t>(length)) != 0) {
+      throw Error(fmt::format("cannot make shared memory: {}", std::strerror(errno)));
+    }
+  }
+  const Offer offer =
+      comm.all_gather_one(Offer{length, getpid(), file.number})[comm.node_ranks().front()];
+  if (!comm.is_node_leader()) {
+    const std::string path = fmt::format("/proc/{}/fd/{}", offer.process, offer.descriptor);
+    file.number = open(path.c_str(), O_RDWR | O_CLOEXEC);
+    if (file.number < 0) {
+      throw Error(fmt::format("cannot share memory through {}: {}", path, std::strerror(errno)));
+    }
+  }
+  NodeBytes bytes = map(offer.length, MAP_SHARED, file.number);
+  comm.barrier();
+  return bytes;
+}
+
+NodeBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
+                         Communicator::Bytes values, std::size_t value_size) {
+  NodeBytes whole = allocate_on_node(comm, comm.sum(static_cast<std::int64_t>(values.size())));
+  const auto place = [&](std::span<const Run> places, const std::byte* next) {
+    for (const Run& run : places) {
+      std::copy_n(next, run.count * value_size, whole.memory.get() + run.first * value_size);
+      next += run.count * value_size;
+    }
+  };
+  place(runs, values.data());
+
+  const Communicator::State& state = comm.state();
+  if (state.nodes.size() > 1) {
+    // One rank on each other node writes this rank's values there.
+    std::vector<std::span<const Run>> runs_out(comm.size());
+    std::vector<Communicator::Bytes> values_out(comm.size());
+    for (const std::vector<int>& node : state.nodes) {
+      if (&node == &comm.node_ranks()) continue;
+      const int deputy = node[comm.rank() % node.size()];
+      runs_out[deputy] = runs;
+      values_out[deputy] = values;
+    }
+    const auto runs_in = comm.all_to_all(runs_out);
+    const auto values_in = comm.all_to_all(values_out);
+    for (int from = 0; from < comm.size(); ++from) place(runs_in[from], values_in[from].data());
+  }
+  comm.barrier();
+  return whole;
+}
+
+Run run_in_rank_order(const Communicator& comm, std::uint64_t count) {
+  const std::vector<std::uint64_t> counts = comm.all_gather_one(count);
+  return {std::accumulate(counts.begin(), counts.begin() + comm.rank(), std::uint64_t{0}), count};
+}
+
+}  // namespace leanset
