@@ -19,6 +19,9 @@ struct Count {
 /// class. Missing cells come first, under `missing_code`.
 using Counts = std::vector<Count>;
 
+/// From the dense table, [code, class].
+Counts list_counts(std::span<const Weight> cells, std::size_t classes);
+
 /// Its cost follows the sample's size, not the dictionary's.
 Counts count_values(const Table& table, std::size_t feature, const Sample& sample);
 Counts count_values(const Table& table, std::size_t feature);

@@ -1,0 +1,73 @@
+#include "leanset/table/table.hpp"
+
+#include <numeric>
+
+namespace leanset {
+namespace {
+
+template <class T>
+Array<T> pick(std::span<const T> values, std::span<const Row> rows) {
+  std::vector<T> picked(rows.size());
+  T* next = picked.data();
+  for (const Row row : rows) *next++ = values[row];
+  return picked;
+}
+
+}  // namespace
+
+Sample all_rows(const Table& table) {
+  Sample sample{std::vector<Row>(table.rows()), {table.weights.begin(), table.weights.end()}};
+  std::iota(sample.rows.begin(), sample.rows.end(), 0);
+  sample.weights.resize(table.rows(), 1);
+  return sample;
+}
+
+std::vector<Weight> class_weights(const Table& table) {
+  std::vector<Weight> totals(table.classes.size());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (table.labels[row] != no_class) totals[table.labels[row]] += table.weight(row);
+  }
+  return totals;
+}
+
+std::vector<Weight> class_weights(const Table& table, const Sample& sample) {
+  std::vector<Weight> totals(table.classes.size());
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    totals[table.labels[sample.rows[i]]] += sample.weights[i];
+  }
+  return totals;
+}
+
+std::vector<std::string> feature_names(const Table& table) {
+  std::vector<std::string> names;
+  names.reserve(table.features.size());
+  for (const Column& column : table.features) names.push_back(column.name);
+  return names;
+}
+
+Table take_rows(const Table& table, std::span<const Row> rows) {
+  Table taken = table;
+  for (auto* columns : {&taken.features, &taken.asides}) {
+    for (Column& column : *columns) {
+      column.codes = column.codes.visit([&](auto codes) { return Codes(pick(codes, rows)); });
+    }
+  }
+  taken.labels = pick(table.labels.span(), rows);
+  if (!table.weights.empty()) taken.weights = pick(table.weights.span(), rows);
+  return taken;
+}
+
+Table take_rows(const Table& table, const Sample& sample) {
+  Table taken = take_rows(table, sample.rows);
+  taken.weights = sample.weights;
+  return taken;
+}
+
+Table take_features(const Table& table, std::span<const std::size_t> features) {
+  Table taken = table;
+  taken.features.clear();
+  for (const std::size_t feature : features) taken.features.push_back(table.features[feature]);
+  return taken;
+}
+
+}  // namespace leanset
