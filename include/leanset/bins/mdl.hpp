@@ -8,6 +8,9 @@
 
 namespace leanset {
 
+/// Midway, but always below `high`, even if the two are adjacent doubles.
+double cut_between(double low, double high);
+
 /// What the description length charges for naming the cut. Weka's classifiers and its attribute
 /// evaluators differ here, and the results with them.
 enum class CutCost { rows, candidate_cuts };

@@ -23,6 +23,9 @@ struct Evaluation {
   double classification_seconds = 0;
 };
 
+/// The class of each of the test table's rows. The ranks share the work, and all get the result.
+std::vector<ClassId> predict_all(const Communicator& comm, const Model& model, std::size_t rows);
+
 /// Trains on every training row and tests on every test row. All ranks hold both tables whole, and
 /// all get the result. Pass `replicate(distinct_rows(...))`: it is faster, and its canonical order
 /// makes the result independent of the order of the input.

@@ -1,0 +1,42 @@
+#include "leanset/classify/classifier.hpp"
+
+#include <array>
+
+#include "leanset/base/names.hpp"
+
+namespace leanset {
+
+using Factory = std::unique_ptr<Classifier>(const Communicator& comm, const Table& training,
+                                            const Table& test, const ClassifierOptions& options);
+
+// Each is defined in the file of its name.
+Factory make_naive_bayes;
+
+namespace {
+
+struct Method {
+  const char* name;
+  Factory* make;
+};
+
+constexpr std::array methods{
+    Method{"naive-bayes", make_naive_bayes},
+};
+
+}  // namespace
+
+std::vector<std::string> classifier_names() {
+  std::vector<std::string> names;
+  names.reserve(methods.size());
+  for (const Method& method : methods) names.emplace_back(method.name);
+  return names;
+}
+
+std::unique_ptr<Classifier> make_classifier(const Communicator& comm, const Table& training,
+                                            const Table& test, const ClassifierOptions& options) {
+  const std::size_t method =
+      require_name(classifier_names(), options.name, "--classifier", "classifier");
+  return methods[method].make(comm, training, test, options);
+}
+
+}  // namespace leanset

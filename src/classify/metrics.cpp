@@ -1,0 +1,87 @@
+#include "leanset/classify/metrics.hpp"
+
+#include <cmath>
+
+namespace leanset {
+namespace {
+
+std::size_t side_of(std::size_t cells) {
+  return std::lround(std::sqrt(static_cast<double>(cells)));
+}
+
+double ratio(double part, double whole) {
+  return whole > 0 ? part / whole : NAN;
+}
+
+void append_means(std::vector<double>& values, std::span<const double> tested, double accuracy) {
+  double weighted = 0;
+  double rows = 0;
+  double plain = 0;
+  double classes = 0;
+  for (std::size_t label = 0; label < tested.size(); ++label) {
+    if (tested[label] == 0) continue;
+    weighted += values[label] * tested[label];
+    rows += tested[label];
+    plain += values[label];
+    ++classes;
+  }
+  values.insert(values.end(), {ratio(weighted, rows), ratio(plain, classes), accuracy});
+}
+
+}  // namespace
+
+std::vector<std::string> series_names(const std::vector<std::string>& classes) {
+  std::vector<std::string> names = classes;
+  names.insert(names.end(), {"weighted", "macro", "micro"});
+  return names;
+}
+
+Scores score(std::span<const Weight> confusion) {
+  return score(std::vector<double>(confusion.begin(), confusion.end()));
+}
+
+Scores score(std::span<const double> confusion) {
+  const std::size_t classes = side_of(confusion.size());
+  std::vector<double> tested(classes);
+  std::vector<double> predicted(classes);
+  for (std::size_t actual = 0; actual < classes; ++actual) {
+    for (std::size_t guess = 0; guess < classes; ++guess) {
+      tested[actual] += confusion[actual * classes + guess];
+      predicted[guess] += confusion[actual * classes + guess];
+    }
+  }
+  Scores scores;
+  double all_right = 0;
+  double all_tested = 0;
+  for (std::size_t label = 0; label < classes; ++label) {
+    const double right = tested[label] > 0 ? confusion[label * classes + label] : NAN;
+    // A class that is tested but never predicted scores 0, as in Weka and scikit-learn.
+    scores.precision.push_back(predicted[label] > 0 ? right / predicted[label] : right);
+    scores.recall.push_back(right / tested[label]);
+    scores.f_measure.push_back(2 * right / (tested[label] + predicted[label]));
+    all_right += confusion[label * classes + label];
+    all_tested += tested[label];
+  }
+  for (auto* values : {&scores.precision, &scores.recall, &scores.f_measure}) {
+    append_means(*values, tested, ratio(all_right, all_tested));
+  }
+  return scores;
+}
+
+Detection score_detection(std::span<const Weight> confusion) {
+  const std::size_t classes = side_of(confusion.size());
+  double passed = 0;
+  double false_alarms = 0;
+  double missed = 0;
+  double caught = 0;
+  for (std::size_t cell = 0; cell < confusion.size(); ++cell) {
+    const bool attack = cell / classes != 0;
+    const bool alarm = cell % classes != 0;
+    (attack ? (alarm ? caught : missed) : (alarm ? false_alarms : passed)) += confusion[cell];
+  }
+  return {.accuracy = ratio(passed + caught, passed + false_alarms + missed + caught),
+          .recall = ratio(caught, caught + missed),
+          .false_positive_rate = ratio(false_alarms, false_alarms + passed)};
+}
+
+}  // namespace leanset

@@ -1,0 +1,97 @@
+#include <cmath>
+#include <numeric>
+
+#include "classify/naive_bayes_model.hpp"
+#include "classify/sparse_rows.hpp"
+#include "leanset/bins/mdl.hpp"
+#include "leanset/classify/classifier.hpp"
+
+namespace leanset {
+namespace {
+
+/// Laplace's estimate, log((n_vc + 1) / (n_c + V)), from counts [value, class].
+std::vector<double> smoothed_logs(std::span<const Weight> counts, std::size_t classes) {
+  const std::size_t values = counts.size() / classes;
+  std::vector<double> logs(counts.size());
+  for (std::size_t label = 0; label < classes; ++label) {
+    Weight total = 0;
+    for (std::size_t cell = label; cell < counts.size(); cell += classes) total += counts[cell];
+    const double log_total = std::log(static_cast<double>(total + values));
+    for (std::size_t cell = label; cell < counts.size(); cell += classes) {
+      logs[cell] = (counts[cell] > 0 ? std::log(counts[cell] + 1.0) : 0) - log_total;
+    }
+  }
+  return logs;
+}
+
+class NaiveBayes : public Classifier {
+ public:
+  NaiveBayes(const Communicator& comm, const Table& training, const Table& test,
+             bool cuts_from_whole_table)
+      : training_(training),
+        test_(test),
+        classes_(training.classes.size()),
+        training_rows_(make_sparse_rows(comm, training)),
+        test_rows_(&test == &training ? training_rows_ : make_sparse_rows(comm, test)) {
+    if (!cuts_from_whole_table) return;
+    for (std::size_t feature = 0; feature < training.features.size(); ++feature) {
+      const bool numeric = training.features[feature].is_numeric();
+      fixed_cuts_.push_back(cut(feature, numeric ? count_values(training, feature) : Counts{}));
+    }
+  }
+
+  std::unique_ptr<Model> train(const Communicator&, const Sample& sample,
+                               std::uint64_t) const override {
+    NaiveBayesParameters parameters{smoothed_logs(class_weights(training_, sample), 1),
+                                    std::vector<Likelihoods>(training_.features.size())};
+    const std::vector<Weight> slot_counts = count_slots(training_rows_, training_, sample);
+    for (const auto& [feature, first_slot, commonest] : training_rows_.listed) {
+      const Column& column = training_.features[feature];
+      const auto cells = std::span(slot_counts)
+                             .subspan(first_slot * classes_, column.dictionary_size() * classes_);
+      parameters.features[feature] =
+          column.is_numeric()
+              ? learn_numeric(feature, list_counts(cells, classes_))
+              : Likelihoods{.logs = smoothed_logs(cells.subspan(classes_), classes_)};
+    }
+    for (const std::size_t feature : training_rows_.unlisted) {
+      parameters.features[feature] =
+          learn_numeric(feature, count_values(training_, feature, sample));
+    }
+    return make_naive_bayes_model(std::move(parameters), test_, test_rows_);
+  }
+
+ private:
+  std::vector<double> cut(std::size_t feature, const Counts& counts) const {
+    return mdl_cuts(counts, training_.features[feature].numbers, classes_, CutCost::rows);
+  }
+
+  Likelihoods learn_numeric(std::size_t feature, const Counts& counts) const {
+    std::vector<double> cuts = fixed_cuts_.empty() ? cut(feature, counts) : fixed_cuts_[feature];
+    const Array<double>& numbers = training_.features[feature].numbers;
+    std::vector<Weight> binned((cuts.size() + 1) * classes_);
+    std::size_t bin = 0;
+    for (const auto [code, label, weight] : counts) {
+      if (code == missing_code) continue;
+      while (bin < cuts.size() && numbers[code] > cuts[bin]) ++bin;
+      binned[bin * classes_ + label] += weight;
+    }
+    return {std::move(cuts), smoothed_logs(binned, classes_)};
+  }
+
+  Table training_;
+  Table test_;
+  std::size_t classes_;
+  SparseRows training_rows_;
+  SparseRows test_rows_;
+  std::vector<std::vector<double>> fixed_cuts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Classifier> make_naive_bayes(const Communicator& comm, const Table& training,
+                                             const Table& test, const ClassifierOptions& options) {
+  return std::make_unique<NaiveBayes>(comm, training, test, options.cuts_from_whole_table);
+}
+
+}  // namespace leanset

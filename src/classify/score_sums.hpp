@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "classify/sparse_rows.hpp"
+
+namespace leanset {
+
+/// Class scores that are sums of fixed-point terms, with a vector lane for each class. Integers
+/// add up the same in any order and at any vector width.
+struct ScoreSums {
+  static constexpr std::size_t lanes = 8;
+
+  /// A numeric feature that the sparse rows do not list.
+  struct Ladder {
+    const Codes* codes;
+    /// A code takes term number (how many of these it reaches), counted from `first_term`.
+    std::vector<Code> rungs;
+    std::uint32_t first_term;
+  };
+
+  /// The classes, rounded up to a multiple of `lanes`.
+  std::size_t width = 0;
+  /// Terms of `width` values each, addressed by offset. Every sum starts from the first.
+  std::vector<std::int32_t> terms;
+  std::vector<std::uint32_t> term_of_slot;
+  std::vector<Ladder> ladders;
+  /// A smaller lead than this may be due to rounding.
+  std::int32_t margin = 0;
+};
+
+/// For each row, the class with the highest sum, or `no_class` if another is within the margin.
+void find_clear_winners(const ScoreSums& sums, const SparseRows& sparse, std::span<const Row> rows,
+                        ClassId* winners);
+
+}  // namespace leanset

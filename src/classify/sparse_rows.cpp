@@ -1,0 +1,105 @@
+#include "classify/sparse_rows.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "leanset/parallel/node_memory.hpp"
+
+namespace leanset {
+namespace {
+
+/// Judged from rows at even intervals. Any choice gives the same results, at some cost in speed.
+Code commonest_code(const Column& column) {
+  std::vector<std::uint32_t> seen(column.dictionary_size());
+  column.codes.visit([&](auto codes) {
+    const std::size_t interval = codes.size() / 1024 + 1;
+    for (std::size_t row = 0; row < codes.size(); row += interval) ++seen[codes[row]];
+  });
+  return std::ranges::max_element(seen) - seen.begin();
+}
+
+/// Calls `use(row, slots)` for this rank's share of the node's rows.
+void for_each_list(const Communicator& comm, const Table& table, const SparseRows& sparse,
+                   auto use) {
+  constexpr std::size_t block = 256;
+  const std::vector<int>& node = comm.node_ranks();
+  const std::size_t seat = std::ranges::find(node, comm.rank()) - node.begin();
+  const std::size_t width = sparse.listed.size();
+  std::vector<std::uint32_t> lists(block * width);
+  for (std::size_t first = seat * block; first < table.rows(); first += node.size() * block) {
+    const std::size_t rows = std::min(block, table.rows() - first);
+    std::vector<std::size_t> lengths(rows);
+    for (const SparseRows::Listed column : sparse.listed) {
+      table.features[column.feature].codes.visit([&](auto codes) {
+        for (std::size_t i = 0; i < rows; ++i) {
+          lists[i * width + lengths[i]] = column.first_slot + codes[first + i];
+          lengths[i] += codes[first + i] != column.commonest ? 1 : 0;
+        }
+      });
+    }
+    for (std::size_t i = 0; i < rows; ++i) {
+      use(first + i, std::span(lists).subspan(i * width, lengths[i]));
+    }
+  }
+}
+
+}  // namespace
+
+SparseRows make_sparse_rows(const Communicator& comm, const Table& table) {
+  SparseRows sparse;
+  const std::size_t most_cells = std::min<std::size_t>(table.rows(), 1 << 17);
+  for (std::size_t feature = 0; feature < table.features.size(); ++feature) {
+    const Column& column = table.features[feature];
+    if (column.is_numeric() && column.dictionary_size() * table.classes.size() > most_cells) {
+      sparse.unlisted.push_back(feature);
+      continue;
+    }
+    sparse.listed.push_back(
+        {feature, static_cast<std::uint32_t>(sparse.slot_count), commonest_code(column)});
+    sparse.slot_count += column.dictionary_size();
+  }
+
+  sparse.starts = fill_on_node<std::uint64_t>(comm, table.rows() + 1, [&](auto starts) {
+    for_each_list(comm, table, sparse, [&](std::size_t row, auto slots) {
+      constexpr std::size_t stride = SparseRows::stride;
+      starts[row + 1] = (slots.size() + stride - 1) / stride * stride;
+    });
+    comm.barrier();
+    if (comm.is_node_leader()) std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  });
+  sparse.slots = fill_on_node<std::uint32_t>(comm, sparse.starts[table.rows()], [&](auto all) {
+    for_each_list(comm, table, sparse, [&](std::size_t row, auto slots) {
+      std::ranges::copy(slots, all.begin() + sparse.starts[row]);
+    });
+  });
+  return sparse;
+}
+
+std::vector<Weight> count_slots(const SparseRows& rows, const Table& table, const Sample& sample) {
+  const std::size_t classes = table.classes.size();
+  std::vector<Weight> cells(rows.slot_count * classes);
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    const Weight weight = sample.weights[i];
+    Weight* const of_class = &cells[table.labels[sample.rows[i]]];
+    const auto slots = rows.of(sample.rows[i]);
+    for (std::size_t first = 0; first < slots.size(); first += SparseRows::stride) {
+      for (std::size_t j = 0; j < SparseRows::stride; ++j) {
+        of_class[slots[first + j] * classes] += weight;
+      }
+    }
+  }
+  // The commonest value has whatever the others leave.
+  const std::vector<Weight> totals = class_weights(table, sample);
+  for (const auto [feature, first_slot, commonest] : rows.listed) {
+    Weight* const column = &cells[first_slot * classes];
+    const std::size_t values = table.features[feature].dictionary_size();
+    for (std::size_t label = 0; label < classes; ++label) {
+      Weight left = totals[label];
+      for (std::size_t code = 0; code < values; ++code) left -= column[code * classes + label];
+      column[commonest * classes + label] = left;
+    }
+  }
+  return cells;
+}
+
+}  // namespace leanset

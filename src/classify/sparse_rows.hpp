@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "leanset/parallel/communicator.hpp"
+#include "leanset/table/counts.hpp"
+#include "leanset/table/table.hpp"
+
+namespace leanset {
+
+/// A table by rows, listing only the cells that differ from their column's commonest value: in
+/// traffic, about a third. Each value of a listed column has a number, its slot.
+struct SparseRows {
+  /// Lists are padded to a multiple of this with slot 0, which belongs to no value.
+  static constexpr std::size_t stride = 4;
+
+  struct Listed {
+    std::size_t feature;
+    std::uint32_t first_slot;
+    Code commonest;
+  };
+  std::vector<Listed> listed;
+  /// Numeric features with so many values that a table over them would cost more than the rows.
+  std::vector<std::size_t> unlisted;
+  std::size_t slot_count = 1;
+  Array<std::uint64_t> starts;
+  Array<std::uint32_t> slots;
+
+  std::span<const std::uint32_t> of(Row row) const {
+    return {slots.data() + starts[row], slots.data() + starts[row + 1]};
+  }
+};
+
+/// Held once a node.
+SparseRows make_sparse_rows(const Communicator& comm, const Table& table);
+
+/// The sample's weight in each slot and class: [slot, class].
+std::vector<Weight> count_slots(const SparseRows& rows, const Table& table, const Sample& sample);
+
+}  // namespace leanset
