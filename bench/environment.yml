@@ -1,0 +1,13 @@
+# The peers. Weka comes from the system (Debian's weka and default-jdk-headless), or from WEKA_JAR.
+name: leanset-bench
+channels: [conda-forge]
+dependencies:
+  - python=3.12
+  - faiss-cpu
+  - h5py
+  - imbalanced-learn
+  - pandas
+  - polars
+  - scikit-learn
+  - scikit-learn-intelex
+  - skrebate
