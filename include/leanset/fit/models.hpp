@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leanset/fit/points.hpp"
+
+namespace leanset {
+
+/// A parameter on which a model does not depend linearly.
+struct Shape {
+  enum Range { any, positive, below_smallest_size };
+
+  std::string name;
+  Range range;
+};
+
+/// The curve a * basis(x) + c, with x in rows. Its parameters are a, the shapes, and c if fitted.
+struct Model {
+  std::string name;
+  std::string formula;
+  double (*basis)(double x, std::span<const double> shapes);
+  std::vector<Shape> shapes;
+  /// c, unless it is fitted.
+  std::optional<double> offset;
+  /// Whether a fitted c is itself a score, and so lies in [0, 1].
+  bool offset_is_score = false;
+
+  std::vector<std::string> parameter_names() const;
+  /// The score at x. It may leave [0, 1].
+  double operator()(std::span<const double> parameters, double x) const;
+};
+
+const std::vector<Model>& all_models();
+/// Null if there is none of that name.
+const Model* find_model(std::string_view name);
+
+namespace fit_status {
+inline constexpr const char* converged = "converged";
+/// The search stopped, or ran off, without a minimum. The numbers are the best that it found.
+inline constexpr const char* not_converged = "not converged";
+/// Very different parameters fit as well as those given.
+inline constexpr const char* undetermined = "undetermined";
+/// All scores are equal, so R2 is undefined.
+inline constexpr const char* flat = "flat";
+/// No more points than parameters. All numbers are NaN.
+inline constexpr const char* too_few_points = "too few points";
+}  // namespace fit_status
+
+struct Fit {
+  std::vector<double> parameters;
+  double sse;
+  double rse;
+  double r2;
+  std::string status;
+};
+
+/// Unweighted least squares on the means.
+Fit fit_model(const Model& model, std::span<const Point> points);
+
+}  // namespace leanset

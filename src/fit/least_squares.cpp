@@ -1,0 +1,183 @@
+// Variable projection: for given shapes, the best a and c follow in closed form, so Ceres searches
+// the shapes alone. That removes the long, thin valley between a and alpha. Its TinySolver is the
+// same Levenberg-Marquardt method as its Solver, without the set-up cost or the logging.
+
+#include <ceres/tiny_solver.h>
+
+#include <Eigen/Eigenvalues>
+#include <algorithm>
+#include <cmath>
+
+#include "fit/collect.hpp"
+#include "leanset/fit/models.hpp"
+
+namespace leanset {
+namespace {
+
+using Eigen::MatrixXd;
+using Eigen::VectorXd;
+
+/// The residuals as a function of unbounded coordinates, one for each shape.
+class Projection {
+ public:
+  using Scalar = double;
+  // NOLINTBEGIN(readability-identifier-naming): the names that TinySolver asks for
+  enum { NUM_RESIDUALS = Eigen::Dynamic, NUM_PARAMETERS = Eigen::Dynamic };
+  int NumResiduals() const { return points_.size(); }
+  int NumParameters() const { return model_.shapes.size(); }
+  // NOLINTEND(readability-identifier-naming)
+
+  Projection(const Model& model, std::span<const Point> points)
+      : model_(model), points_(points), scores_(points.size()) {
+    std::ranges::transform(points, scores_.data(), &Point::mean);
+  }
+
+  bool operator()(const double* coordinates, double* residuals, double* jacobian) const {
+    const VectorXd at = VectorXd::Map(coordinates, NumParameters());
+    const VectorXd here = project(at).residuals;
+    VectorXd::Map(residuals, here.size()) = here;
+    if (jacobian != nullptr) MatrixXd::Map(jacobian, here.size(), at.size()) = slopes(at, here);
+    return true;
+  }
+
+  struct Best {
+    std::vector<double> parameters;
+    VectorXd residuals;
+  };
+
+  Best project(const VectorXd& at) const {
+    std::vector<double> parameters(1 + at.size());
+    for (int shape = 0; shape < at.size(); ++shape) {
+      parameters[1 + shape] = in_range(model_.shapes[shape].range, at[shape]);
+    }
+    VectorXd basis(points_.size());
+    std::ranges::transform(points_, basis.data(), [&](const Point& point) {
+      return model_.basis(point.size, std::span(parameters).subspan(1));
+    });
+    const double unit = basis.cwiseAbs().maxCoeff();
+    basis /= unit;
+    const double offset = model_.offset ? *model_.offset : best_offset(basis);
+    const VectorXd rest = scores_.array() - offset;
+    const double scale = basis.dot(rest) / basis.squaredNorm();
+    parameters[0] = scale / unit;
+    if (!model_.offset) parameters.push_back(offset);
+    // Where a power overflows, a = 0 is the fit, which is worse than any other.
+    if (!std::isfinite(parameters[0])) return {parameters, -rest};
+    return {parameters, scale * basis - rest};
+  }
+
+  MatrixXd slopes(const VectorXd& at, const VectorXd& here) const {
+    constexpr double step = 1e-7;
+    MatrixXd jacobian(here.size(), at.size());
+    for (int shape = 0; shape < at.size(); ++shape) {
+      VectorXd moved = at;
+      moved[shape] += step;
+      jacobian.col(shape) = (project(moved).residuals - here) / step;
+    }
+    return jacobian;
+  }
+
+  double sst() const { return (scores_.array() - scores_.mean()).square().sum(); }
+  bool is_flat() const { return scores_.minCoeff() == scores_.maxCoeff(); }
+
+ private:
+  double in_range(Shape::Range range, double coordinate) const {
+    if (range == Shape::any) return coordinate;
+    if (range == Shape::positive) return std::exp(coordinate);
+    const double smallest = points_.front().size;
+    return std::min(smallest * (1 - std::exp(coordinate)), std::nextafter(smallest, 0.0));
+  }
+
+  double best_offset(const VectorXd& basis) const {
+    const VectorXd centred = basis.array() - basis.mean();
+    const double spread = centred.squaredNorm();
+    const double scale = spread > 0 ? centred.dot(scores_) / spread : 0;
+    const double offset = scores_.mean() - scale * basis.mean();
+    return model_.offset_is_score ? std::clamp(offset, 0.0, 1.0) : offset;
+  }
+
+  const Model& model_;
+  std::span<const Point> points_;
+  VectorXd scores_;
+};
+
+/// Every combination of a few coordinates for each shape, as noisy curves have several minima.
+std::vector<VectorXd> start_values(const Model& model) {
+  std::vector<VectorXd> starts = {VectorXd::Zero(model.shapes.size())};
+  for (std::size_t shape = 0; shape < model.shapes.size(); ++shape) {
+    const std::vector<double> coordinates[] = {{0.05, 1.5}, {-2, 0.5}, {-12, -1, 3}};
+    std::vector<VectorXd> combined;
+    for (VectorXd start : starts) {
+      for (const double coordinate : coordinates[model.shapes[shape].range]) {
+        start[shape] = coordinate;
+        combined.push_back(start);
+      }
+    }
+    starts = std::move(combined);
+  }
+  return starts;
+}
+
+struct Minimum {
+  VectorXd at;
+  bool converged;
+};
+
+/// Takes a few steps from each start, and follows the most promising to its end.
+Minimum minimise(const Model& model, const Projection& projection) {
+  Minimum best{start_values(model).front(), true};
+  if (model.shapes.empty() || projection.is_flat()) return {best.at * 0, true};
+
+  ceres::TinySolver<Projection> solver;
+  solver.options.gradient_tolerance = solver.options.cost_threshold = 0;
+  solver.options.parameter_tolerance = 1e-10;
+  solver.options.function_tolerance = 1e-15 * projection.sst();
+  solver.options.max_num_iterations = 8;
+  double lowest = INFINITY;
+  for (VectorXd at : start_values(model)) {
+    const double cost = solver.Solve(projection, &at).final_cost;
+    if (cost < lowest) best.at = at;
+    lowest = std::min(lowest, cost);
+  }
+  solver.options.max_num_iterations = 200;
+  best.converged =
+      solver.Solve(projection, &best.at).status != decltype(solver)::HIT_MAX_ITERATIONS;
+  return best;
+}
+
+/// Whether the standard error of the coordinates is below 10 in every direction. That much is ten
+/// in an exponent, or a factor of 22,000 in a shift.
+bool is_determined(const MatrixXd& jacobian, double rse) {
+  if (jacobian.cols() == 0) return true;
+  const Eigen::SelfAdjointEigenSolver<MatrixXd> information(jacobian.transpose() * jacobian,
+                                                            Eigen::EigenvaluesOnly);
+  constexpr double differencing_noise = 1e-7;
+  return 10 * std::sqrt(std::max(information.eigenvalues()[0], 0.0)) > rse + differencing_noise;
+}
+
+}  // namespace
+
+Fit fit_model(const Model& model, std::span<const Point> points) {
+  const std::size_t parameters = model.parameter_names().size();
+  if (points.size() <= parameters) {
+    return {std::vector(parameters, undefined), undefined, undefined, undefined,
+            fit_status::too_few_points};
+  }
+  const Projection projection(model, points);
+  const Minimum minimum = minimise(model, projection);
+  const Projection::Best best = projection.project(minimum.at);
+
+  Fit fit{.parameters = best.parameters, .sse = best.residuals.squaredNorm()};
+  fit.rse = std::sqrt(fit.sse / (points.size() - parameters));
+  fit.r2 = projection.is_flat() ? undefined : 1 - fit.sse / projection.sst();
+  if (projection.is_flat()) {
+    fit.status = fit_status::flat;
+  } else if (!is_determined(projection.slopes(minimum.at, best.residuals), fit.rse)) {
+    fit.status = fit_status::undetermined;
+  } else {
+    fit.status = minimum.converged ? fit_status::converged : fit_status::not_converged;
+  }
+  return fit;
+}
+
+}  // namespace leanset

@@ -1,0 +1,55 @@
+#include "leanset/fit/models.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace leanset {
+
+const std::vector<Model>& all_models() {
+  using Shapes = std::span<const double>;
+  static const std::vector<Model> models = {
+      {.name = "power",
+       .formula = "a x^alpha",
+       .basis = [](double x, Shapes p) { return std::pow(x, p[0]); },
+       .shapes = {{"alpha", Shape::any}},
+       .offset = 0},
+      {.name = "shifted_power",
+       .formula = "a (x - b)^alpha",
+       .basis = [](double x, Shapes p) { return std::pow(x - p[0], p[1]); },
+       .shapes = {{"b", Shape::below_smallest_size}, {"alpha", Shape::any}},
+       .offset = 0},
+      {.name = "inverse_power",
+       .formula = "1 - a x^-alpha",
+       .basis = [](double x, Shapes p) { return -std::pow(x, -p[0]); },
+       .shapes = {{"alpha", Shape::any}},
+       .offset = 1},
+      {.name = "ceiling_power",
+       .formula = "c - a x^-alpha",
+       .basis = [](double x, Shapes p) { return -std::pow(x, -p[0]); },
+       .shapes = {{"alpha", Shape::positive}},
+       .offset_is_score = true},
+      {.name = "linear", .formula = "c + a x", .basis = [](double x, Shapes) { return x; }},
+      {.name = "log_linear",
+       .formula = "c + a ln x",
+       .basis = [](double x, Shapes) { return std::log(x); }},
+  };
+  return models;
+}
+
+const Model* find_model(std::string_view name) {
+  const auto found = std::ranges::find(all_models(), name, &Model::name);
+  return found == all_models().end() ? nullptr : &*found;
+}
+
+std::vector<std::string> Model::parameter_names() const {
+  std::vector<std::string> names = {"a"};
+  for (const Shape& shape : shapes) names.push_back(shape.name);
+  if (!offset) names.emplace_back("c");
+  return names;
+}
+
+double Model::operator()(std::span<const double> parameters, double x) const {
+  return parameters[0] * basis(x, parameters.subspan(1)) + offset.value_or(parameters.back());
+}
+
+}  // namespace leanset

@@ -1,0 +1,63 @@
+#include "leanset/fit/points.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "fit/collect.hpp"
+#include "leanset/classify/metrics.hpp"
+
+namespace leanset {
+
+double defined_mean(const std::vector<double>& values) {
+  // A running mean gives equal values back exactly, so that a flat curve stays flat.
+  double mean = 0;
+  double count = 0;
+  for (const double value : values) {
+    if (!std::isnan(value)) mean += (value - mean) / ++count;
+  }
+  return count > 0 ? mean : undefined;
+}
+
+void collect(const Grid<Repeats>& repeats, Points& points) {
+  points.repeats = Grid<std::int64_t>(repeats.shape);
+  points.mean = points.deviation = points.train_count = points.test_count =
+      Grid<double>(repeats.shape);
+  for (std::size_t cell = 0; cell < repeats.values.size(); ++cell) {
+    const Repeats& measured = repeats.values[cell];
+    const double mean = defined_mean(measured.scores);
+    double squares = 0;
+    std::int64_t count = 0;
+    for (const double value : measured.scores) {
+      if (std::isnan(value)) continue;
+      squares += (value - mean) * (value - mean);
+      ++count;
+    }
+    points.repeats.values[cell] = count;
+    points.mean.values[cell] = mean;
+    points.deviation.values[cell] = count > 1 ? std::sqrt(squares / (count - 1)) : undefined;
+    points.train_count.values[cell] = defined_mean(measured.train_counts);
+    points.test_count.values[cell] = defined_mean(measured.test_counts);
+  }
+}
+
+std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest) {
+  std::vector<Point> kept;
+  for (std::size_t size = 0; size < points.sizes.size() && points.sizes[size] <= largest; ++size) {
+    if (points.repeats(size, series) == 0) continue;
+    kept.push_back({.size = static_cast<double>(points.sizes[size]),
+                    .mean = points.mean(size, series),
+                    .deviation = points.deviation(size, series),
+                    .repeats = static_cast<double>(points.repeats(size, series)),
+                    .train_count = points.train_count(size, series),
+                    .test_count = points.test_count(size, series)});
+  }
+  return kept;
+}
+
+bool is_average(const Points& points, std::size_t series) {
+  // A class may be called "macro" too, but a class has rows.
+  return std::isnan(points.available[series]) &&
+         std::ranges::count(series_names({}), points.series[series]) > 0;
+}
+
+}  // namespace leanset
