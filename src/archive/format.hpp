@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace leanset {
+
+inline constexpr std::int64_t format_version = 1;
+inline constexpr const char* format_version_name = "format_version";
+/// The attribute of a dataset that is read only on demand.
+inline constexpr const char* bulk_mark = "bulk";
+
+// HDF5 keeps no checksum of strings, and can crash on damaged ones. So a line after its last byte
+// holds a checksum of the whole file. HDF5 ignores that line, and drops it if it edits the file.
+
+void append_seal(const std::string& path);
+/// False if the file has no seal.
+bool seal_is_broken(const std::string& path);
+
+}  // namespace leanset

@@ -1,0 +1,174 @@
+#include <gmock/gmock.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <cmath>
+#include <csignal>
+#include <filesystem>
+#include <fstream>
+#include <sstream>
+
+#include "leanset/archive/bulk.hpp"
+#include "leanset/archive/file.hpp"
+#include "leanset/archive/layout.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/base/random.hpp"
+#include "support/world.hpp"
+
+namespace leanset {
+namespace {
+
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+enum class Mood { calm, cross };
+constexpr std::string_view moods[] = {"calm", "cross"};
+
+struct Visit {
+  std::string guest;
+  Mood mood = Mood::calm;
+  bool operator==(const Visit&) const = default;
+};
+
+struct Room {
+  std::string name;
+  std::vector<Visit> visits;
+  bool operator==(const Room&) const = default;
+};
+
+struct House {
+  bool is_open = false;
+  std::optional<double> height;
+  std::optional<int> cellar;
+  std::vector<std::string> floors;
+  std::vector<int> nothing;
+  Grid<double> heat;
+  std::vector<Room> rooms;
+  bool operator==(const House&) const = default;
+};
+
+void lay_out(const ArchiveLayout& root, House& house) {
+  const ArchiveLayout group = root.group("house");
+  group.attribute("is_open", house.is_open);
+  group.attribute("height", house.height);
+  group.attribute("cellar", house.cellar);
+  group.axis("floors", house.floors);
+  group.axis("nothing", house.nothing);
+  group.array("heat", {"floors", "hour"}, house.heat);
+  group.derived_attribute("floor_count", [&] { return house.floors.size(); });
+  root.group("rooms").groups(house.rooms, &Room::name, [](const ArchiveLayout& place, Room& room) {
+    place.column("guests", "guests", room.visits, &Visit::guest);
+    place.column("mood", "guests", room.visits, &Visit::mood, moods);
+  });
+}
+
+House example(std::size_t hours) {
+  House house{true, 7.5, {}, {"Flow Bytes/s", "", "caf\xc3\xa9"}, {}, Grid<double>({3, hours})};
+  Random random(1);
+  for (double& heat : house.heat.values) heat = random.uniform();
+  house.rooms = {{"z", {{"a", Mood::cross}, {"b", Mood::calm}}}, {"a", {}}};
+  return house;
+}
+
+class Archive : public testing::Test {
+ protected:
+  void SetUp() override { std::filesystem::create_directory(folder); }
+  void TearDown() override { std::filesystem::remove_all(folder); }
+
+  void save(const House& house) const {
+    Group root;
+    store(root, house);
+    save_archive(Communicator(), root, path, true);
+  }
+  std::string bytes() const {
+    return (std::ostringstream() << std::ifstream(path, std::ios::binary).rdbuf()).str();
+  }
+
+  const std::string folder = testing::TempDir() + "archive_test_" + std::to_string(getpid());
+  const std::string path = folder + "/a.h5";
+};
+using ArchiveOnRanks = Archive;
+
+TEST_F(Archive, GivesBackWhatWasStored) {
+  for (const std::size_t hours : {0, 4, 100'000}) {
+    save(example(hours));
+    EXPECT_EQ(load<House>(load_archive(path)), example(hours));
+  }
+}
+
+TEST_F(Archive, NamesWhatIsMissingOrMisshapen) {
+  save(example(2));
+  Group root = load_archive(path);
+  std::get<Grid<std::string>>(root.groups[0].datasets[0].values) = Grid<std::string>({2});
+  EXPECT_THAT([&] { load<House>(root); }, ThrowsMessage<Error>(HasSubstr("/house/floors is not")));
+  root.groups[0].datasets.clear();
+  EXPECT_THAT([&] { load<House>(root); }, ThrowsMessage<Error>(HasSubstr("no /house/floors")));
+}
+
+TEST_F(Archive, NoticesAnyChangedByte) {
+  save(example(2));
+  const std::string whole = bytes();
+  for (std::size_t at = 0; at + 24 < whole.size(); at += 7) {
+    std::string damaged = whole;
+    damaged[at] ^= 0x10;
+    std::ofstream(path, std::ios::binary) << damaged;
+    ASSERT_THROW(load_archive(path), Error) << at;
+  }
+  std::ofstream(path, std::ios::binary) << whole.substr(0, whole.size() / 2);
+  EXPECT_THAT([&] { load_archive(path); }, ThrowsMessage<Error>(HasSubstr("cut short")));
+}
+
+TEST_F(Archive, AFailedWriteKeepsTheEarlierFile) {
+  save(example(2));
+  const std::string earlier = bytes();
+  rlimit unlimited{};
+  getrlimit(RLIMIT_FSIZE, &unlimited);
+  const auto handler = std::signal(SIGXFSZ, SIG_IGN);
+  for (const rlim_t room : {0, 3'000, 200'000}) {
+    const rlimit limit{room, unlimited.rlim_max};
+    setrlimit(RLIMIT_FSIZE, &limit);
+    EXPECT_THAT([&] { save(example(50'000)); }, ThrowsMessage<Error>(HasSubstr("too large")));
+    setrlimit(RLIMIT_FSIZE, &unlimited);
+    EXPECT_EQ(bytes(), earlier);
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder), {}), 1);
+  }
+  std::signal(SIGXFSZ, handler);
+}
+
+TEST_F(ArchiveOnRanks, JoinsBulkInRankOrder) {
+  const Communicator& comm = world();
+  for (const std::int64_t scale : {1LL, -300LL, 1LL << 40}) {
+    for (const std::size_t rows : {0, 2, 400'001}) {
+      const auto value = [&](std::size_t row, std::size_t column) -> std::int64_t {
+        return scale * static_cast<std::int64_t>((row * 7 + column) % 101);
+      };
+      const auto own = comm.part_of(rows);
+      Bulk bulk = bulk_of_ranks(comm, {own.count, 3}, [&](std::size_t row, std::size_t column) {
+        return value(own.first + row, column);
+      });
+      Group root;
+      ArchiveLayout::to(root).array("codes", {"row", "column"}, bulk);
+      save_archive(comm, root, path, true);
+      if (!comm.is_root()) continue;
+
+      Grid<std::int64_t> expected({rows, 3});
+      for (std::size_t at = 0; at < rows * 3; ++at) expected.values[at] = value(at / 3, at % 3);
+      ArchiveLayout::from(load_archive(path)).array("codes", {"row", "column"}, bulk);
+      EXPECT_TRUE(collect(bulk) == expected);
+    }
+  }
+}
+
+TEST(Json, NestsArraysAndHasNullForNaN) {
+  Group root;
+  Grid<double> grid({2, 1});
+  grid.values = {0.1, std::nan("")};
+  std::string text = "\x1b\"";
+  ArchiveLayout::to(root).group("g").array("x", {"a", "b"}, grid);
+  ArchiveLayout::to(root).attribute("t", text);
+  EXPECT_EQ(to_json(root), R"({"format_version":1,"t":"\u001b\"","g":{"x":[[0.1],[null]]}})"
+                           "\n");
+}
+
+}  // namespace
+}  // namespace leanset
