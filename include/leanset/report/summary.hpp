@@ -12,6 +12,8 @@ namespace leanset {
 struct TextTable {
   std::vector<std::string> header;
   std::vector<std::vector<std::string>> rows;
+
+  std::vector<bool> numeric_columns() const;
 };
 
 /// What an archive says, in words and tables. The terminal and the HTML page both show this.

@@ -1,0 +1,28 @@
+#include "report/sections.hpp"
+
+#include <string_view>
+
+namespace leanset {
+namespace {
+
+struct Section {
+  std::string_view group;
+  void (*summarise)(const Group& archive, Summary& summary);
+};
+
+constexpr Section sections[] = {
+    {"data", summarise_data},
+    {"timing", summarise_timing},
+};
+
+}  // namespace
+
+Summary summarise(const Group& archive) {
+  Summary summary;
+  for (const Section& section : sections) {
+    if (archive.find_group(section.group) != nullptr) section.summarise(archive, summary);
+  }
+  return summary;
+}
+
+}  // namespace leanset

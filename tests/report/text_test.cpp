@@ -1,0 +1,45 @@
+#include "leanset/report/text.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+#include "leanset/report/summary.hpp"
+
+namespace leanset {
+namespace {
+
+TEST(Text, FormatsNumbers) {
+  EXPECT_EQ(format_count(494021), "494,021");
+  EXPECT_EQ(format_count(-1000), "-1,000");
+  EXPECT_EQ(format_fixed(std::nan("")), "-");
+  EXPECT_EQ(format_percent(0.92838), "92.84%");
+  EXPECT_EQ(format_seconds(0.9999), "1.00 s");
+  EXPECT_EQ(format_seconds(125), "2 min 05 s");
+  EXPECT_EQ(format_bytes(999'990), "1.0 MB");
+  EXPECT_EQ(format_list({"a", "b", "c", "d"}, 2), "a, b and 2 more");
+}
+
+TEST(Text, EscapesWhatATerminalWouldObey) {
+  EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\x96é"), "a\\x1b[2J\\x0a\\u009b\\x96é");
+}
+
+TEST(Text, ShortensByColumns) {
+  EXPECT_EQ(shorten("Web Attack XSS", 9), "Web … XSS");
+  EXPECT_EQ(shorten("攻撃攻撃攻撃", 6), "攻…撃");
+}
+
+TEST(Text, AlignsTablesByColumns) {
+  Summary summary;
+  summary.heading("Data");
+  summary.table({{"class", "rows"}, {{"攻撃", "5"}, {"é", "12,000"}, {"none", "-"}}});
+  EXPECT_EQ(to_text(summary),
+            "Data\n"
+            "  class    rows\n"
+            "  攻撃        5\n"
+            "  é      12,000\n"
+            "  none        -\n");
+}
+
+}  // namespace
+}  // namespace leanset
