@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <memory>
 #include <optional>
 #include <string>
@@ -54,6 +55,8 @@ struct Context {
   /// TOML that repeats this run.
   std::string job;
   CommonOptions common;
+  /// Standard error if an export takes standard output.
+  std::FILE* summary_stream = stdout;
 };
 
 /// Adds the root's attributes and /timing to the root rank's results, saves the archive if one was

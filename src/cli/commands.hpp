@@ -6,7 +6,7 @@
 
 namespace leanset::cli {
 
-// Each command's file defines its function, such as `std::unique_ptr<Command> report_command()`,
-// and commands.cpp lists them.
+// Each is defined in its own file, and listed in commands.cpp.
+std::unique_ptr<Command> report_command();
 
 }  // namespace leanset::cli

@@ -1,0 +1,82 @@
+#include "cli/outputs.hpp"
+
+#include <fmt/format.h>
+
+#include <filesystem>
+
+#include "cli/console.hpp"
+#include "cli/settings.hpp"
+#include "leanset/archive/file.hpp"
+#include "leanset/archive/run.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/base/output_file.hpp"
+#include "leanset/base/version.hpp"
+#include "leanset/report/summary.hpp"
+
+namespace leanset::cli {
+namespace {
+
+constexpr std::string_view standard_output = "-";
+
+bool same_file(const std::string& one, const std::string& other) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code failure;
+    const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), failure);
+    return failure ? path : full.string();
+  };
+  return resolved(one) == resolved(other);
+}
+
+void refuse_clash(const Option& output, const std::string& path, const Options& options,
+                  const CommonOptions& common) {
+  for (const Option& other : options) {
+    if (&other == &output || !(other.is_path || other.is_output)) continue;
+    for (const std::string& other_path : texts_of(other)) {
+      if (!same_file(path, other_path)) continue;
+      // A new archive may take the place of the one that it is made from.
+      if (!other.is_output && path == common.archive && is_hdf5(path)) continue;
+      throw UsageError(
+          fmt::format("{} and {} name the same file, {}", label_of(output), label_of(other), path));
+    }
+  }
+}
+
+}  // namespace
+
+void check_outputs(const Options& options, const CommonOptions& common) {
+  if (common.archive == standard_output || common.html == standard_output) {
+    throw UsageError("an archive or a page needs a file, not '-'; --json prints the results");
+  }
+  if (common.json && takes_standard_output(options)) {
+    throw UsageError("--json and the output '-' cannot share standard output");
+  }
+  for (const Option& option : options) {
+    if (!option.is_output) continue;
+    for (const std::string& path : texts_of(option)) {
+      if (path == standard_output) continue;
+      refuse_clash(option, path, options, common);
+      check_output(path, common.overwrite);
+    }
+  }
+}
+
+bool takes_standard_output(const Options& options) {
+  for (const Option& option : options) {
+    if (option.is_output && texts_of(option) == std::vector{std::string(standard_output)}) {
+      return true;
+    }
+  }
+  return false;
+}
+
+void publish(Context& context, Group results) {
+  const auto& [comm, monitor, job, common, summary_stream] = context;
+  store(results, Provenance{std::string(version()), common.seed, comm.size(), job});
+  store(results, monitor.timing(comm));
+  if (!common.archive.empty()) save_archive(comm, results, common.archive, common.overwrite);
+  if (!comm.is_root()) return;
+  monitor.progress("", 1);
+  print(summary_stream, common.json ? to_json(results) : to_text(summarise(results)));
+}
+
+}  // namespace leanset::cli
