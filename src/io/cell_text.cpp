@@ -33,7 +33,7 @@ std::string arff_text(std::string_view text) {
   const auto is_special = [](char letter) {
     return static_cast<unsigned char>(letter) <= ' ' || is_one_of(letter, ",'\"\\%{}?");
   };
-  if (std::ranges::none_of(text, is_special)) return std::string(text);
+  if (std::ranges::none_of(text, is_special) && !looks_like_formula(text)) return std::string(text);
   constexpr std::string_view escaped = "\t\r\n'\"\\%";
   constexpr std::string_view escapes = "trn'\"\\%";
   std::string quoted = "'";
@@ -55,8 +55,8 @@ bool looks_like_formula(std::string_view text) {
 
 std::string cell_text(std::string_view text, ExportFormat format) {
   if (text.empty()) return format == ExportFormat::csv ? "" : "?";
-  const std::string guarded = std::string(looks_like_formula(text) ? "'" : "").append(text);
-  return format == ExportFormat::csv ? csv_text(guarded) : arff_text(guarded);
+  if (format == ExportFormat::arff) return arff_text(text);
+  return csv_text(std::string(looks_like_formula(text) ? "'" : "").append(text));
 }
 
 }  // namespace leanset
