@@ -8,5 +8,6 @@ namespace leanset::cli {
 
 // Each is defined in its own file, and listed in commands.cpp.
 std::unique_ptr<Command> report_command();
+std::unique_ptr<Command> synth_command();
 
 }  // namespace leanset::cli

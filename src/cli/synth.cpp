@@ -1,0 +1,65 @@
+#include "leanset/synth/synth.hpp"
+
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "leanset/report/text.hpp"
+
+namespace leanset::cli {
+namespace {
+
+class SynthCommand : public Command {
+ public:
+  About about() const override {
+    return {.name = "synth",
+            .summary = "Write synthetic labelled flows, for trials and benchmarks",
+            .example = "leanset synth --rows 100000 --export synthetic.csv",
+            .publishes = false};
+  }
+
+  void declare(Options& options) override {
+    options.push_back({.names = "--rows",
+                       .value_name = "N",
+                       .help = "How many rows to make",
+                       .target = &synth_.rows,
+                       .at_least = 1,
+                       .required = true});
+    options.push_back({.names = "--export",
+                       .value_name = "FILE",
+                       .help = "Where to write: .csv or .arff, with .gz to compress, or -",
+                       .target = &path_,
+                       .required = true,
+                       .is_path = true,
+                       .is_output = true});
+  }
+
+  int run(Context& context) override {
+    synth_.seed = context.common.seed;
+    TableWriter writer(context.comm, path_,
+                       {.overwrite = context.common.overwrite, .relation = "synthetic flows"});
+    const SynthSummary made = write_synthetic_flows(context.comm, synth_, writer, context.monitor);
+    writer.finish();
+
+    std::vector<std::string> counts;
+    counts.reserve(made.classes.size());
+    for (std::size_t label = 0; label < made.classes.size(); ++label) {
+      counts.push_back(format_count(made.class_counts[label]) + " " + made.classes[label]);
+    }
+    context.monitor.note(fmt::format(
+        "wrote {} to {}: {}", format_count(synth_.rows, "synthetic row", "synthetic rows"),
+        path_ == "-" ? "standard output" : path_, format_list(counts)));
+    return 0;
+  }
+
+ private:
+  SynthOptions synth_;
+  std::string path_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> synth_command() {
+  return std::make_unique<SynthCommand>();
+}
+
+}  // namespace leanset::cli
