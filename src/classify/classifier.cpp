@@ -11,6 +11,10 @@ using Factory = std::unique_ptr<Classifier>(const Communicator& comm, const Tabl
 
 // Each is defined in the file of its name.
 Factory make_naive_bayes;
+Factory make_gaussian_nb;
+Factory make_forest;
+Factory make_svm;
+Factory make_svm_rbf;
 
 namespace {
 
@@ -20,7 +24,9 @@ struct Method {
 };
 
 constexpr std::array methods{
-    Method{"naive-bayes", make_naive_bayes},
+    Method{"naive-bayes", make_naive_bayes}, Method{"gaussian-nb", make_gaussian_nb},
+    Method{"forest", make_forest},           Method{"svm", make_svm},
+    Method{"svm-rbf", make_svm_rbf},
 };
 
 }  // namespace

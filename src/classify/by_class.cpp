@@ -1,0 +1,29 @@
+#include "classify/by_class.hpp"
+
+#include <utility>
+
+namespace leanset {
+
+RowsByClass group_by_class(const Table& table, const Sample& sample) {
+  std::vector<std::size_t> next(table.classes.size());
+  for (const Row row : sample.rows) ++next[table.labels[row]];
+
+  RowsByClass grouped{.starts = {0}};
+  for (std::size_t label = 0; label < next.size(); ++label) {
+    const std::size_t count = std::exchange(next[label], grouped.starts.back());
+    if (count == 0) continue;
+    grouped.labels.push_back(static_cast<ClassId>(label));
+    grouped.starts.push_back(grouped.starts.back() + count);
+  }
+
+  grouped.rows.resize(sample.rows.size());
+  grouped.weights.resize(sample.rows.size());
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    const std::size_t place = next[table.labels[sample.rows[i]]]++;
+    grouped.rows[place] = sample.rows[i];
+    grouped.weights[place] = sample.weights[i];
+  }
+  return grouped;
+}
+
+}  // namespace leanset

@@ -1,0 +1,259 @@
+#include <fmt/core.h>
+#include <libsvm/svm.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "classify/by_class.hpp"
+#include "classify/shared_items.hpp"
+#include "classify/svm/distances.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/classify/classifier.hpp"
+#include "leanset/parallel/node_memory.hpp"
+
+namespace leanset::svm {
+namespace {
+
+/// LIBSVM takes no weights, so a row is repeated, and its time grows with the square of the rows.
+constexpr Weight most_copies = 1'000'000;
+
+/// A support vector's part in the decision between two classes.
+struct Support {
+  std::uint64_t point;
+  double coefficient;
+};
+
+/// The first class wins where the sum over the supports is at least the threshold.
+struct Duel {
+  std::size_t first;
+  std::size_t second;
+  double threshold = 0;
+  std::vector<Support> supports;
+};
+
+/// scikit-learn's "scale": 1 / (dimensions * the variance of all coordinates).
+double default_gamma(const Points& points, std::span<const Weight> weights) {
+  double sum = 0;
+  double squares = 0;
+  double total = 0;
+  for (std::size_t i = 0; i < points.count; ++i) {
+    const auto weight = static_cast<double>(weights[i]);
+    for (const double x : std::span(points.dense_of(i), points.numerics)) {
+      sum += weight * x;
+      squares += weight * x * x;
+    }
+    const auto ones = points.nominals - std::ranges::count(points.slots_of(i), points.dimensions);
+    sum += weight * ones;
+    squares += weight * ones;
+    total += weight;
+  }
+  const double dimensions = points.numerics + points.dimensions - points.dense_width;
+  const double spread = (squares - sum * sum / (total * dimensions)) / total;
+  return spread > 0 ? 1 / spread : 1;
+}
+
+/// The sample in LIBSVM's sparse form, once a node.
+class Problem {
+ public:
+  Problem(const Communicator& comm, const Points& points, const RowsByClass& sample, double cost,
+          double gamma)
+      : sample_(sample),
+        stride_(points.numerics + points.nominals + 1),
+        settings_{.svm_type = C_SVC,
+                  .kernel_type = RBF,
+                  .gamma = gamma,
+                  .cache_size = 200,
+                  .eps = 1e-3,
+                  .C = cost,
+                  .shrinking = 1} {
+    svm_set_print_string_function([](const char*) {});
+    nodes_ = fill_on_node<svm_node>(comm, points.count * stride_, [&](auto nodes) {
+      if (!comm.is_node_leader()) return;
+      for (std::size_t i = 0; i < points.count; ++i) write(points, i, &nodes[i * stride_]);
+    });
+  }
+
+  /// The supports, and after them the threshold.
+  std::vector<Support> solve(const Duel& duel) const {
+    std::vector<double> signs;
+    std::vector<svm_node*> copies;
+    for (const std::size_t c : {duel.first, duel.second}) {
+      for (std::size_t i = sample_.starts[c]; i < sample_.starts[c + 1]; ++i) {
+        // LIBSVM only reads them.
+        copies.insert(copies.end(), sample_.weights[i],
+                      const_cast<svm_node*>(&nodes_[i * stride_]));
+      }
+      signs.resize(copies.size(), c == duel.first ? 1 : -1);
+    }
+    const svm_problem problem{static_cast<int>(copies.size()), signs.data(), copies.data()};
+    if (const char* fault = svm_check_parameter(&problem, &settings_)) {
+      throw UsageError(fmt::format("svm-rbf: {}", fault));
+    }
+
+    svm_model* model = svm_train(&problem, &settings_);
+    std::vector<Support> supports;
+    for (int i = 0; i < model->l; ++i) {
+      const std::uint64_t point = (model->SV[i] - nodes_.data()) / stride_;
+      if (supports.empty() || supports.back().point != point) supports.push_back({point, 0});
+      supports.back().coefficient += model->sv_coef[0][i];
+    }
+    supports.push_back({0, model->rho[0]});
+    svm_free_and_destroy_model(&model);
+    return supports;
+  }
+
+ private:
+  static void write(const Points& points, std::size_t point, svm_node* out) {
+    const float* const x = points.dense_of(point);
+    for (std::size_t j = 0; j < points.numerics; ++j) {
+      if (x[j] != 0) *out++ = {static_cast<int>(j + 1), x[j]};
+    }
+    for (const std::uint32_t slot : points.slots_of(point)) {
+      if (slot != points.dimensions) *out++ = {static_cast<int>(slot + 1), 1};
+    }
+    out->index = -1;
+  }
+
+  const RowsByClass& sample_;
+  std::size_t stride_;
+  svm_parameter settings_;
+  Array<svm_node> nodes_;
+};
+
+/// Votes as LIBSVM does, but on dense blocks of rows, and once for all copies of a support vector.
+class RbfModel : public Model {
+ public:
+  RbfModel(const Table& test, Encoding encoding, Points points, std::vector<ClassId> labels,
+           std::vector<Duel> duels, double gamma)
+      : test_(test),
+        encoding_(std::move(encoding)),
+        points_(std::move(points)),
+        labels_(std::move(labels)),
+        duels_(std::move(duels)),
+        gamma_(gamma),
+        parts_(points_.count) {
+    for (std::size_t d = 0; d < duels_.size(); ++d) {
+      for (const Support& support : std::exchange(duels_[d].supports, {})) {
+        parts_[support.point].push_back({d, support.coefficient});
+      }
+    }
+  }
+
+  std::vector<ClassId> predict(std::span<const Row> rows) const override {
+    const Communicator alone;
+    std::vector<ClassId> predicted;
+    std::vector<int> votes;
+    for (std::size_t first = 0; first < rows.size(); first += block_rows) {
+      const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
+      const auto sums = decide(encoding_.encode(alone, test_, block));
+      for (std::size_t i = 0; i < block.size(); ++i) {
+        votes.assign(labels_.size(), 0);
+        for (std::size_t d = 0; d < duels_.size(); ++d) {
+          ++votes[sums[d][i] >= duels_[d].threshold ? duels_[d].first : duels_[d].second];
+        }
+        predicted.push_back(labels_[std::ranges::max_element(votes) - votes.begin()]);
+      }
+    }
+    return predicted;
+  }
+
+ private:
+  struct Part {
+    std::size_t duel;
+    double coefficient;
+  };
+
+  /// [duel][row]
+  std::vector<Block> decide(const Points& rows) const {
+    const PointBlock block(rows, 0);
+    std::vector<Block> sums(duels_.size());
+    for (std::size_t point = 0; point < points_.count; ++point) {
+      if (parts_[point].empty()) continue;
+      Block kernel = block.squared_distances(points_, point);
+      // Highway's Exp fuses multiplies and adds, so it rounds differently from target to target.
+      for (double& value : kernel) value = std::exp(-gamma_ * value);
+      for (const Part& part : parts_[point]) {
+        for (std::size_t i = 0; i < block_rows; ++i) {
+          sums[part.duel][i] += part.coefficient * kernel[i];
+        }
+      }
+    }
+    return sums;
+  }
+
+  const Table& test_;
+  Encoding encoding_;
+  Points points_;
+  std::vector<ClassId> labels_;
+  std::vector<Duel> duels_;
+  double gamma_;
+  std::vector<std::vector<Part>> parts_;  ///< by point
+};
+
+class RbfSvm : public Classifier {
+ public:
+  RbfSvm(Table training, Table test, const ClassifierOptions& options)
+      : training_(std::move(training)),
+        test_(std::move(test)),
+        cost_(options.cost),
+        gamma_(options.gamma) {}
+
+  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
+                               std::uint64_t) const override {
+    const Weight copies = std::accumulate(sample.weights.begin(), sample.weights.end(), Weight{0});
+    if (copies > most_copies) {
+      throw Error(fmt::format(
+          "svm-rbf trains on at most {} rows, counting weights as copies, but was given {}; "
+          "use svm, fewer rows, or a reduction made with --no-weights",
+          most_copies, copies));
+    }
+    const RowsByClass rows = group_by_class(training_, sample);
+    Encoding encoding(training_, sample);
+    Points points = encoding.encode(comm, training_, rows.rows);
+    const double gamma = gamma_ ? *gamma_ : default_gamma(points, rows.weights);
+    const Problem problem(comm, points, rows, cost_, gamma);
+
+    std::vector<Duel> duels = largest_duels_first(rows);
+    auto solved = compute_on_ranks<Support>(comm, duels.size(),
+                                            [&](std::size_t d) { return problem.solve(duels[d]); });
+    for (std::size_t d = 0; d < duels.size(); ++d) {
+      duels[d].threshold = solved[d].back().coefficient;
+      solved[d].pop_back();
+      duels[d].supports = std::move(solved[d]);
+    }
+    return std::make_unique<RbfModel>(test_, std::move(encoding), std::move(points), rows.labels,
+                                      std::move(duels), gamma);
+  }
+
+ private:
+  static std::vector<Duel> largest_duels_first(const RowsByClass& rows) {
+    std::vector<Duel> duels;
+    for (std::size_t second = 1; second < rows.labels.size(); ++second) {
+      for (std::size_t first = 0; first < second; ++first) duels.push_back({first, second});
+    }
+    const auto size = [&](std::size_t c) { return rows.starts[c + 1] - rows.starts[c]; };
+    std::ranges::stable_sort(duels, std::greater(), [&](const Duel& duel) {
+      return size(duel.first) * size(duel.second);
+    });
+    return duels;
+  }
+
+  Table training_;
+  Table test_;
+  double cost_;
+  std::optional<double> gamma_;
+};
+
+}  // namespace
+}  // namespace leanset::svm
+
+namespace leanset {
+
+std::unique_ptr<Classifier> make_svm_rbf(const Communicator&, const Table& training,
+                                         const Table& test, const ClassifierOptions& options) {
+  return std::make_unique<svm::RbfSvm>(training, test, options);
+}
+
+}  // namespace leanset
