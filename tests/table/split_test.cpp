@@ -1,0 +1,146 @@
+#include "leanset/table/split.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <numeric>
+#include <set>
+
+#include "leanset/base/error.hpp"
+#include "support/cells.hpp"
+#include "support/world.hpp"
+
+namespace leanset {
+namespace {
+
+using testing::ElementsAre;
+
+const Communicator alone;
+
+struct Sides {
+  Table training;
+  Table test;
+};
+
+/// Also checks what every split must do: lose nothing, meet the share, and ignore the rank count.
+Sides split_and_check(const Table& table, const HoldoutOptions& options) {
+  const Split split = hold_out(world(), uneven_shard(table, options.seed), options);
+  const Sides sides{replicate(world(), split.training), replicate(world(), split.test)};
+  auto together = weigh_rows(sides.training);
+  for (const auto& [row, weight] : weigh_rows(sides.test)) together[row] += weight;
+  EXPECT_EQ(together, weigh_rows(table));
+  for (std::size_t label = 0; label < table.classes.size(); ++label) {
+    EXPECT_NEAR(1.0 * class_weights(sides.test)[label] / class_weights(table)[label], options.share,
+                0.04);
+  }
+  EXPECT_EQ(rows_as_text(sides.test),
+            rows_as_text(hold_out(alone, shard_of(alone, table), options).test.table));
+  return sides;
+}
+
+void expect_apart(const std::vector<Column>& training, const std::vector<Column>& test) {
+  std::set<RowText> seen;
+  for (Row row = 0; row < training[0].codes.size(); ++row) seen.insert(text_of(training, row));
+  for (Row row = 0; row < test[0].codes.size(); ++row) {
+    EXPECT_FALSE(seen.contains(text_of(test, row)));
+  }
+}
+
+Table numbered(const std::vector<ClassId>& labels, const std::vector<Weight>& weights) {
+  std::vector<double> numbers(labels.size());
+  std::iota(numbers.begin(), numbers.end(), 0);
+  return {.features = {numeric_column("x", numbers)},
+          .asides = {numeric_column("time", numbers)},
+          .classes = {"a", "b", "c"},
+          .labels = labels,
+          .weights = weights};
+}
+
+TEST(HoldoutOnRanks, KeepsIdenticalRowsOnOneSide) {
+  const Table table = repetitive_table(1, 2000, 8);
+  const Sides first = split_and_check(table, {.seed = 1});
+  expect_apart(first.training.features, first.test.features);
+  EXPECT_NE(rows_as_text(first.test), rows_as_text(split_and_check(table, {.seed = 2}).test));
+}
+
+TEST(HoldoutOnRanks, KeepsGroupsOnOneSide) {
+  const Sides sides = split_and_check(repetitive_table(2, 2000, 400), {.by = SplitBy::group});
+  expect_apart(sides.training.asides, sides.test.asides);
+}
+
+TEST(HoldoutOnRanks, TestsOnEachClassesLaterRows) {
+  for (const double share : {0.3, 0.7}) {
+    const auto [training, test] =
+        split_and_check(repetitive_table(3, 2000, 400), {.share = share, .by = SplitBy::order});
+    const auto time = [](const Table& table, Row row) {
+      return table.asides[0].numbers[table.asides[0].codes[row]];
+    };
+    std::vector<double> latest(3, -1e9);
+    for (Row row = 0; row < training.rows(); ++row) {
+      latest[training.labels[row]] = std::max(latest[training.labels[row]], time(training, row));
+    }
+    for (Row row = 0; row < test.rows(); ++row) {
+      EXPECT_GT(time(test, row), latest[test.labels[row]]);
+    }
+  }
+}
+
+TEST(HoldoutOnRanks, LeavesNoTestValueInATrainingDictionary) {
+  const auto [training, test] = split_and_check(repetitive_table(4, 600, 900), {});
+  for (const Column& column : training.features) {
+    std::set<Code> used{missing_code};
+    for (Row row = 0; row < training.rows(); ++row) used.insert(column.codes[row]);
+    EXPECT_EQ(used.size(), column.dictionary_size());
+  }
+  const auto& seen = training.features[1].words;
+  ASSERT_GT(test.features[1].words.size(), seen.size());
+  EXPECT_TRUE(std::equal(seen.begin(), seen.end(), test.features[1].words.begin()));
+}
+
+TEST(Holdout, MeetsEachShareToTheRowWhenNoRowsRepeat) {
+  std::vector<ClassId> labels(1110);
+  std::fill_n(labels.begin(), 110, 1);
+  std::fill_n(labels.begin(), 10, 2);
+  for (const SplitBy by : {SplitBy::rows, SplitBy::order, SplitBy::group}) {
+    const Split split = hold_out(alone, shard_of(alone, numbered(labels, {})), {.by = by});
+    EXPECT_THAT(class_weights(split.test.table), ElementsAre(300, 30, 3));
+  }
+}
+
+TEST(Holdout, LeavesEveryClassATrainingRow) {
+  for (const SplitBy by : {SplitBy::rows, SplitBy::order, SplitBy::group}) {
+    const HoldoutOptions options{.share = 0.95, .by = by};
+    const Split split = hold_out(alone, shard_of(alone, numbered({0, 1, 1, 2, 2, 2}, {})), options);
+    EXPECT_THAT(class_weights(split.training.table), ElementsAre(1, 1, 1));
+    EXPECT_THROW(hold_out(alone, shard_of(alone, numbered({0, 1, 2}, {})), options), Error);
+  }
+}
+
+TEST(StratifiedSample, KeepsProportionsAndEveryClass) {
+  const Table table = numbered({0, 0, 1, 1, 2}, {600, 100, 200, 99, 1});
+  const auto drawn = [&](Weight count) {
+    return class_weights(table, stratified_sample(table, count, 1));
+  };
+  EXPECT_THAT(drawn(1), ElementsAre(1, 1, 1));
+  EXPECT_THAT(drawn(11), ElementsAre(7, 3, 1));
+  EXPECT_THAT(drawn(900), ElementsAre(630, 269, 1));
+  EXPECT_THAT(stratified_sample(table, 5000, 1).weights, ElementsAre(600, 100, 200, 99, 1));
+}
+
+TEST(StratifiedSample, GivesEveryCopyTheSameChance) {
+  const Table table = numbered({0, 0, 0}, {1, 3, 6});
+  for (const Weight count : {2, 7}) {
+    std::vector<double> chances(3);
+    for (std::uint64_t seed = 0; seed < 4000; ++seed) {
+      const Sample sample = stratified_sample(table, count, seed);
+      for (std::size_t at = 0; at < sample.rows.size(); ++at) {
+        ASSERT_LE(sample.weights[at], table.weight(sample.rows[at]));
+        chances[sample.rows[at]] += sample.weights[at] / 4000.0 / table.weight(sample.rows[at]);
+      }
+    }
+    EXPECT_THAT(chances, testing::Each(testing::DoubleNear(count / 10.0, 0.025)));
+  }
+}
+
+}  // namespace
+}  // namespace leanset
