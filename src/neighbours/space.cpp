@@ -1,0 +1,133 @@
+#include "leanset/neighbours/space.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace leanset {
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+/// Test values may lie anywhere. Beyond this their squares would overflow.
+constexpr double farthest = 1e150;
+constexpr double gap = 0.5;
+
+std::size_t padded(std::size_t axes) {
+  return (axes + Space::block - 1) / Space::block * Space::block;
+}
+
+template <class T>
+Extent extent_of(const Column& column, std::span<const T> codes, std::span<const Row> rows) {
+  Code lowest = ~Code{0};
+  Code below_lowest_present = ~Code{0};
+  Code highest = 0;
+  for (const Row row : rows) {
+    const Code code = codes[row];
+    lowest = std::min(lowest, code);
+    below_lowest_present = std::min(below_lowest_present, code - 1);  // A gap wraps round.
+    highest = std::max(highest, code);
+  }
+  if (!column.is_numeric()) return {static_cast<double>(lowest), static_cast<double>(highest)};
+  if (highest == missing_code) return {.has_gaps = true};
+  return {column.numbers[below_lowest_present + 1], column.numbers[highest],
+          lowest == missing_code};
+}
+
+}  // namespace
+
+void Extent::include(const Extent& other) {
+  low = std::min(low, other.low);
+  high = std::max(high, other.high);
+  has_gaps = has_gaps || other.has_gaps;
+}
+
+std::vector<Extent> extents_of(const Table& table, std::span<const Row> rows) {
+  if (rows.empty()) return std::vector<Extent>(table.features.size());
+  std::vector<Extent> extents;
+  extents.reserve(table.features.size());
+  for (const Column& column : table.features) {
+    extents.push_back(
+        column.codes.visit([&](auto codes) { return extent_of(column, codes, rows); }));
+  }
+  return extents;
+}
+
+std::vector<Extent> extents_of(const Table& table) {
+  std::vector<Row> rows(table.rows());
+  std::iota(rows.begin(), rows.end(), 0);
+  return extents_of(table, rows);
+}
+
+Space::Space(Metric metric, const Table& columns, std::span<const Extent> training,
+             std::span<const Extent> queries)
+    : metric_(metric) {
+  std::vector<std::size_t> complete;
+  std::vector<std::size_t> nominal;
+  for (std::size_t feature = 0; feature < training.size(); ++feature) {
+    const Extent& extent = training[feature];
+    const bool varies = extent.low < extent.high || (extent.low == extent.high && extent.has_gaps);
+    if (!varies) continue;
+    if (!columns.features[feature].is_numeric()) {
+      nominal.push_back(feature);
+    } else if (extent.has_gaps || (!queries.empty() && queries[feature].has_gaps)) {
+      features_.push_back(feature);
+    } else {
+      complete.push_back(feature);
+    }
+  }
+  flagged_axes_ = features_.size();
+  features_.insert(features_.end(), complete.begin(), complete.end());
+  numeric_axes_ = features_.size();
+  features_.insert(features_.end(), nominal.begin(), nominal.end());
+  for (const std::size_t feature : features_) extents_.push_back(training[feature]);
+
+  first_flag_ = std::max(block, padded(features_.size()));
+  caps_.assign(first_flag_ + padded(flagged_axes_), infinity);
+  std::fill_n(caps_.begin() + numeric_axes_, nominal.size(), 1);
+}
+
+void Space::locate(const Table& table, std::span<const Row> rows,
+                   std::vector<double>& points) const {
+  points.assign(rows.size() * width(), 0);
+  // Columns are read one at a time, so the points being written must stay in the cache.
+  constexpr std::size_t tile = 64;
+  for (std::size_t first = 0; first < rows.size(); first += tile) {
+    const auto some = rows.subspan(first, std::min(tile, rows.size() - first));
+    for (std::size_t axis = 0; axis < width(); ++axis) {
+      write_axis(table, some, axis, &points[first * width() + axis], width());
+    }
+  }
+}
+
+void Space::locate_on_axis(const Table& table, std::span<const Row> rows, std::size_t axis,
+                           std::vector<double>& places) const {
+  places.assign(rows.size(), 0);
+  write_axis(table, rows, axis, places.data(), 1);
+}
+
+void Space::write_axis(const Table& table, std::span<const Row> rows, std::size_t axis, double* out,
+                       std::size_t stride) const {
+  const bool is_flag = axis >= first_flag_;
+  if (is_flag) axis -= first_flag_;
+  if (axis >= (is_flag ? flagged_axes_ : features_.size())) return;  // Padding.
+
+  const Column& column = table.features[features_[axis]];
+  const auto write = [&](auto place_of) {
+    column.codes.visit([&](auto codes) {
+      for (std::size_t i = 0; i < rows.size(); ++i) out[i * stride] = place_of(codes[rows[i]]);
+    });
+  };
+  if (is_flag) return write([](Code code) { return gap * (code == missing_code); });
+  if (!column.is_numeric()) return write([](Code code) { return code; });
+
+  // Halves, since the difference of two finite numbers can overflow.
+  const double low = extents_[axis].low / 2;
+  const double range = extents_[axis].high / 2 - low;
+  const double divisor = range > 0 ? range : infinity;
+  write([low, divisor, numbers = column.numbers.data()](Code code) {
+    const double place =
+        std::max(-farthest, std::min(farthest, (numbers[code] / 2 - low) / divisor));
+    return code == missing_code ? gap : place;
+  });
+}
+
+}  // namespace leanset

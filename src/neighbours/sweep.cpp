@@ -1,0 +1,246 @@
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "neighbours/lattice.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "neighbours/sweep.cpp"
+#include <hwy/aligned_allocator.h>
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "neighbours/distance-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace leanset::HWY_NAMESPACE {
+namespace {
+
+using Wide = hn::CappedTag<std::int32_t, 16>;
+using V = hn::Vec<Wide>;
+
+// A 32-bit word holds two of a point's integers, except where a vector has a single lane.
+#if HWY_TARGET == HWY_SCALAR
+using Narrow = hn::Rebind<std::int16_t, Wide>;
+constexpr std::size_t per_word = 1;
+HWY_INLINE hn::Vec<Narrow> narrow(V words) {
+  return hn::DemoteTo(Narrow(), words);
+}
+HWY_INLINE V minima(V a, V b) {
+  return hn::Min(a, b);
+}
+HWY_INLINE std::int32_t word_at(const std::int16_t* integers) {
+  return *integers;
+}
+#else
+using Narrow = hn::Repartition<std::int16_t, Wide>;
+constexpr std::size_t per_word = 2;
+HWY_INLINE hn::Vec<Narrow> narrow(V words) {
+  return hn::BitCast(Narrow(), words);
+}
+HWY_INLINE V minima(V a, V b) {
+  return hn::BitCast(Wide(), hn::Min(narrow(a), narrow(b)));
+}
+HWY_INLINE std::int32_t word_at(const std::int16_t* integers) {
+  std::int32_t word = 0;
+  std::memcpy(&word, integers, sizeof word);
+  return word;
+}
+#endif
+
+/// For each word, the sum of the products of its integers.
+HWY_INLINE V products(hn::Vec<Narrow> a, hn::Vec<Narrow> b) {
+  V odd = hn::Zero(Wide());
+  const V even = hn::ReorderWidenMulAccumulate(Wide(), a, b, hn::Zero(Wide()), odd);
+  return hn::RearrangeToOddPlusEven(even, odd);
+}
+
+/// Works like a matrix product: a panel of rounded rows stays in the cache while all the queries
+/// pass it, four at a time against two vectors of rows. Rows that pass are measured exactly.
+template <Metric metric>
+class Sweep {
+ public:
+  Sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest)
+      : tree_(tree),
+        queries_(queries),
+        nearest_(nearest),
+        lattice_(tree.space),
+        numeric_words_(lattice_.width() / per_word),
+        words_(numeric_words_ + tree.space.features().size() - tree.space.numeric_axes()),
+        integers_(lattice_.width()) {
+    const std::size_t padded = (nearest.size() + tile - 1) / tile * tile;
+    query_words_.resize(padded * words_);
+    thresholds_.resize(padded, std::numeric_limits<std::int32_t>::max());
+    for (std::size_t query = 0; query < nearest.size(); ++query) {
+      rounded_.push_back(lattice_.round_query(point_of(query), integers_.data()));
+      pack(point_of(query), query_words_.data() + (query - query % tile) * words_ + query % tile,
+           tile);
+      update_threshold(query);
+    }
+  }
+
+  void run() {
+    const std::size_t group = 2 * hn::Lanes(Wide());
+    const std::size_t group_words = (words_ + 1) * group;
+    const std::size_t panel_rows = std::max<std::size_t>(panel_words / group_words, 2) * group;
+    const auto panel = hwy::AllocateAligned<std::int32_t>(panel_rows * (words_ + 1));
+    std::fill_n(panel.get(), panel_rows * (words_ + 1), 0);
+
+    for (std::size_t first = 0; first < tree_.rows.size(); first += panel_rows) {
+      const std::size_t rows = std::min(panel_rows, tree_.rows.size() - first);
+      for (std::size_t row = 0; row < rows; ++row) {
+        const double* const point = &tree_.points[(first + row) * tree_.space.width()];
+        std::int32_t* const out = &panel[row / group * group_words + row % group];
+        *out = -(lattice_.round_row(point, integers_.data()) / 2);
+        pack(point, out + group, group);
+      }
+      for (std::size_t query = 0; query < nearest_.size(); query += tile) {
+        const std::int32_t* words = panel.get();
+        for (std::size_t row = 0; row < rows; row += group, words += group_words) {
+          compare(query, words, first + row);
+        }
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t tile = 4;
+  static constexpr std::size_t panel_words = 1 << 15;
+
+  const double* point_of(std::size_t query) const { return &queries_[query * tree_.space.width()]; }
+
+  /// The integers that the lattice has just written, then the point's nominal codes.
+  void pack(const double* point, std::int32_t* out, std::size_t stride) const {
+    for (std::size_t word = 0; word < numeric_words_; ++word, out += stride) {
+      *out = word_at(&integers_[word * per_word]);
+    }
+    const double* code = point + tree_.space.numeric_axes();
+    for (std::size_t word = numeric_words_; word < words_; ++word, out += stride) {
+      *out = static_cast<Code>(*code++);
+    }
+  }
+
+  void update_threshold(std::size_t query) {
+    const double reach = nearest_[query].reach() * rounding_margin;
+    thresholds_[query] = lattice_.least_affinity(rounded_[query], reach);
+  }
+
+  /// Adds up `combine(query's word, row's word)` over some words, and calls `use(i, left, right)`
+  /// with the sums for the tile's i-th query and the group's two vectors of rows.
+  static HWY_INLINE void add_up(const std::int32_t* queries, const std::int32_t* rows,
+                                std::size_t first_word, std::size_t end_word, auto combine,
+                                auto use) {
+    const Wide d;
+    const std::size_t n = hn::Lanes(d);
+    V a0 = hn::Zero(d), a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0, b3 = a0;
+    for (std::size_t word = first_word; word < end_word; ++word) {
+      const V left = hn::Load(d, rows + 2 * n * word);
+      const V right = hn::Load(d, rows + 2 * n * word + n);
+      const auto add = [&](std::size_t i, V& a, V& b) HWY_ATTR {
+        const V query = hn::Set(d, queries[tile * word + i]);
+        a = hn::Add(a, combine(query, left));
+        b = hn::Add(b, combine(query, right));
+      };
+      add(0, a0, b0);
+      add(1, a1, b1);
+      add(2, a2, b2);
+      add(3, a3, b3);
+    }
+    use(0, a0, b0);
+    use(1, a1, b1);
+    use(2, a2, b2);
+    use(3, a3, b3);
+  }
+
+  HWY_INLINE void compare(std::size_t first_query, const std::int32_t* group,
+                          std::size_t first_place) {
+    const Wide d;
+    const std::size_t n = hn::Lanes(d);
+    const std::int32_t* const queries = query_words_.data() + first_query * words_;
+    const std::int32_t* const rows = group + 2 * n;
+    HWY_ALIGN std::int32_t affinities[tile][32];
+    for (auto& to_query : affinities) {
+      hn::Store(hn::Load(d, group), d, to_query);
+      hn::Store(hn::Load(d, group + n), d, to_query + n);
+    }
+    const auto add = [&](std::size_t i, V left, V right) HWY_ATTR {
+      hn::Store(hn::Add(hn::Load(d, affinities[i]), left), d, affinities[i]);
+      hn::Store(hn::Add(hn::Load(d, affinities[i] + n), right), d, affinities[i] + n);
+    };
+
+    if constexpr (metric == Metric::euclidean) {
+      const auto product = [](V a, V b) HWY_ATTR { return products(narrow(a), narrow(b)); };
+      add_up(queries, rows, 0, numeric_words_, product, add);
+    } else {
+      const auto minimum = [](V a, V b) HWY_ATTR { return minima(a, b); };
+      const auto widen = [&](std::size_t i, V left, V right) HWY_ATTR {
+        const auto ones = hn::Set(Narrow(), 1);
+        add(i, products(narrow(left), ones), products(narrow(right), ones));
+      };
+      for (std::size_t word = 0; word < numeric_words_; word += Lattice::terms_per_lane) {
+        const std::size_t end = std::min(word + Lattice::terms_per_lane, numeric_words_);
+        add_up(queries, rows, word, end, minimum, widen);
+      }
+    }
+    if (words_ > numeric_words_) {
+      const V penalty = hn::Set(d, -lattice_.mismatch() / 2);
+      const auto differ = [&](V a, V b)
+                              HWY_ATTR { return hn::IfThenZeroElse(hn::Eq(a, b), penalty); };
+      add_up(queries, rows, numeric_words_, words_, differ, add);
+    }
+
+    for (std::size_t i = 0; i < tile; ++i) {
+      const V best = hn::Max(hn::Load(d, affinities[i]), hn::Load(d, affinities[i] + n));
+      if (hn::AllFalse(d, hn::Gt(best, hn::Set(d, thresholds_[first_query + i])))) continue;
+      measure(first_query + i, affinities[i], first_place);
+    }
+  }
+
+  HWY_NOINLINE void measure(std::size_t query, const std::int32_t* affinities,
+                            std::size_t first_place) {
+    const std::size_t rows = std::min(2 * hn::Lanes(Wide()), tree_.rows.size() - first_place);
+    for (std::size_t row = 0; row < rows; ++row) {
+      if (affinities[row] <= thresholds_[query]) continue;
+      offer<metric>(tree_, first_place + row, point_of(query), nearest_[query]);
+      update_threshold(query);
+    }
+  }
+
+  const Tree& tree_;
+  std::span<const double> queries_;
+  std::span<Nearest> nearest_;
+  Lattice lattice_;
+  std::size_t numeric_words_;
+  std::size_t words_;
+  std::vector<std::int16_t> integers_;
+  /// [tile, word, query in the tile]
+  std::vector<std::int32_t> query_words_;
+  std::vector<Lattice::Query> rounded_;
+  std::vector<std::int32_t> thresholds_;
+};
+
+}  // namespace
+
+void sweep_with_vectors(const Tree& tree, std::span<const double> queries,
+                        std::span<Nearest> nearest) {
+  if (tree.space.metric() == Metric::euclidean) {
+    Sweep<Metric::euclidean>(tree, queries, nearest).run();
+  } else {
+    Sweep<Metric::manhattan>(tree, queries, nearest).run();
+  }
+}
+
+}  // namespace leanset::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace leanset {
+
+HWY_EXPORT(sweep_with_vectors);
+
+void sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest) {
+  HWY_DYNAMIC_DISPATCH(sweep_with_vectors)(tree, queries, nearest);
+}
+
+}  // namespace leanset
+#endif

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+
+#include "leanset/base/array.hpp"
+#include "leanset/neighbours/nearest.hpp"
+#include "leanset/neighbours/space.hpp"
+#include "leanset/parallel/communicator.hpp"
+
+namespace leanset {
+
+inline constexpr std::size_t most_children = 16;
+inline constexpr std::size_t most_leaf_rows = 32;
+
+/// An axis on which all of a node's rows agree, though its parent's do not.
+struct FixedAxis {
+  double value;
+  std::uint32_t axis;
+  float cap;
+};
+
+/// A node gives each child, or a leaf each row, one vector lane. It stores only the axes that vary
+/// within it, which in traffic are few; the fixed ones are added up on the way down.
+struct Node {
+  /// For each varying axis: the rows' values, or the children's lows and then their highs.
+  std::size_t first_cell;
+  /// The varying axes: the numeric ones, then the nominal ones.
+  std::size_t first_axis;
+  std::size_t first_fixed;
+  std::uint32_t numeric_axes;
+  std::uint32_t nominal_axes;
+  std::uint32_t fixed_axes;
+  /// The first child's node, or the first row's place.
+  std::uint32_t first;
+  /// The most that the rounding of cells to single precision can add to a distance.
+  float slack;
+  std::uint16_t lanes;
+  bool is_leaf;
+};
+
+/// The nodes only rule rows out. Distances are measured between `points`.
+struct Tree {
+  Space space;
+  Array<Row> rows;
+  Array<Weight> weights;
+  Array<double> points;
+  /// The root is the last.
+  Array<Node> nodes;
+  Array<FixedAxis> fixed;
+  Array<std::uint32_t> axes;
+  /// Followed by spare cells, so that whole vectors can be loaded.
+  Array<float> cells;
+};
+
+Tree build_tree(const Communicator& comm, const Space& space, const Table& table,
+                const Sample& sample);
+
+/// Searches the tree for one query, and returns the work done.
+std::size_t descend(const Tree& tree, const double* query, Nearest& nearest);
+
+/// Searches without the nodes: every query against every row, in blocks.
+void sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest);
+
+}  // namespace leanset

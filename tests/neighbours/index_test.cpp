@@ -1,0 +1,166 @@
+#include "leanset/neighbours/index.hpp"
+
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include <map>
+
+#include "neighbours/tree.hpp"
+#include "support/neighbour_oracle.hpp"
+#include "support/world.hpp"
+
+namespace leanset {
+namespace {
+
+using Found = std::map<Row, double>;
+
+/// One search, done in each way that there is.
+struct Search {
+  Table training;
+  Table test;
+  Metric metric;
+  Weight k;
+  Sample sample = all_rows(training);
+  Space space{metric, training, extents_of(training), extents_of(test)};
+
+  std::vector<Found> through(auto search) const {
+    std::vector<double> points;
+    space.locate(test, all_rows(test).rows, points);
+    std::vector<Nearest> nearest(test.rows());
+    for (Nearest& one : nearest) one.reset(k);
+    search(points, nearest);
+    std::vector<Found> found(nearest.size());
+    for (std::size_t query = 0; query < found.size(); ++query) {
+      for (const Neighbour& row : nearest[query].found()) {
+        EXPECT_TRUE(found[query].emplace(row.row, row.distance).second) << "found twice";
+      }
+    }
+    return found;
+  }
+  std::vector<Found> by_tree(const Communicator& comm = {}) const {
+    const Tree tree = build_tree(comm, space, training, sample);
+    return through([&](const auto& points, auto& nearest) {
+      for (std::size_t i = 0; i < nearest.size(); ++i) {
+        descend(tree, &points[i * space.width()], nearest[i]);
+      }
+    });
+  }
+  std::vector<Found> by_sweep() const {
+    const Tree tree = build_tree({}, space, training, sample);
+    return through([&](const auto& points, auto& nearest) { sweep(tree, points, nearest); });
+  }
+  std::vector<Found> by_index() const {
+    const NeighbourIndex index({}, space, training, sample);
+    return through([&](const auto& points, auto& nearest) { index.search(points, nearest); });
+  }
+
+  void expect_brute_force(const std::vector<Found>& found) const {
+    const Differences differences(training, sample.rows);
+    for (Row query = 0; query < test.rows(); ++query) {
+      std::vector<std::pair<double, Weight>> all;
+      for (const Row row : sample.rows) {
+        all.emplace_back(differences.distance(metric == Metric::euclidean, test, query, row),
+                         training.weight(row));
+      }
+      const double last = kth_distance(all, k);
+      for (const Row row : sample.rows) {
+        const double distance = all[row].first;
+        const bool is_neighbour = distance < last || is_tied(distance, last);
+        ASSERT_EQ(found[query].contains(row), is_neighbour) << "query " << query << " row " << row;
+        if (!is_neighbour) continue;
+        ASSERT_NEAR(found[query].at(row), distance, 1e-13 * (1 + distance));
+      }
+    }
+  }
+};
+
+Search random_search(std::uint64_t seed) {
+  Random random(seed);
+  ScatterShape shape{.rows = 1 + random.below(seed % 10 == 0 ? 6000 : 400),
+                     .numeric = random.below(seed % 7 == 0 ? 70 : 7),
+                     .nominal = random.below(3),
+                     .levels = random.below(2) * (2 + random.below(10)),
+                     .missing = random.below(3) == 0 ? 0.2 : 0};
+  Table training = scatter(shape, seed);
+  shape.rows = 13;
+  shape.stretch = 1 + random.below(2);
+  shape.missing = random.below(3) == 0 ? 0.2 : 0;
+  return {std::move(training), scatter(shape, ~seed),
+          random.below(2) == 0 ? Metric::euclidean : Metric::manhattan,
+          static_cast<Weight>(1 + random.below(2) * random.below(20))};
+}
+
+Table table_of(const std::vector<std::vector<double>>& columns) {
+  Table table{.classes = {"a"}, .labels = std::vector<ClassId>(columns.front().size())};
+  for (const auto& cells : columns) table.features.push_back(numeric_column("x", cells));
+  return table;
+}
+
+TEST(NeighbourIndex, TreeAndSweepEqualBruteForce) {
+  for (std::uint64_t seed = 1; seed <= 300; ++seed) {
+    SCOPED_TRACE(seed);
+    const Search search = random_search(seed);
+    const std::vector<Found> found = search.by_tree();
+    search.expect_brute_force(found);
+    ASSERT_EQ(search.by_sweep(), found);
+  }
+}
+
+TEST(NeighbourIndex, GivesTheSameBitsOnEveryVectorWidth) {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    const Search search = random_search(seed);
+    const std::vector<Found> found = search.by_tree();
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      EXPECT_EQ(search.by_tree(), found) << hwy::TargetName(target);
+      EXPECT_EQ(search.by_sweep(), found) << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+TEST(NeighbourIndex, FindsTheSameRowsWhenItTurnsFromTreeToSweep) {
+  const ScatterShape shape{.rows = 3000, .numeric = 60, .levels = 0};
+  const Search search{scatter(shape, 1), scatter(shape, 2), Metric::euclidean, 3};
+  EXPECT_EQ(search.by_index(), search.by_tree());
+}
+
+TEST(NeighbourIndex, TellsApartRowsThatSinglePrecisionCannot) {
+  std::vector<double> cells{-1e9};
+  for (int value = 0; value < 500; ++value) cells.push_back(value * 3);
+  for (const Metric metric : {Metric::euclidean, Metric::manhattan}) {
+    const Search search{table_of({cells}), table_of({{1, 701, 1400}}), metric, 1};
+    for (const auto& found : {search.by_tree(), search.by_sweep()}) {
+      EXPECT_THAT(found[0], testing::ElementsAre(testing::Key(1)));
+      EXPECT_THAT(found[1], testing::ElementsAre(testing::Key(235)));
+      EXPECT_THAT(found[2], testing::ElementsAre(testing::Key(468)));
+    }
+  }
+}
+
+TEST(NeighbourIndex, RoundingBreaksNoTie) {
+  const Search search{table_of({{0, 2, 4, 10}}), table_of({{3}}), Metric::euclidean, 1};
+  EXPECT_THAT(search.by_index()[0], testing::ElementsAre(testing::Key(1), testing::Key(2)));
+}
+
+TEST(NeighbourIndex, TakesTheLargestAndSmallestNumbers) {
+  const Search wide{table_of({{-1.7e308, 0, 1.7e308}}), table_of({{1.6e308}}), Metric::euclidean,
+                    1};
+  EXPECT_THAT(wide.by_index()[0], testing::ElementsAre(testing::Key(2)));
+  const Search narrow{table_of({{0, 1e-300}}), table_of({{1e308}}), Metric::euclidean, 1};
+  EXPECT_THAT(narrow.by_tree()[0], testing::Contains(testing::Key(1)));
+  EXPECT_EQ(narrow.by_sweep(), narrow.by_tree());
+}
+
+TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
+  for (const std::size_t rows : {5, 5000, 40000}) {
+    ScatterShape shape{.rows = rows, .numeric = 5, .levels = 30, .missing = 0.05};
+    const Table training = scatter(shape, rows);
+    shape.rows = 200;
+    const Search search{training, scatter(shape, 1), Metric::manhattan, 10};
+    EXPECT_EQ(search.by_tree(world()), search.by_sweep());
+  }
+}
+
+}  // namespace
+}  // namespace leanset
