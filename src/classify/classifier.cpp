@@ -15,6 +15,7 @@ Factory make_gaussian_nb;
 Factory make_forest;
 Factory make_svm;
 Factory make_svm_rbf;
+Factory make_knn;
 
 namespace {
 
@@ -27,6 +28,8 @@ constexpr std::array methods{
     Method{"naive-bayes", make_naive_bayes}, Method{"gaussian-nb", make_gaussian_nb},
     Method{"forest", make_forest},           Method{"svm", make_svm},
     Method{"svm-rbf", make_svm_rbf},
+    Method{"naive-bayes", make_naive_bayes},
+    Method{"knn", make_knn},
 };
 
 }  // namespace
