@@ -19,7 +19,7 @@ struct RankingOptions {
   std::optional<std::int64_t> queries;
   /// The most bytes that ReliefF's index may take on a node. Above it the rows stay sharded and
   /// the queries travel, with the same result.
-  std::int64_t index_bytes = std::int64_t{64} << 20;
+  std::int64_t index_bytes = std::int64_t{256} << 20;
 };
 
 /// One entry for each feature in every vector. It is the same on every rank.

@@ -1,0 +1,78 @@
+#include "select/count_scores.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <vector>
+
+#include "leanset/bins/mdl.hpp"
+
+namespace leanset {
+namespace {
+
+/// Calls `use(weights by class)` for each nominal value or numeric bin that occurs.
+void for_each_value(const Column& column, std::span<const Count> present, std::size_t classes,
+                    auto use) {
+  std::vector<double> cuts;
+  if (column.is_numeric()) {
+    cuts = mdl_cuts(present, column.numbers.span(), classes, CutCost::candidate_cuts);
+  }
+  const auto value_of = [&](Code code) -> std::size_t {
+    if (!column.is_numeric()) return code;
+    return std::lower_bound(cuts.begin(), cuts.end(), column.numbers[code]) - cuts.begin();
+  };
+  std::vector<double> by_class(classes);
+  for (auto count = present.begin(); count != present.end();) {
+    const std::size_t value = value_of(count->code);
+    const auto end = std::partition_point(
+        count, present.end(), [&](const Count& next) { return value_of(next.code) == value; });
+    std::fill(by_class.begin(), by_class.end(), 0);
+    for (; count != end; ++count) by_class[count->label] += static_cast<double>(count->weight);
+    use(by_class);
+  }
+}
+
+double entropy_term(double share) {
+  return share > 0 ? -share * std::log2(share) : 0;
+}
+
+}  // namespace
+
+CountScores count_scores(const Column& column, const Counts& counts, std::size_t classes) {
+  std::vector<double> class_totals(classes);
+  std::vector<double> missing(classes);
+  auto first_present = counts.begin();
+  for (const Count& count : counts) {
+    class_totals[count.label] += static_cast<double>(count.weight);
+    if (count.code != missing_code) continue;
+    missing[count.label] = static_cast<double>(count.weight);
+    ++first_present;
+  }
+  const double total = std::accumulate(class_totals.begin(), class_totals.end(), 0.0);
+  const double present = total - std::accumulate(missing.begin(), missing.end(), 0.0);
+
+  CountScores scores;
+  double value_entropy = 0;
+  for_each_value(column, {first_present, counts.end()}, classes, [&](const auto& by_class) {
+    // Each class's missing cells are spread over the values by their shares, which stay the same.
+    const double share = std::accumulate(by_class.begin(), by_class.end(), 0.0) / present;
+    value_entropy += entropy_term(share);
+    for (std::size_t label = 0; label < classes; ++label) {
+      const double observed = by_class[label] + share * missing[label];
+      const double expected = share * class_totals[label];
+      if (expected == 0) continue;
+      scores.chi_squared += (observed - expected) * (observed - expected) / expected;
+      if (observed > 0) scores.info_gain += observed / total * std::log2(observed / expected);
+    }
+  });
+  if (scores.info_gain <= 0 || value_entropy == 0) return {};
+
+  double class_entropy = 0;
+  for (const double weight : class_totals) class_entropy += entropy_term(weight / total);
+  scores.gain_ratio = scores.info_gain / value_entropy;
+  scores.symmetric_uncertainty = 2 * scores.info_gain / (value_entropy + class_entropy);
+  return scores;
+}
+
+}  // namespace leanset

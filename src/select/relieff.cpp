@@ -1,0 +1,71 @@
+#include "select/relieff.hpp"
+
+#include <cmath>
+
+#include "leanset/neighbours/index.hpp"
+
+namespace leanset {
+namespace {
+
+std::vector<Extent> extents_over_ranks(const Communicator& comm, const Table& shard) {
+  std::vector<Extent> extents = extents_of(shard);
+  for (const auto& part : comm.all_gather(extents)) {
+    for (std::size_t feature = 0; feature < part.size(); ++feature) {
+      extents[feature].include(part[feature]);
+    }
+  }
+  return extents;
+}
+
+/// The method of random groups: each group's sum strays from its due part of the whole by as much
+/// as sampling makes it, and the squares of those add up to the variance of the whole.
+double standard_error(const Grid<double>& sums, std::size_t feature, const QueryDraw& draw) {
+  double total = 0;
+  double queries = 0;
+  for (std::size_t group = 0; group < chance_groups; ++group) {
+    total += sums(group, feature);
+    queries += static_cast<double>(draw.group_sizes()[group]);
+  }
+  if (queries == 0) return 0;
+  double squares = 0;
+  for (std::size_t group = 0; group < chance_groups; ++group) {
+    const double due = total * static_cast<double>(draw.group_sizes()[group]) / queries;
+    squares += (sums(group, feature) - due) * (sums(group, feature) - due);
+  }
+  return std::sqrt(squares * (1 - draw.mean_chance()));
+}
+
+}  // namespace
+
+Relief relieff(const Communicator& comm, const Shard& distinct, const RankingOptions& options,
+               Monitor& monitor) {
+  const Table& table = distinct.table;
+  const Space space(Metric::manhattan, table, extents_over_ranks(comm, table));
+  const std::int64_t wanted =
+      options.queries ? *options.queries : default_queries(comm, distinct, space);
+  const QueryDraw draw(comm, table, wanted, options.seed);
+
+  std::vector<Weight> classes = class_weights(table);
+  comm.sum_each(classes);
+  ReliefSums sums(space, std::move(classes));
+  const ReliefJob job{comm, distinct, space, draw, sums, monitor};
+  const auto row_bytes = static_cast<std::int64_t>(NeighbourIndex::bytes_per_row(space));
+  if (comm.sum(table.rows()) * row_bytes <= options.index_bytes) {
+    relieve_from_whole_index(job);
+  } else {
+    relieve_from_shards(job, options.index_bytes);
+  }
+
+  const Grid<double> by_group = sums.by_group(comm, table.features.size());
+  Relief relief;
+  for (std::size_t feature = 0; feature < table.features.size(); ++feature) {
+    double score = 0;
+    for (std::size_t group = 0; group <= chance_groups; ++group) score += by_group(group, feature);
+    relief.scores.push_back(score);
+    relief.errors.push_back(standard_error(by_group, feature, draw));
+  }
+  for (const std::int64_t size : draw.group_sizes()) relief.queries += size;
+  return relief;
+}
+
+}  // namespace leanset

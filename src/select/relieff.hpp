@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "leanset/neighbours/space.hpp"
+#include "leanset/select/ranking.hpp"
+#include "select/queries.hpp"
+#include "select/relief_sums.hpp"
+
+namespace leanset {
+
+struct Relief {
+  std::vector<double> scores;
+  std::vector<double> errors;
+  std::int64_t queries = 0;
+};
+
+Relief relieff(const Communicator& comm, const Shard& distinct, const RankingOptions& options,
+               Monitor& monitor);
+
+/// What the two ways of finding ReliefF's neighbours share. They add the same terms to `sums`.
+struct ReliefJob {
+  const Communicator& comm;
+  const Shard& distinct;
+  const Space& space;
+  const QueryDraw& draw;
+  ReliefSums& sums;
+  Monitor& monitor;
+};
+
+/// Each node holds an index of every class, and the ranks share out the queries.
+void relieve_from_whole_index(const ReliefJob& job);
+
+/// Each rank indexes its own rows, a part at a time, and answers every query.
+void relieve_from_shards(const ReliefJob& job, std::int64_t index_bytes);
+
+}  // namespace leanset
