@@ -13,6 +13,9 @@ struct Section {
 constexpr Section sections[] = {
     {"data", summarise_data},
     {"timing", summarise_timing},
+    {"curve", summarise_curve},
+    {"points", summarise_fit},
+    {"forecast", summarise_forecast},
 };
 
 }  // namespace
