@@ -27,9 +27,7 @@ struct Method {
 constexpr std::array methods{
     Method{"naive-bayes", make_naive_bayes}, Method{"gaussian-nb", make_gaussian_nb},
     Method{"forest", make_forest},           Method{"svm", make_svm},
-    Method{"svm-rbf", make_svm_rbf},
-    Method{"naive-bayes", make_naive_bayes},
-    Method{"knn", make_knn},
+    Method{"svm-rbf", make_svm_rbf},         Method{"knn", make_knn},
 };
 
 }  // namespace
