@@ -7,14 +7,17 @@ find_package(hwy REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
+pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
+find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
 find_library(LIBSVM_LIBRARY svm REQUIRED)
 
 set(leanset_dependencies
     MPI::MPI_CXX Eigen3::Eigen Ceres::ceres HDF5::HDF5 hdf5::hdf5_hl hwy::hwy hwy::hwy_contrib
     fmt::fmt ZLIB::ZLIB LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::xxhash
-    ${LIBSVM_LIBRARY})
+    PkgConfig::isal FastFloat::fast_float tomlplusplus::tomlplusplus ${LIBSVM_LIBRARY})

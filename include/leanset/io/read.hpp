@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -17,6 +18,8 @@ struct ReadOptions {
   std::vector<std::string> drop;
   std::vector<std::string> keep;
   std::vector<std::string> nominal;
+  /// Further words that stand for a missing cell.
+  std::vector<std::string> missing;
   std::optional<std::int64_t> head;
   /// "raw", "family", "binary" or the path of a map. If empty, the layout's default.
   std::string classes;
@@ -26,6 +29,17 @@ struct ReadOptions {
   /// `order_by` it is numeric, with dates as seconds.
   std::string order_by;
   std::string group_by;
+  /// How much text a rank takes at a time. No result depends on it.
+  std::size_t block_bytes = 1 << 20;
+};
+
+/// How labels become classes. Labels match whatever their letter case and surrounding spaces.
+struct ClassMapping {
+  /// `labels[i]` belongs to `classes[i]`.
+  std::vector<std::string> labels;
+  std::vector<std::string> classes;
+  /// The class of any other label. If empty, each is a class of its own.
+  std::string others;
 };
 
 /// What was read. It is the same on every rank.
@@ -41,6 +55,19 @@ struct DataSummary {
   std::vector<std::string> features;
   std::vector<std::string> left_out;
   std::vector<std::string> left_out_reasons;
+  /// The known data set whose columns these are, if any.
+  std::string layout;
+  /// For each feature. They are among its missing cells.
+  std::vector<std::int64_t> infinite_cells;
+
+  // What it takes to read more files in the same way.
+  /// All of the first file's, in its order. They also name the columns of files with no header.
+  std::vector<std::string> columns;
+  /// The column that gives the label where `label` has none.
+  std::string coarse_label;
+  ClassMapping class_mapping;
+  std::string encoding;
+  std::vector<std::string> missing_words;
 };
 
 struct Data {

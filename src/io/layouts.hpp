@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "io/header.hpp"
+
+namespace leanset::io {
+
+using Names = std::vector<std::string>;
+/// Each heading with the names under it.
+using Lists = std::vector<std::pair<std::string, Names>>;
+
+/// What is known of a family of data sets. Each is a file in src/io/layouts, with these keys.
+/// Column names match loosely, and a file need not have those that are not under `needs`.
+struct Layout {
+  std::string name;
+  Names needs;
+
+  /// For files with no header: all the columns, how few of them a file may have, and for some
+  /// column the values, one of which the first row must have.
+  Names columns;
+  std::size_t fewest_columns = 0;
+  Lists first_row;
+
+  /// The first of these that a file has.
+  Names label;
+  Names coarse_label;
+  /// Names of the normal class, beside "normal" and "benign".
+  Names normal;
+  /// Other spellings of a class in `label` and `coarse_label`.
+  Lists synonyms;
+  Lists families;
+
+  Names nominal;
+  Names hexadecimal;
+  Names missing;
+  /// Columns that are not features, by reason.
+  Lists left_out;
+  bool day_first = false;
+};
+
+const std::vector<Layout>& known_layouts();
+
+/// Adds to the header what a layout knows, if one fits.
+void recognise_layout(Header& header);
+
+/// Whether one of `names` is loosely `name`.
+bool lists(const Names& names, std::string_view name);
+
+}  // namespace leanset::io

@@ -1,0 +1,82 @@
+#include "leanset/io/stream.hpp"
+
+#include "io/blocks.hpp"
+#include "io/coder.hpp"
+#include "io/conform.hpp"
+#include "io/plan.hpp"
+
+namespace leanset {
+
+struct RowStream::State {
+  Communicator alone;
+  DataSummary training;
+  ReadOptions options;
+  io::Plan plan;
+  std::vector<std::string> paths;
+  std::size_t next_path = 0;
+  bool has_labels = false;
+
+  std::optional<io::BlockReader> reader;
+  io::Header header;
+  io::Binding binding;
+
+  bool open_next_table() {
+    std::optional<io::Header> next;
+    while (!reader || !(next = reader->next_header())) {
+      if (next_path == paths.size()) return false;
+      reader.emplace(alone, paths[next_path++], options.encoding);
+    }
+    header = std::move(next).value();
+    io::complete_header(header, options, training.columns, training.label);
+    if (!options.label.empty()) {
+      plan.label = header.fields[io::require_column(header.names(), options.label, "--label")].name;
+    }
+    binding = io::bind(plan, header);
+    return true;
+  }
+
+  Table code(const io::Block& block) const {
+    io::RawTable raw(plan);
+    io::Coder coder(plan, binding, header, 0, raw);
+    io::RowSplitter(header).split(block, [&](io::Batch& batch) { coder.add(batch); });
+    Table table{.weights = std::move(raw.weights)};
+    io::settle_conforming(alone, raw, {}, training, table);
+    return table;
+  }
+};
+
+RowStream::RowStream(const std::vector<std::string>& paths,
+                     const std::vector<WantedFeature>& features, const DataSummary& training,
+                     const ReadOptions& options)
+    : state_(std::make_unique<State>()) {
+  state_->training = training;
+  state_->options = io::conforming_options(training, options);
+  state_->plan = io::plan_conforming(io::Purpose::applying, features, training, options);
+  state_->paths = io::list_inputs(state_->alone, paths);
+  state_->has_labels = state_->open_next_table() && state_->binding.label;
+}
+
+RowStream::~RowStream() = default;
+
+bool RowStream::has_labels() const {
+  return state_->has_labels;
+}
+
+std::optional<Table> RowStream::next() {
+  State& state = *state_;
+  std::optional<std::int64_t>& rows_left = state.options.head;
+  while (state.reader && rows_left != 0) {
+    const std::optional<io::Block> block =
+        state.reader->next_block(state.options.block_bytes, rows_left);
+    if (!block) {
+      if (!state.open_next_table()) state.reader.reset();
+      continue;
+    }
+    Table table = state.code(*block);
+    if (rows_left) *rows_left -= table.rows();
+    if (table.rows() > 0) return table;
+  }
+  return std::nullopt;
+}
+
+}  // namespace leanset
