@@ -1,42 +1,39 @@
-#include <algorithm>
-
 #include "leanset/classify/classifier.hpp"
 #include "leanset/neighbours/index.hpp"
 
 namespace leanset {
 namespace {
 
+/// The class with the most weight, the earliest on a tie. `votes` is all zeros before and after.
+ClassId majority(std::span<const Neighbour> neighbours, std::span<const ClassId> labels,
+                 std::span<Weight> votes) {
+  ClassId best = 0;
+  for (const Neighbour& neighbour : neighbours) {
+    const ClassId label = labels[neighbour.row];
+    votes[label] += neighbour.weight;
+    if (votes[label] > votes[best] || (votes[label] == votes[best] && label < best)) best = label;
+  }
+  for (const Neighbour& neighbour : neighbours) votes[labels[neighbour.row]] = 0;
+  return best;
+}
+
 class KnnModel : public Model {
  public:
-  KnnModel(const Table& training, const Table& test, Space space, NeighbourIndex index, Weight k)
-      : training_(training),
-        test_(test),
-        space_(std::move(space)),
-        index_(std::move(index)),
-        k_(k) {}
+  KnnModel(const Table& training, const Table& test, NeighbourIndex index, Weight k)
+      : training_(training), test_(test), index_(std::move(index)), k_(k) {}
 
   std::vector<ClassId> predict(std::span<const Row> rows) const override {
     std::vector<ClassId> predicted(rows.size());
-    const std::size_t batch_size = NeighbourIndex::batch_size(space_);
-    std::vector<Nearest> all_nearest(std::min(batch_size, rows.size()));
-    std::vector<double> points;
     std::vector<Weight> votes(training_.classes.size());
-    for (std::size_t first = 0; first < rows.size(); first += batch_size) {
-      const auto nearest = std::span(all_nearest).first(std::min(batch_size, rows.size() - first));
-      for (Nearest& one : nearest) one.reset(k_);
-      space_.locate(test_, rows.subspan(first, nearest.size()), points);
-      index_.search(points, nearest);
-      for (std::size_t i = 0; i < nearest.size(); ++i) {
-        predicted[first + i] = majority(nearest[i].found(), training_.labels.span(), votes);
-      }
-    }
+    index_.for_each_nearest(test_, rows, k_, [&](std::size_t at, std::span<const Neighbour> found) {
+      predicted[at] = majority(found, training_.labels.span(), votes);
+    });
     return predicted;
   }
 
  private:
   const Table& training_;
   const Table& test_;
-  Space space_;
   NeighbourIndex index_;
   Weight k_;
 };
@@ -51,9 +48,10 @@ class Knn : public Classifier {
 
   std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
                                std::uint64_t /*seed*/) const override {
-    Space space(Metric::euclidean, training_, extents_of(training_, sample.rows), test_extents_);
-    NeighbourIndex index(comm, space, training_, sample);
-    return std::make_unique<KnnModel>(training_, test_, std::move(space), std::move(index), k_);
+    const Space space(Metric::euclidean, training_, extents_of(training_, sample.rows),
+                      test_extents_);
+    return std::make_unique<KnnModel>(training_, test_,
+                                      NeighbourIndex(comm, space, training_, sample), k_);
   }
 
  private:

@@ -57,6 +57,20 @@ void NeighbourIndex::search(std::span<const double> queries, std::span<Nearest> 
   }
 }
 
+void NeighbourIndex::for_each_nearest(
+    const Table& table, std::span<const Row> rows, Weight k,
+    const std::function<void(std::size_t, std::span<const Neighbour>)>& use) const {
+  std::vector<Nearest> all(std::min(batch_size(tree_->space), rows.size()));
+  std::vector<double> queries;
+  for (std::size_t first = 0; first < rows.size(); first += all.size()) {
+    const auto batch = std::span(all).first(std::min(all.size(), rows.size() - first));
+    for (Nearest& nearest : batch) nearest.reset(k);
+    tree_->space.locate(table, rows.subspan(first, batch.size()), queries);
+    search(queries, batch);
+    for (std::size_t i = 0; i < batch.size(); ++i) use(first + i, batch[i].found());
+  }
+}
+
 double NeighbourIndex::tree_work(std::span<const double> queries, Weight k) const {
   if (tree_->rows.empty()) return 0;
   std::size_t work = 0;
@@ -66,6 +80,15 @@ double NeighbourIndex::tree_work(std::span<const double> queries, Weight k) cons
     work += descend(*tree_, &queries[first], nearest);
   }
   return static_cast<double>(work);
+}
+
+std::vector<Sample> rows_by_class(const Table& table) {
+  std::vector<Sample> classes(table.classes.size());
+  for (Row row = 0; row < table.rows(); ++row) {
+    classes[table.labels[row]].rows.push_back(row);
+    classes[table.labels[row]].weights.push_back(table.weight(row));
+  }
+  return classes;
 }
 
 std::vector<Row> nearby_order(const Space& space, const Table& table, std::span<const Row> rows) {

@@ -156,13 +156,4 @@ Table replicate_rows(const Communicator& comm, const Shard& shard, std::span<con
   return replicate(comm, taken);
 }
 
-std::vector<Sample> rows_by_class(const Table& table) {
-  std::vector<Sample> classes(table.classes.size());
-  for (Row row = 0; row < table.rows(); ++row) {
-    classes[table.labels[row]].rows.push_back(row);
-    classes[table.labels[row]].weights.push_back(table.weight(row));
-  }
-  return classes;
-}
-
 }  // namespace leanset

@@ -60,7 +60,4 @@ std::int64_t default_queries(const Communicator& comm, const Shard& distinct, co
 /// These rising rows of the shard, and those of the other ranks, whole on every node.
 Table replicate_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows);
 
-/// The table's rows of each class.
-std::vector<Sample> rows_by_class(const Table& table);
-
 }  // namespace leanset

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -38,12 +39,19 @@ class NeighbourIndex {
   /// Offers each query's `Nearest` the rows that it would take. It may already hold rows of
   /// another index.
   void search(std::span<const double> queries, std::span<Nearest> nearest) const;
+  /// Calls `use(position in rows, neighbours)` for each of these rows of a conforming table.
+  void for_each_nearest(
+      const Table& table, std::span<const Row> rows, Weight k,
+      const std::function<void(std::size_t, std::span<const Neighbour>)>& use) const;
   /// What these queries cost in all through the tree, in the units of `sweep_work`.
   double tree_work(std::span<const double> queries, Weight k) const;
 
  private:
   std::shared_ptr<const Tree> tree_;
 };
+
+/// The table's rows of each class.
+std::vector<Sample> rows_by_class(const Table& table);
 
 /// Positions in `rows`, in an order that keeps near rows together. Queries run faster in it.
 std::vector<Row> nearby_order(const Space& space, const Table& table, std::span<const Row> rows);

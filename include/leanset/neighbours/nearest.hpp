@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <limits>
-#include <span>
 #include <vector>
 
 #include "leanset/table/table.hpp"
@@ -94,19 +93,5 @@ class Nearest {
   double reach_ = std::numeric_limits<double>::infinity();
   std::vector<Neighbour> found_;
 };
-
-/// The class with the most weight among the neighbours, the earliest on a tie. `votes` has a zero
-/// for each class, and is left so.
-inline ClassId majority(std::span<const Neighbour> neighbours, std::span<const ClassId> labels,
-                        std::span<Weight> votes) {
-  ClassId best = 0;
-  for (const Neighbour& neighbour : neighbours) {
-    const ClassId label = labels[neighbour.row];
-    votes[label] += neighbour.weight;
-    if (votes[label] > votes[best] || (votes[label] == votes[best] && label < best)) best = label;
-  }
-  for (const Neighbour& neighbour : neighbours) votes[labels[neighbour.row]] = 0;
-  return best;
-}
 
 }  // namespace leanset

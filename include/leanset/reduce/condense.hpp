@@ -11,10 +11,10 @@ struct CondenseOptions {
   /// First drop the rows that their nearest neighbours outvote. Smaller, and often better where
   /// classes overlap, but it can cost a rare class.
   bool drop_outvoted = false;
-  /// The share of each class's weight that 1-NN on the kept rows may get wrong. A little of it,
-  /// such as 0.001 or 0.01, buys a much smaller result.
+  /// The share of each class's weight that 1-NN on the kept rows may wrongly take from it or give
+  /// to it. A little of it, such as 0.001 or 0.01, buys a much smaller result.
   double tolerance = 0;
-  /// A class keeps at least this many rows, or all that it has.
+  /// A class keeps at least this many rows (1 or more), or all that it has.
   std::int64_t min_per_class = 1;
 };
 
