@@ -25,6 +25,17 @@ void lay_out_data(const ArchiveLayout& group, DataSummary& data) {
   group.axis("features", data.features);
   group.axis("left_out", data.left_out);
   group.array("left_out_reasons", {"left_out"}, data.left_out_reasons);
+  group.array("infinite_cells", {"features"}, data.infinite_cells);
+  group.attribute("layout", data.layout);
+
+  const ArchiveLayout reading = group.group("reading");
+  reading.axis("columns", data.columns);
+  reading.attribute("coarse_label", data.coarse_label);
+  reading.attribute("encoding", data.encoding);
+  reading.axis("missing_words", data.missing_words);
+  reading.axis("labels", data.class_mapping.labels);
+  reading.array("label_classes", {"labels"}, data.class_mapping.classes);
+  reading.attribute("class_of_other_labels", data.class_mapping.others);
 }
 
 void lay_out(const ArchiveLayout& root, Timing& timing) {

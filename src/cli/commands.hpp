@@ -7,6 +7,7 @@
 namespace leanset::cli {
 
 // Each is defined in its own file, and listed in commands.cpp.
+std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> synth_command();
 

@@ -30,6 +30,7 @@ void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions
        {"--drop", "COLS", "columns to leave out", &reading.drop},
        {"--keep", "COLS", "columns to use though left out by default", &reading.keep},
        {"--nominal", "COLS", "columns whose values are names, not numbers", &reading.nominal},
+       {"--missing", "WORDS", "further words that stand for a missing cell", &reading.missing},
        {"--head", "N", "read only the first N rows", &reading.head, {}, 1},
        {.names = "--classes",
         .value_name = "HOW",

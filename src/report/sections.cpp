@@ -11,8 +11,10 @@ struct Section {
 };
 
 constexpr Section sections[] = {
-    {"data", summarise_data},   {"ranking", summarise_ranking}, {"timing", summarise_timing},
-    {"curve", summarise_curve}, {"points", summarise_fit},      {"forecast", summarise_forecast},
+    {"data", summarise_data},         {"inspection", summarise_inspection},
+    {"ranking", summarise_ranking},   {"timing", summarise_timing},
+    {"curve", summarise_curve},       {"points", summarise_fit},
+    {"forecast", summarise_forecast},
 };
 
 }  // namespace

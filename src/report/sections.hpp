@@ -9,6 +9,7 @@ namespace leanset {
 // sections.cpp lists them, in order, with the group that each needs.
 
 void summarise_data(const Group& archive, Summary& summary);
+void summarise_inspection(const Group& archive, Summary& summary);
 void summarise_curve(const Group& archive, Summary& summary);
 void summarise_fit(const Group& archive, Summary& summary);
 void summarise_forecast(const Group& archive, Summary& summary);
