@@ -1,0 +1,64 @@
+#include "cli/test_rows.hpp"
+
+#include "cli/shared_options.hpp"
+#include "leanset/archive/run.hpp"
+#include "leanset/base/amount.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/table/split.hpp"
+
+namespace leanset::cli {
+namespace {
+
+std::optional<HoldoutOptions> holdout_options(const TestRowOptions& rows, std::uint64_t seed) {
+  const bool by_order = !rows.reading.order_by.empty();
+  const bool by_group = !rows.reading.group_by.empty();
+  if (rows.holdout.empty()) {
+    if (!by_order && !by_group) return std::nullopt;
+    throw UsageError(std::string(by_order ? "--order-by" : "--group-by") +
+                     " says how to split the rows, so it needs --holdout");
+  }
+  if (!rows.test.empty()) throw UsageError("give --test or --holdout, not both");
+  HoldoutOptions options{.share = parse_share(rows.holdout, "--holdout"), .seed = seed};
+  if (by_order) options.by = SplitBy::order;
+  if (by_group) options.by = SplitBy::group;
+  return options;
+}
+
+}  // namespace
+
+void declare_test_rows(Options& options, TestRowOptions& rows) {
+  declare_data(options, rows.data, rows.reading);
+  declare_test_data(options, rows.test);
+  options.push_back({.names = "--holdout",
+                     .value_name = "SHARE",
+                     .help = "test on this share of each class, such as 30%, and train on the rest",
+                     .target = &rows.holdout});
+  declare_split_columns(options, rows.reading);
+}
+
+void require_test_rows(const TestRowOptions& rows) {
+  if (!rows.has_test()) throw UsageError("give rows to test on: --test FILE or --holdout 30%");
+}
+
+TrainingAndTest read_training_and_test(Context& context, const TestRowOptions& rows) {
+  const Communicator& comm = context.comm;
+  const auto holdout = holdout_options(rows, context.common.seed);
+  const Data data = read_data(comm, rows.data, rows.reading, context.monitor);
+  if (holdout) {
+    Split split =
+        context.monitor.time(comm, "split", [&] { return hold_out(comm, data.shard, *holdout); });
+    return {data.summary, std::nullopt, std::move(split.training), std::move(split.test)};
+  }
+  if (rows.test.empty()) return {.data = data.summary, .training = data.shard};
+  Data test = read_test_data(comm, rows.test, data, rows.reading, context.monitor);
+  return {data.summary, std::move(test.summary), data.shard, std::move(test.shard)};
+}
+
+void store_data(Group& results, const TrainingAndTest& rows) {
+  store(results, rows.data);
+  if (auto test_data = rows.test_data) {
+    lay_out_data(ArchiveLayout::to(results).group("test_data"), *test_data);
+  }
+}
+
+}  // namespace leanset::cli
