@@ -109,6 +109,8 @@ void lay_out(const ArchiveLayout& root, Curve& curve) {
   const ArchiveLayout group = root.group("curve");
   group.attribute("classifier", curve.classifier);
   group.attribute("grown_class", curve.grown_class);
+  group.attribute("fixed_test_rows", curve.fixed_test_rows);
+  group.attribute("trials_key", curve.trials_key);
   group.axis("sizes", curve.sizes);
   group.axis("classes", curve.classes);
   group.derived_axis("actual", [&] { return curve.classes; });

@@ -68,7 +68,8 @@ Scores score(std::span<const double> confusion) {
   return scores;
 }
 
-Detection score_detection(std::span<const Weight> confusion) {
+Detection score_detection(std::span<const Weight> confusion, bool has_normal_class) {
+  if (!has_normal_class) return {NAN, NAN, NAN};
   const std::size_t classes = side_of(confusion.size());
   double passed = 0;
   double false_alarms = 0;

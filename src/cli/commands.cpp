@@ -6,6 +6,8 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   // In the order that `--help` shows them.
   commands.push_back(inspect_command());
+  commands.push_back(curve_command());
+  commands.push_back(evaluate_command());
   commands.push_back(report_command());
   commands.push_back(synth_command());
   return commands;

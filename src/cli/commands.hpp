@@ -8,6 +8,8 @@ namespace leanset::cli {
 
 // Each is defined in its own file, and listed in commands.cpp.
 std::unique_ptr<Command> inspect_command();
+std::unique_ptr<Command> curve_command();
+std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> synth_command();
 

@@ -75,6 +75,15 @@ void declare_classifiers(Options& options, ClassifierList& classifiers) {
   declare_settings(options, classifiers.settings);
 }
 
+void declare_checkpoints(Options& options, double& seconds) {
+  options.push_back({.names = "--checkpoint-every",
+                     .value_name = "SECONDS",
+                     .help = "how often finished work is saved beside the archive",
+                     .target = &seconds,
+                     .at_least = 0,
+                     .in_job = false});
+}
+
 void declare_common(Options& options, const Command::About& about, CommonOptions& common) {
   if (about.seeded) options.push_back({"--seed", "N", "seed of all random choices", &common.seed});
   const auto add = [&](Option option) {

@@ -29,6 +29,9 @@ struct ClassifierList {
 };
 void declare_classifiers(Options& options, ClassifierList& classifiers);
 
+/// --checkpoint-every
+void declare_checkpoints(Options& options, double& seconds);
+
 /// Those that `about` asks for. The parser calls this.
 void declare_common(Options& options, const Command::About& about, CommonOptions& common);
 

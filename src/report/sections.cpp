@@ -15,6 +15,11 @@ constexpr Section sections[] = {
     {"ranking", summarise_ranking},   {"timing", summarise_timing},
     {"curve", summarise_curve},       {"points", summarise_fit},
     {"forecast", summarise_forecast},
+    {"data", summarise_data},   {"ranking", summarise_ranking}, {"timing", summarise_timing},
+    {"curve", summarise_curve}, {"points", summarise_fit},      {"forecast", summarise_forecast},
+    {"data", summarise_data},     {"evaluation", summarise_evaluation},
+    {"timing", summarise_timing}, {"curve", summarise_curve},
+    {"points", summarise_fit},    {"forecast", summarise_forecast},
 };
 
 }  // namespace

@@ -203,9 +203,14 @@ Shard distinct_rows_with_asides(const Communicator& comm, const Shard& shard, Ha
   return in_rank_order(comm, std::move(table));
 }
 
-std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, HashBits bits) {
+Table whole_distinct_rows(const Communicator& comm, Shard shard) {
+  shard = distinct_rows(comm, shard);
+  return replicate(comm, shard);
+}
+
+std::vector<Row> first_twins(const Table& training, const Table& test, HashBits bits) {
   const Hashes training_hashes = hash_features(training, bits);
-  const std::vector<Row> match = HashIndex(training_hashes).find(hash_features(test, bits));
+  std::vector<Row> match = HashIndex(training_hashes).find(hash_features(test, bits));
   std::vector<Row> matched;
   std::vector<std::uint8_t> novel(test.rows(), 1);
   for (Row row = 0; row < test.rows(); ++row) {
@@ -227,8 +232,19 @@ std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, H
     for (Row other = match[row] + 1; novel[row] && other < training.rows(); ++other) {
       novel[row] = training_hashes[other] != training_hashes[match[row]] ||
                    !same_features(training, other, test, row);
+      if (!novel[row]) match[row] = other;
     }
   }
+  for (Row row = 0; row < test.rows(); ++row) {
+    if (novel[row]) match[row] = training.rows();
+  }
+  return match;
+}
+
+std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, HashBits bits) {
+  std::vector<std::uint8_t> novel(test.rows());
+  std::ranges::transform(first_twins(training, test, bits), novel.begin(),
+                         [&](Row twin) { return twin == training.rows(); });
   return novel;
 }
 

@@ -7,8 +7,22 @@
 namespace leanset {
 namespace {
 
-/// One row for each class that has any. The rest go to the classes furthest below their shares.
-std::vector<Weight> share_out(const std::vector<Weight>& totals, Weight count) {
+/// `count` different numbers below `bound`, falling. It is quick if `count` is at most half of it.
+std::vector<Weight> draw_different(Weight count, Weight bound, Random random) {
+  std::vector<Weight> drawn;
+  while (std::ssize(drawn) < count) {
+    const auto kept = std::ssize(drawn);
+    while (std::ssize(drawn) < count) drawn.push_back(random.below(bound));
+    std::sort(drawn.begin() + kept, drawn.end(), std::greater());
+    std::inplace_merge(drawn.begin(), drawn.begin() + kept, drawn.end(), std::greater());
+    drawn.erase(std::unique(drawn.begin(), drawn.end()), drawn.end());
+  }
+  return drawn;
+}
+
+}  // namespace
+
+std::vector<Weight> stratified_quotas(const std::vector<Weight>& totals, Weight count) {
   const Weight total = std::reduce(totals.begin(), totals.end());
   if (count >= total) return totals;
   std::vector<Weight> quotas(totals.size());
@@ -28,24 +42,9 @@ std::vector<Weight> share_out(const std::vector<Weight>& totals, Weight count) {
   return quotas;
 }
 
-/// `count` different numbers below `bound`, falling. It is quick if `count` is at most half of it.
-std::vector<Weight> draw_different(Weight count, Weight bound, Random random) {
-  std::vector<Weight> drawn;
-  while (std::ssize(drawn) < count) {
-    const auto kept = std::ssize(drawn);
-    while (std::ssize(drawn) < count) drawn.push_back(random.below(bound));
-    std::sort(drawn.begin() + kept, drawn.end(), std::greater());
-    std::inplace_merge(drawn.begin(), drawn.begin() + kept, drawn.end(), std::greater());
-    drawn.erase(std::unique(drawn.begin(), drawn.end()), drawn.end());
-  }
-  return drawn;
-}
-
-}  // namespace
-
 Sample stratified_sample(const Table& table, Weight count, std::uint64_t seed) {
   const std::vector<Weight> totals = class_weights(table);
-  const std::vector<Weight> quotas = share_out(totals, count);
+  const std::vector<Weight> quotas = stratified_quotas(totals, count);
   // Each class's copies are numbered in row order. Of those taken and those left, the fewer are
   // drawn.
   const auto draws_the_left = [&](std::size_t label) { return quotas[label] > totals[label] / 2; };

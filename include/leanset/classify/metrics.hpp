@@ -31,6 +31,7 @@ struct Detection {
   double recall;
   double false_positive_rate;
 };
-Detection score_detection(std::span<const Weight> confusion);
+/// Without a normal class they are undefined.
+Detection score_detection(std::span<const Weight> confusion, bool has_normal_class = true);
 
 }  // namespace leanset

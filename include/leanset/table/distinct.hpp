@@ -29,9 +29,16 @@ RowGroups group_by_features(const Table& table, HashBits bits = {});
 /// Rows with equal features are adjacent, and on one rank. Asides are dropped.
 Shard distinct_rows(const Communicator& comm, const Shard& shard, HashBits bits = {});
 
+/// `replicate(distinct_rows(shard))`. Move the shard in, and its memory is free for the result.
+Table whole_distinct_rows(const Communicator& comm, Shard shard);
+
 /// As `distinct_rows`, but each row keeps the asides of one of the rows merged into it: the one
 /// whose asides have the lowest hash.
 Shard distinct_rows_with_asides(const Communicator& comm, const Shard& shard, HashBits bits = {});
+
+/// For each row of a conforming test table, the first training row with the same features, or
+/// `training.rows()` if there is none.
+std::vector<Row> first_twins(const Table& training, const Table& test, HashBits bits = {});
 
 /// For each row of a conforming test table, whether no training row has the same features.
 std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, HashBits bits = {});

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "leanset/parallel/communicator.hpp"
 #include "leanset/table/shard.hpp"
@@ -29,6 +30,9 @@ struct Split {
 
 /// Every class keeps a training row. The result is the same at any rank count.
 Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOptions& options);
+
+/// One row for each class that has any. The rest go to the classes furthest below their shares.
+std::vector<Weight> stratified_quotas(const std::vector<Weight>& totals, Weight count);
 
 /// `count` of the table's rows, drawn without replacement with a weight counting as that many
 /// copies. The classes keep their proportions, but each gets a row, even if that exceeds `count`.

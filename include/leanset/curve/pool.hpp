@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "leanset/parallel/communicator.hpp"
+#include "leanset/table/shard.hpp"
+
+namespace leanset {
+
+/// The rows that a curve's trials draw from and test on, held once a node.
+///
+/// Identical input rows are stored and classified once, but each is drawn by a ticket of its own.
+/// A row that came with a weight has one ticket for all its copies, which are never parted.
+struct Pool {
+  Table table;
+  bool has_weighted_rows = false;
+  /// The row of each ticket, class by class.
+  Array<Row> tickets;
+  std::vector<Weight> tickets_by_class;
+
+  /// Without it, a trial is tested on whatever it did not draw.
+  std::optional<Table> fixed_test;
+  /// For each row of `table` and of `test()`, the first row of `table` with the same features.
+  Array<Row> twins;
+  Array<Row> test_twins;
+
+  const Table& test() const { return fixed_test ? *fixed_test : table; }
+};
+
+Pool make_pool(const Communicator& comm, Shard training, std::optional<Shard> test);
+
+/// It differs whenever the rows, the classes or the features do.
+std::uint64_t fingerprint(const Pool& pool);
+
+}  // namespace leanset

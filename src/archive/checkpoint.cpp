@@ -1,0 +1,39 @@
+#include "leanset/archive/checkpoint.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#include "leanset/archive/file.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/base/version.hpp"
+
+namespace leanset {
+
+std::string run_key(std::string_view description) {
+  return fmt::format("{:016x}", XXH3_64bits(description.data(), description.size()));
+}
+
+Checkpoint::Checkpoint(const std::string& archive_path, std::string_view key)
+    : path_(fmt::format("{}.{}.checkpoint", archive_path,
+                        run_key(fmt::format("{} {}", version(), key)))) {}
+
+std::optional<Group> Checkpoint::load(Monitor& monitor) const {
+  if (access(path_.c_str(), F_OK) != 0) return std::nullopt;
+  try {
+    return load_archive(path_);
+  } catch (const Error& error) {
+    monitor.note(fmt::format("starting afresh, as the checkpoint is no use: {}", error.what()));
+    return std::nullopt;
+  }
+}
+
+void Checkpoint::save(const Group& results) const {
+  save_archive(Communicator(), results, path_, true);
+}
+
+void Checkpoint::remove() const {
+  unlink(path_.c_str());
+}
+
+}  // namespace leanset

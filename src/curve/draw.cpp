@@ -1,0 +1,110 @@
+#include "curve/draw.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <numeric>
+
+#include "leanset/table/split.hpp"
+
+namespace leanset {
+namespace {
+
+/// A bit for each ticket.
+using Marks = std::vector<std::uint64_t>;
+
+/// Floyd's algorithm: marks `count` of the `tickets` that start at `first`, with one draw each.
+void mark_at_random(Marks& marks, std::uint64_t first, std::uint64_t tickets, std::uint64_t count,
+                    Random& stream) {
+  Random random(stream.bits());
+  for (std::uint64_t last = tickets - count; last < tickets; ++last) {
+    const std::uint64_t drawn = random.below(last + 1);
+    const std::uint64_t taken = marks[(first + drawn) / 64] >> (first + drawn) % 64 & 1;
+    const std::uint64_t ticket = first + drawn + taken * (last - drawn);
+    marks[ticket / 64] |= std::uint64_t{1} << ticket % 64;
+  }
+}
+
+Marks mark_tickets(const Pool& pool, std::int64_t size, Sampling sampling,
+                   std::optional<ClassId> grown, Random& random) {
+  Marks marks(pool.tickets.size() / 64 + 1);
+  if (!grown && sampling == Sampling::random) {
+    mark_at_random(marks, 0, pool.tickets.size(), size, random);
+    return marks;
+  }
+  std::vector<Weight> quotas =
+      grown ? pool.tickets_by_class : stratified_quotas(pool.tickets_by_class, size);
+  if (grown) quotas[*grown] = size;
+  std::uint64_t first = 0;
+  for (std::size_t label = 0; label < quotas.size(); ++label) {
+    mark_at_random(marks, first, pool.tickets_by_class[label], quotas[label], random);
+    first += pool.tickets_by_class[label];
+  }
+  return marks;
+}
+
+void for_each_mark(const Marks& marks, auto use) {
+  for (std::size_t word = 0; word < marks.size(); ++word) {
+    for (std::uint64_t bits = marks[word]; bits != 0; bits &= bits - 1) {
+      use(word * 64 + std::countr_zero(bits));
+    }
+  }
+}
+
+}  // namespace
+
+Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
+                 std::optional<ClassId> grown, Random& random) {
+  const Table& table = pool.table;
+  std::vector<std::uint32_t> tickets_of_row(table.rows());
+  Marks drawn_rows(table.rows() / 64 + 1);
+  for_each_mark(mark_tickets(pool, size, sampling, grown, random), [&](std::size_t ticket) {
+    const Row row = pool.tickets[ticket];
+    ++tickets_of_row[row];
+    drawn_rows[row / 64] |= std::uint64_t{1} << row % 64;
+  });
+
+  std::size_t rows = 0;
+  for (const std::uint64_t bits : drawn_rows) rows += std::popcount(bits);
+  Draw draw{{std::vector<Row>(rows), std::vector<Weight>(rows)},
+            std::vector<Weight>(pool.test().classes.size())};
+  for_each_mark(drawn_rows, [&, next = std::size_t{0}](Row row) mutable {
+    draw.sample.rows[next] = row;
+    draw.sample.weights[next++] = pool.has_weighted_rows ? table.weights[row] : tickets_of_row[row];
+    draw.tickets_by_class[table.labels[row]] += tickets_of_row[row];
+  });
+  return draw;
+}
+
+Sample rebalance(const Table& table, Sample sample, Rebalance method, Random& random) {
+  if (method == Rebalance::none) return sample;
+  const std::vector<Weight> totals = class_weights(table, sample);
+  std::vector<Weight> present = totals;
+  std::erase(present, 0);
+  const Weight target =
+      method == Rebalance::over ? std::ranges::max(present) : std::ranges::min(present);
+
+  // Systematic resampling: each row gets its share of the target, rounded up or down, and each
+  // class gets the target exactly. The rows are shuffled so that no pattern in them decides.
+  std::vector<Row> order(sample.rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  random.shuffle(order);
+  std::vector<Weight> carried(totals.size());
+  for (std::size_t label = 0; label < totals.size(); ++label) {
+    carried[label] = static_cast<Weight>(random.below(totals[label]));
+  }
+  for (const Row i : order) {
+    const ClassId label = table.labels[sample.rows[i]];
+    const __int128_t due = __int128_t{sample.weights[i]} * target + carried[label];
+    sample.weights[i] = static_cast<Weight>(due / totals[label]);
+    carried[label] = static_cast<Weight>(due % totals[label]);
+  }
+  Sample kept;
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    if (sample.weights[i] == 0) continue;
+    kept.rows.push_back(sample.rows[i]);
+    kept.weights.push_back(sample.weights[i]);
+  }
+  return kept;
+}
+
+}  // namespace leanset

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "leanset/base/random.hpp"
+#include "leanset/curve/measure.hpp"
+
+namespace leanset {
+
+struct Draw {
+  Sample sample;
+  std::vector<Weight> tickets_by_class;
+};
+
+/// Draws `size` tickets without replacement: of the grown class alone, if there is one, along with
+/// every ticket of the others.
+Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
+                 std::optional<ClassId> grown, Random& random);
+
+/// Repeats or drops the sample's own rows, so that each class in it has the same weight.
+Sample rebalance(const Table& table, Sample sample, Rebalance method, Random& random);
+
+}  // namespace leanset

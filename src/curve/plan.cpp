@@ -1,0 +1,128 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+
+#include "leanset/base/amount.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/base/names.hpp"
+#include "leanset/curve/measure.hpp"
+
+namespace leanset {
+namespace {
+
+constexpr std::int64_t most_rows_for_even_steps = 1'000'000;
+constexpr double most_confusion_cells = 2.5e8;
+
+/// Every percent up to half; for large data, steps of a factor of the root of 2 down from half.
+std::vector<std::int64_t> default_sizes(std::int64_t rows, std::int64_t smallest) {
+  std::vector<std::int64_t> sizes;
+  if (rows > most_rows_for_even_steps) {
+    for (int step = 0; sizes.empty() || sizes.front() > 1000; ++step) {
+      sizes.insert(sizes.begin(), std::llround(rows / 2.0 * std::exp2(-step / 2.0)));
+    }
+  } else {
+    sizes = parse_amounts({"1%:50%:1%"}, rows, "--sizes");
+  }
+  std::erase_if(sizes, [&](std::int64_t size) { return size < smallest; });
+  if (sizes.size() < 3) {
+    throw Error(fmt::format(
+        "too few rows for a learning curve: there are {}, and the default sizes need at least {}; "
+        "--sizes sets others",
+        rows, 2 * smallest + 3));
+  }
+  return sizes;
+}
+
+void check_sizes(const Curve& curve, std::int64_t rows, const Pool& pool, Sampling sampling) {
+  if (curve.sizes.front() < 1) {
+    throw UsageError(fmt::format("--sizes: the smallest is less than one of the {} rows", rows));
+  }
+  const std::int64_t largest = pool.fixed_test ? rows : rows - 1;
+  if (curve.sizes.back() > largest) {
+    throw UsageError(fmt::format("--sizes {}: there are {} rows to draw from{}", curve.sizes.back(),
+                                 rows,
+                                 pool.fixed_test ? "" : ", and some must be left to test on"));
+  }
+  if (sampling == Sampling::stratified && curve.grown_class.empty() &&
+      curve.sizes.front() < std::ssize(pool.table.classes)) {
+    throw UsageError(fmt::format("--sizes {}: a stratified sample has a row of each of {} classes",
+                                 curve.sizes.front(), pool.table.classes.size()));
+  }
+}
+
+void make_room(Curve& curve, std::size_t repeats) {
+  const std::size_t sizes = curve.sizes.size();
+  const std::size_t classes = curve.classes.size();
+  if (static_cast<double>(sizes * repeats) * classes * classes > most_confusion_cells) {
+    throw UsageError(fmt::format(
+        "{} sizes x {} repeats x {} x {} classes is over the limit of 250 million confusion cells; "
+        "lower --sizes or --repeats, or merge classes with --classes",
+        sizes, repeats, classes, classes));
+  }
+  curve.training_counts = Grid<Weight>({sizes, repeats, classes});
+  curve.novel_confusion = curve.confusion = Grid<Weight>({sizes, repeats, classes, classes});
+}
+
+void copy_trials(const Curve& from, Curve& to) {
+  for (std::size_t size = 0; size < from.sizes.size(); ++size) {
+    const std::size_t place =
+        std::ranges::lower_bound(to.sizes, from.sizes[size]) - to.sizes.begin();
+    for (std::size_t repeat = 0; repeat < from.repeats(); ++repeat) {
+      if (!from.is_measured(size, repeat)) continue;
+      for (const auto grid : trial_grids) {
+        std::ranges::copy((from.*grid).slice(size, repeat),
+                          (to.*grid).slice(place, repeat).begin());
+      }
+    }
+  }
+}
+
+}  // namespace
+
+Curve plan_curve(const Pool& pool, const CurveOptions& options) {
+  Curve curve{.classifier = options.classifier.name,
+              .classes = pool.test().classes,
+              .available = pool.tickets_by_class};
+  curve.available.resize(curve.classes.size());
+  if (pool.fixed_test) {
+    for (const Weight rows : class_weights(*pool.fixed_test)) curve.fixed_test_rows += rows;
+  }
+  std::int64_t rows = std::ssize(pool.tickets);
+  std::int64_t smallest = std::max<std::int64_t>(10, 2 * std::ssize(pool.table.classes));
+  if (!options.grow.empty()) {
+    if (!pool.fixed_test) throw UsageError("--grow needs a fixed test set");
+    const std::size_t grown = require_name(pool.table.classes, options.grow, "--grow", "class");
+    curve.grown_class = curve.classes[grown];
+    rows = curve.available[grown];
+    smallest = 1;
+  }
+  curve.sizes = options.sizes.empty() ? default_sizes(rows, smallest)
+                                      : parse_amounts(options.sizes, rows, "--sizes");
+  check_sizes(curve, rows, pool, options.sampling);
+  make_room(curve, options.repeats);
+  return curve;
+}
+
+void adopt_trials(Curve& curve, const Curve& earlier) {
+  if (earlier.classes != curve.classes) throw Error("the earlier curve has other classes");
+  const Curve own = curve;
+  curve.sizes.clear();
+  std::ranges::set_union(own.sizes, earlier.sizes, std::back_inserter(curve.sizes));
+  make_room(curve, std::max(own.repeats(), earlier.repeats()));
+  copy_trials(own, curve);
+  copy_trials(earlier, curve);
+}
+
+std::size_t count_measured_trials(const Curve& curve) {
+  std::size_t count = 0;
+  for (std::size_t size = 0; size < curve.sizes.size(); ++size) {
+    for (std::size_t repeat = 0; repeat < curve.repeats(); ++repeat) {
+      count += curve.is_measured(size, repeat) ? 1 : 0;
+    }
+  }
+  return count;
+}
+
+}  // namespace leanset
