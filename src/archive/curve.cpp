@@ -27,7 +27,7 @@ void store_scores(const ArchiveLayout& group, const std::string& prefix,
 }
 
 void lay_out_model(const ArchiveLayout& group, std::vector<std::string>& series, ModelFits& part) {
-  const Model* model = find_model(part.model);
+  const CurveModel* model = find_model(part.model);
   group.require(model != nullptr, "parameters");
   const std::vector<std::string> names = model->parameter_names();
   group.derived_attribute("formula", [&] { return model->formula; });

@@ -64,7 +64,7 @@ Plan make_plan(const Points& points, const FitOptions& options) {
 
 Fits fit_all(const Points& points, std::int64_t fit_to) {
   Fits all{.fit_to = fit_to, .series = points.series};
-  for (const Model& model : all_models()) {
+  for (const CurveModel& model : all_models()) {
     all.models.push_back({.model = model.name});
     for (std::size_t series = 0; series < points.series.size(); ++series) {
       all.models.back().fits.push_back(fit_model(model, points_up_to(points, series, fit_to)));

@@ -27,7 +27,7 @@ void test_series(const Points& points, const Forecaster& forecaster, std::size_t
     result.error(cutoff, place, series) = error;
     result.status(cutoff, place++, series) = status;
   };
-  for (const Model& model : all_models()) {
+  for (const CurveModel& model : all_models()) {
     const Fit fit = fit_model(model, known);
     record(mean_error(later, [&](double size) { return model(fit.parameters, size); }), fit.status);
   }
@@ -48,7 +48,7 @@ void test_series(const Points& points, const Forecaster& forecaster, std::size_t
 
 Backtest backtest(const Points& points, const std::vector<std::int64_t>& cutoffs) {
   Backtest result{.cutoffs = cutoffs, .series = points.series};
-  for (const Model& model : all_models()) result.models.push_back(model.name);
+  for (const CurveModel& model : all_models()) result.models.push_back(model.name);
   result.models.insert(result.models.end(), {"last_value", "forecast"});
   result.error =
       Grid<double>({cutoffs.size(), result.models.size(), points.series.size()}, undefined);

@@ -27,7 +27,7 @@ class Projection {
   int NumParameters() const { return model_.shapes.size(); }
   // NOLINTEND(readability-identifier-naming)
 
-  Projection(const Model& model, std::span<const Point> points)
+  Projection(const CurveModel& model, std::span<const Point> points)
       : model_(model), points_(points), scores_(points.size()) {
     std::ranges::transform(points, scores_.data(), &Point::mean);
   }
@@ -96,13 +96,13 @@ class Projection {
     return model_.offset_is_score ? std::clamp(offset, 0.0, 1.0) : offset;
   }
 
-  const Model& model_;
+  const CurveModel& model_;
   std::span<const Point> points_;
   VectorXd scores_;
 };
 
 /// Every combination of a few coordinates for each shape, as noisy curves have several minima.
-std::vector<VectorXd> start_values(const Model& model) {
+std::vector<VectorXd> start_values(const CurveModel& model) {
   std::vector<VectorXd> starts = {VectorXd::Zero(model.shapes.size())};
   for (std::size_t shape = 0; shape < model.shapes.size(); ++shape) {
     const std::vector<double> coordinates[] = {{0.05, 1.5}, {-2, 0.5}, {-12, -1, 3}};
@@ -124,7 +124,7 @@ struct Minimum {
 };
 
 /// Takes a few steps from each start, and follows the most promising to its end.
-Minimum minimise(const Model& model, const Projection& projection) {
+Minimum minimise(const CurveModel& model, const Projection& projection) {
   Minimum best{start_values(model).front(), true};
   if (model.shapes.empty() || projection.is_flat()) return {best.at * 0, true};
 
@@ -157,7 +157,7 @@ bool is_determined(const MatrixXd& jacobian, double rse) {
 
 }  // namespace
 
-Fit fit_model(const Model& model, std::span<const Point> points) {
+Fit fit_model(const CurveModel& model, std::span<const Point> points) {
   const std::size_t parameters = model.parameter_names().size();
   if (points.size() <= parameters) {
     return {std::vector(parameters, undefined), undefined, undefined, undefined,

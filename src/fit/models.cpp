@@ -5,9 +5,9 @@
 
 namespace leanset {
 
-const std::vector<Model>& all_models() {
+const std::vector<CurveModel>& all_models() {
   using Shapes = std::span<const double>;
-  static const std::vector<Model> models = {
+  static const std::vector<CurveModel> models = {
       {.name = "power",
        .formula = "a x^alpha",
        .basis = [](double x, Shapes p) { return std::pow(x, p[0]); },
@@ -36,19 +36,19 @@ const std::vector<Model>& all_models() {
   return models;
 }
 
-const Model* find_model(std::string_view name) {
-  const auto found = std::ranges::find(all_models(), name, &Model::name);
+const CurveModel* find_model(std::string_view name) {
+  const auto found = std::ranges::find(all_models(), name, &CurveModel::name);
   return found == all_models().end() ? nullptr : &*found;
 }
 
-std::vector<std::string> Model::parameter_names() const {
+std::vector<std::string> CurveModel::parameter_names() const {
   std::vector<std::string> names = {"a"};
   for (const Shape& shape : shapes) names.push_back(shape.name);
   if (!offset) names.emplace_back("c");
   return names;
 }
 
-double Model::operator()(std::span<const double> parameters, double x) const {
+double CurveModel::operator()(std::span<const double> parameters, double x) const {
   return parameters[0] * basis(x, parameters.subspan(1)) + offset.value_or(parameters.back());
 }
 

@@ -59,7 +59,7 @@ TEST(Models, TheCeilingIsAScore) {
 }
 
 TEST(Models, WhatCannotBeFittedIsAStatus) {
-  for (const Model& model : all_models()) {
+  for (const CurveModel& model : all_models()) {
     SCOPED_TRACE(model.name);
     const Fit two = fit(model.name, {[](double x) { return x / 1000; }, {100, 200}});
     EXPECT_EQ(two.status, fit_status::too_few_points);

@@ -19,7 +19,7 @@ struct Shape {
 };
 
 /// The curve a * basis(x) + c, with x in rows. Its parameters are a, the shapes, and c if fitted.
-struct Model {
+struct CurveModel {
   std::string name;
   std::string formula;
   double (*basis)(double x, std::span<const double> shapes);
@@ -34,9 +34,9 @@ struct Model {
   double operator()(std::span<const double> parameters, double x) const;
 };
 
-const std::vector<Model>& all_models();
+const std::vector<CurveModel>& all_models();
 /// Null if there is none of that name.
-const Model* find_model(std::string_view name);
+const CurveModel* find_model(std::string_view name);
 
 namespace fit_status {
 inline constexpr const char* converged = "converged";
@@ -59,6 +59,6 @@ struct Fit {
 };
 
 /// Unweighted least squares on the means.
-Fit fit_model(const Model& model, std::span<const Point> points);
+Fit fit_model(const CurveModel& model, std::span<const Point> points);
 
 }  // namespace leanset
