@@ -10,17 +10,18 @@ struct Section {
   void (*summarise)(const Group& archive, Summary& summary);
 };
 
+// clang-format off
 constexpr Section sections[] = {
-    {"data", summarise_data},         {"inspection", summarise_inspection},
-    {"ranking", summarise_ranking},   {"timing", summarise_timing},
-    {"curve", summarise_curve},       {"points", summarise_fit},
+    {"data", summarise_data},
+    {"inspection", summarise_inspection},
+    {"timing", summarise_timing},
+    {"ranking", summarise_ranking},
+    {"evaluation", summarise_evaluation},
+    {"curve", summarise_curve},
+    {"points", summarise_fit},
     {"forecast", summarise_forecast},
-    {"data", summarise_data},   {"ranking", summarise_ranking}, {"timing", summarise_timing},
-    {"curve", summarise_curve}, {"points", summarise_fit},      {"forecast", summarise_forecast},
-    {"data", summarise_data},     {"evaluation", summarise_evaluation},
-    {"timing", summarise_timing}, {"curve", summarise_curve},
-    {"points", summarise_fit},    {"forecast", summarise_forecast},
 };
+// clang-format on
 
 }  // namespace
 
