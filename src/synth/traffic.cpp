@@ -35,15 +35,15 @@ constexpr std::array<Kind, 24> kinds = {{
   { 400, normal, tcp,  "ftp_data", closed,    150, 1.4,  -1, 11.0, -9.0, 2.0,  0.15, 0.01, 0.05, 0.00, 0.000},
   { 130, normal, tcp,  "ssh",      closed,     60, 1.3,   6, 10.5, 13.0, 0.5,  0.20, 0.02, 0.50, 0.05, 0.015},
   {  90, normal, tcp,  "ftp",      closed,     40, 1.0,   3,  8.5, 10.5, 0.5,  0.20, 0.02, 0.50, 0.05, 0.000},
-  { 150, normal, tcp,  "",         rejected,  200, 0.5,  -9, -9.0, -9.0, 2.0,  0.30, 0.50, 0.00, 0.00, 0.000},
-  { 150, normal, udp,  "",         closed,    200, 0.6,  -9,  6.0,  5.0, 3.0,  0.30, 0.00, 0.00, 0.00, 0.000},
+  { 150, normal, tcp,  "",         rejected,  200, 0.5,  -9,  6.0, -9.0, 2.0,  0.10, 0.15, 0.00, 0.00, 0.000},
+  { 150, normal, udp,  "",         closed,    200, 0.6,  -9,  6.0,  7.0, 3.0,  0.10, 0.00, 0.00, 0.00, 0.000},
   {  80, normal, icmp, "echo",     closed,     30, 0.3,  -9,  5.5, -9.0, 1.5,  0.05, 0.00, 0.00, 0.00, 0.000},
   {1900, dos,    icmp, "echo",     closed,     12, 0.0,  -9, 10.0, -9.0, 9.5,  0.00, 0.00, 0.00, 0.00, 0.000},
   {1150, dos,    tcp,  "",         half_open, 900, 0.0,  -9, -9.0, -9.0, 7.5,  0.90, 1.00, 0.00, 0.00, 0.000},
   { 400, dos,    tcp,  "http",     closed,     80, 0.8,  -2, 12.5, 12.5, 5.5,  0.00, 0.05, 0.30, 0.00, 0.000},
   { 100, dos,    tcp,  "http",     reset,      40, 0.9,   5,  8.0,  9.0, 4.0,  0.00, 0.20, 0.00, 0.00, 0.000},
   {  50, dos,    udp,  "private",  closed,     20, 0.4,  -9,  5.0, -9.0, 5.5,  0.20, 0.00, 0.00, 0.00, 0.000},
-  { 400, probe,  tcp,  "",         rejected,  500, 0.7,  -9, -9.0, -9.0, 5.0,  0.80, 0.85, 0.00, 0.00, 0.000},
+  { 400, probe,  tcp,  "",         rejected,   60, 0.7,  -9,  9.0, -9.0, 5.0,  0.80, 0.85, 0.00, 0.00, 0.000},
   { 280, probe,  icmp, "echo",     closed,     60, 0.4,  -9,  3.8, -9.0, 1.0,  0.05, 0.00, 0.00, 0.00, 0.000},
   { 120, probe,  udp,  "",         closed,    200, 0.7,  -9,  3.0, -9.0, 4.0,  0.65, 0.00, 0.00, 0.00, 0.000},
   { 100, probe,  tcp,  "",         reset,     200, 1.0,   8,  1.0, -9.0, 0.5,  0.60, 0.60, 0.00, 0.00, 0.000},
@@ -97,9 +97,11 @@ Flow draw_flow(Random& random) {
   Random variant(kind_number, static_cast<int>(place * place * place * kind.variants));
 
   const auto stray = [&] { return kind.spread == 0 ? 0 : kind.spread * bell(random); };
-  const double volume = 0.8 * bell(variant) + 0.6 * stray();
+  // An attack tool sends the same bytes at the same pace every time: a signature to be learnt.
+  const double freedom = kind.label == normal ? 1 : 0;
+  const double volume = 0.8 * bell(variant) + 0.6 * freedom * stray();
   const double reply = bell(variant) + stray();
-  const double load = 0.6 * bell(variant) + stray();
+  const double load = 0.6 * bell(variant) + freedom * stray();
   const double habit = 0.25 * bell(variant) + 0.05 * load;
   const double history = kind.load + 3.5 + bell(variant) + stray();
   const bool broken = kind.spread > 0 && kind.protocol == tcp && random.below(100) == 0;
