@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -33,8 +34,8 @@ void for_each_value(const Column& column, std::span<const Count> present, std::s
   }
 }
 
-double entropy_term(double share) {
-  return share > 0 ? -share * std::log2(share) : 0;
+double n_log_n(double n) {
+  return n > 0 ? n * std::log(n) : 0;
 }
 
 }  // namespace
@@ -52,26 +53,33 @@ CountScores count_scores(const Column& column, const Counts& counts, std::size_t
   const double total = std::accumulate(class_totals.begin(), class_totals.end(), 0.0);
   const double present = total - std::accumulate(missing.begin(), missing.end(), 0.0);
 
+  // Entropies are kept in nats and times the total: N H = N ln N - sum(n ln n).
+  double over_classes = 0;
+  double over_values = 0;
+  double over_cells = 0;
+  for (const double weight : class_totals) over_classes += n_log_n(weight);
   CountScores scores;
-  double value_entropy = 0;
   for_each_value(column, {first_present, counts.end()}, classes, [&](const auto& by_class) {
     // Each class's missing cells are spread over the values by their shares, which stay the same.
-    const double share = std::accumulate(by_class.begin(), by_class.end(), 0.0) / present;
-    value_entropy += entropy_term(share);
+    const double known = std::accumulate(by_class.begin(), by_class.end(), 0.0);
+    const double share = known / present;
+    over_values += n_log_n(known + share * (total - present));
     for (std::size_t label = 0; label < classes; ++label) {
       const double observed = by_class[label] + share * missing[label];
       const double expected = share * class_totals[label];
       if (expected == 0) continue;
       scores.chi_squared += (observed - expected) * (observed - expected) / expected;
-      if (observed > 0) scores.info_gain += observed / total * std::log2(observed / expected);
+      over_cells += n_log_n(observed);
     }
   });
-  if (scores.info_gain <= 0 || value_entropy == 0) return {};
+  const double class_entropy = n_log_n(total) - over_classes;
+  const double value_entropy = n_log_n(total) - over_values;
+  if (scores.chi_squared == 0 || class_entropy == 0) return {};
 
-  double class_entropy = 0;
-  for (const double weight : class_totals) class_entropy += entropy_term(weight / total);
-  scores.gain_ratio = scores.info_gain / value_entropy;
-  scores.symmetric_uncertainty = 2 * scores.info_gain / (value_entropy + class_entropy);
+  const double gain = std::max(0.0, class_entropy - (over_values - over_cells));
+  scores.info_gain = gain / total / std::numbers::ln2;
+  scores.gain_ratio = gain / value_entropy;
+  scores.symmetric_uncertainty = 2 * gain / (value_entropy + class_entropy);
   return scores;
 }
 
