@@ -8,6 +8,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(inspect_command());
   commands.push_back(curve_command());
   commands.push_back(evaluate_command());
+  commands.push_back(rank_command());
   commands.push_back(report_command());
   commands.push_back(synth_command());
   return commands;

@@ -10,6 +10,7 @@ namespace leanset::cli {
 std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> curve_command();
 std::unique_ptr<Command> evaluate_command();
+std::unique_ptr<Command> rank_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> synth_command();
 
