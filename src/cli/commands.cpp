@@ -7,6 +7,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   // In the order that `--help` shows them.
   commands.push_back(inspect_command());
   commands.push_back(curve_command());
+  commands.push_back(forecast_command());
   commands.push_back(evaluate_command());
   commands.push_back(rank_command());
   commands.push_back(report_command());

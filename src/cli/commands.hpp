@@ -9,6 +9,7 @@ namespace leanset::cli {
 // Each is defined in its own file, and listed in commands.cpp.
 std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> curve_command();
+std::unique_ptr<Command> forecast_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> rank_command();
 std::unique_ptr<Command> report_command();

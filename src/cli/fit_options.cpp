@@ -7,14 +7,14 @@ namespace leanset::cli {
 void Fitting::declare(Options& options) {
   options.insert(
       options.end(),
-      {{"--at", "SIZES", "Forecast the score at these sizes (default: 2x,10x)", &fit.at},
-       {"--target", "CLASS=F", "Find the rows needed for this score; F alone: in every class",
+      {{"--at", "SIZES", "forecast the score at these sizes (default: 2x,10x)", &fit.at},
+       {"--target", "CLASS=F", "find the rows needed for this score; F alone: in every class",
         &fit.targets},
-       {"--metric", "NAME", "The score to fit and forecast", &metric.name, metric_names()},
-       {"--prevalence", "CLASS=SHARE", "Score for this mix of traffic, as Normal=99%",
+       {"--metric", "NAME", "the score to fit and forecast", &metric.name, metric_names()},
+       {"--prevalence", "CLASS=SHARE", "score for this mix of traffic, as Normal=99%",
         &metric.prevalence},
-       {"--fit-to", "SIZE", "The largest size that the fits and the forecast use", &fit.fit_to},
-       {"--cutoffs", "SIZES", "Where the backtest stops fitting (default: 10%,20%,50%)",
+       {"--fit-to", "SIZE", "the largest size that the fits and the forecast use", &fit.fit_to},
+       {"--cutoffs", "SIZES", "where the backtest stops fitting (default: 10%,20%,50%)",
         &fit.cutoffs}});
 }
 

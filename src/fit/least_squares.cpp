@@ -61,8 +61,8 @@ class Projection {
     const double scale = basis.dot(rest) / basis.squaredNorm();
     parameters[0] = scale / unit;
     if (!model_.offset) parameters.push_back(offset);
-    // Where a power overflows, a = 0 is the fit, which is worse than any other.
-    if (!std::isfinite(parameters[0])) return {parameters, -rest};
+    // Shapes that leave no room to extrapolate without overflow count as the worst fit.
+    if (!(unit > 1e-100 && unit < 1e100)) return {parameters, VectorXd::Ones(scores_.size())};
     return {parameters, scale * basis - rest};
   }
 
@@ -105,7 +105,7 @@ class Projection {
 std::vector<VectorXd> start_values(const CurveModel& model) {
   std::vector<VectorXd> starts = {VectorXd::Zero(model.shapes.size())};
   for (std::size_t shape = 0; shape < model.shapes.size(); ++shape) {
-    const std::vector<double> coordinates[] = {{0.05, 1.5}, {-2, 0.5}, {-12, -1, 3}};
+    const std::vector<double> coordinates[] = {{0.05, 1.5}, {-2, 0.5}, {-20, -5, -1, 3}};
     std::vector<VectorXd> combined;
     for (VectorXd start : starts) {
       for (const double coordinate : coordinates[model.shapes[shape].range]) {
@@ -132,7 +132,7 @@ Minimum minimise(const CurveModel& model, const Projection& projection) {
   solver.options.gradient_tolerance = solver.options.cost_threshold = 0;
   solver.options.parameter_tolerance = 1e-10;
   solver.options.function_tolerance = 1e-15 * projection.sst();
-  solver.options.max_num_iterations = 8;
+  solver.options.max_num_iterations = 15;
   double lowest = INFINITY;
   for (VectorXd at : start_values(model)) {
     const double cost = solver.Solve(projection, &at).final_cost;

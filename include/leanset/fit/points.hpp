@@ -8,6 +8,7 @@
 
 #include "leanset/base/grid.hpp"
 #include "leanset/curve/curve.hpp"
+#include "leanset/io/sheet.hpp"
 
 namespace leanset {
 
@@ -47,6 +48,9 @@ struct Point {
 /// The points of a series that are defined, up to a size.
 std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest);
 
+/// Whether the training and test rows of a class add up to the same at every size.
+bool are_tested_on_the_rest(std::span<const Point> points);
+
 /// Whether the series is "weighted", "macro" or "micro", and so not a class.
 bool is_average(const Points& points, std::size_t series);
 
@@ -65,6 +69,8 @@ TrialScores score_trials(const Grid<Weight>& confusion, std::span<const double> 
 struct Metric {
   std::string name = "f";
   std::vector<std::string> prevalence;  ///< CLASS=SHARE
+
+  bool operator==(const Metric&) const = default;
 };
 
 std::vector<std::string> metric_names();
@@ -74,5 +80,9 @@ std::string metric_title(const Metric& metric);
 /// The names and sizes of a curve's points. Its trials need not have run.
 Points plan_points(const Curve& curve, const Metric& metric);
 Points curve_points(const Curve& curve, const Metric& metric);
+
+/// From the columns size and score, a row a repeat; series, train_count and test_count are
+/// optional.
+Points sheet_points(const Sheet& sheet);
 
 }  // namespace leanset

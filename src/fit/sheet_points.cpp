@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "fit/collect.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/base/names.hpp"
+#include "leanset/fit/points.hpp"
+
+namespace leanset {
+namespace {
+
+constexpr double largest_size = 1e15;
+/// Sizes times series.
+constexpr std::size_t most_cells = 5'000'000;
+
+struct Measurement {
+  std::int64_t size;
+  std::string series;
+  double score;
+  double train_count;
+  double test_count;
+};
+
+std::size_t required_column(const Sheet& sheet, std::string_view name) {
+  if (const auto column = find_name(sheet.names, name)) return *column;
+  throw Error(fmt::format(
+      "{} has no column '{}'. It is not an archive, so it must be a CSV file of points, with the "
+      "columns size and score, and optionally series, train_count and test_count",
+      sheet.input, name));
+}
+
+double read_count(const Sheet& sheet, const Sheet::Row& row, std::optional<std::size_t> column,
+                  double most, std::string_view rule) {
+  if (!column) return undefined;
+  const double count = sheet.number(row, *column);
+  if (count < 0 || count > most) sheet.refuse(row, *column, rule);
+  return count;
+}
+
+std::vector<Measurement> read_measurements(const Sheet& sheet) {
+  const std::size_t size_column = required_column(sheet, "size");
+  const std::size_t score_column = required_column(sheet, "score");
+  const auto series_column = find_name(sheet.names, "series");
+  const auto train_column = find_name(sheet.names, "train_count");
+  const auto test_column = find_name(sheet.names, "test_count");
+
+  std::vector<Measurement> measurements;
+  for (const Sheet::Row& row : sheet.rows) {
+    const double size = sheet.number(row, size_column);
+    if (!(size >= 1 && size <= largest_size) || size != std::floor(size)) {
+      sheet.refuse(row, size_column, "a whole number of training rows, from 1 to 10^15");
+    }
+    const double score = sheet.number(row, score_column);
+    if (score < 0 || score > 1) sheet.refuse(row, score_column, "a score from 0 to 1");
+    if (series_column && row.cells[*series_column].empty()) {
+      sheet.refuse(row, *series_column, "a name");
+    }
+    measurements.push_back(
+        {static_cast<std::int64_t>(size), series_column ? row.cells[*series_column] : "all", score,
+         read_count(sheet, row, train_column, size, "a count of rows, from 0 to the size"),
+         read_count(sheet, row, test_column, largest_size, "a count of rows")});
+  }
+  if (std::ranges::all_of(measurements, [](auto& one) { return std::isnan(one.score); })) {
+    throw Error(fmt::format("{} has no row with a score", sheet.input));
+  }
+  return measurements;
+}
+
+/// The user has the rows of the largest size, or, where every size was tested on all the other
+/// rows, the training and test rows together.
+void count_available(Points& points) {
+  points.total = points.sizes.back();
+  points.available.assign(points.series.size(), undefined);
+  std::vector<double> pools = points.available;
+  bool tested_on_the_rest = true;
+  double trained = 0;
+  double pooled = 0;
+  for (std::size_t series = 0; series < points.series.size(); ++series) {
+    const std::vector<Point> known = points_up_to(points, series, points.total);
+    if (is_average(points, series) || known.empty()) continue;
+    points.available[series] = known.back().train_count * points.total / known.back().size;
+    pools[series] = known.back().train_count + known.back().test_count;
+    tested_on_the_rest &= are_tested_on_the_rest(known);
+    trained += points.available[series];
+    pooled += pools[series];
+  }
+  if (tested_on_the_rest && trained > 0) {
+    points.total = std::llround(std::min(points.total * pooled / trained, largest_size));
+    points.available = pools;
+  }
+  for (double& rows : points.available) rows = std::round(rows);
+}
+
+}  // namespace
+
+Points sheet_points(const Sheet& sheet) {
+  const std::vector<Measurement> measurements = read_measurements(sheet);
+  Points points{.classifier = "the model of " + sheet.input, .metric = "score"};
+  std::map<std::string, std::size_t> series_places;
+  std::map<std::int64_t, std::size_t> size_places;
+  for (const Measurement& one : measurements) {
+    size_places[one.size] = 0;
+    if (series_places.emplace(one.series, points.series.size()).second) {
+      points.series.push_back(one.series);
+    }
+  }
+  for (auto& [size, place] : size_places) {
+    place = points.sizes.size();
+    points.sizes.push_back(size);
+  }
+  if (points.sizes.size() * points.series.size() > most_cells) {
+    throw Error(fmt::format("{} has {} sizes and {} series, and the limit for their product is {}",
+                            sheet.input, points.sizes.size(), points.series.size(), most_cells));
+  }
+
+  Grid<Repeats> repeats({points.sizes.size(), points.series.size()});
+  for (const Measurement& one : measurements) {
+    Repeats& cell = repeats(size_places[one.size], series_places[one.series]);
+    cell.scores.push_back(one.score);
+    cell.train_counts.push_back(one.train_count);
+    cell.test_counts.push_back(one.test_count);
+  }
+  collect(repeats, points);
+  count_available(points);
+  points.confused_with.resize(points.series.size());
+  return points;
+}
+
+}  // namespace leanset
