@@ -9,6 +9,7 @@
 #include "cli/shared_options.hpp"
 #include "cli/test_rows.hpp"
 #include "leanset/archive/file.hpp"
+#include "leanset/archive/overlap.hpp"
 #include "leanset/archive/run.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/parallel/session.hpp"
@@ -25,10 +26,10 @@ class MeasureCurve : public Command {
 
   void declare(Options& options) override {
     declare_test_rows(options, rows_);
-    options.insert(
-        options.end(),
-        {{"--sizes", "SIZES", "training sizes, in rows or percent (default: 1%:50%:1%)", &curve_.sizes},
-         {"--repeats", "N", "trials at each size (default: 10)", &repeats_, {}, 1}});
+    options.insert(options.end(),
+                   {{"--sizes", "SIZES", "training sizes, in rows or percent (default: 1%:50%:1%)",
+                     &curve_.sizes},
+                    {"--repeats", "N", "trials at each size (default: 10)", &repeats_, {}, 1}});
     declare_trial(options);
     fitting_.declare(options);
     options.push_back({.names = "--extend",
@@ -62,7 +63,9 @@ class MeasureCurve : public Command {
     Group results;
     store_data(results, rows);
     context.monitor.time(comm, "fit", [&] {
-      if (comm.is_root()) fitting_.store_results(results, curve);
+      if (!comm.is_root()) return;
+      fitting_.store_results(results, curve);
+      store(results, sample_overlap(pool.table, curve, curve_.seed));
     });
     publish(context, std::move(results));
     resumable.finish();
@@ -75,10 +78,17 @@ class MeasureCurve : public Command {
     declare_classifier(options, curve_.classifier);
     options.insert(
         options.end(),
-        {{"--discretize", "FROM", "naive-bayes: the rows that its cuts are learnt from", &discretize_,
+        {{"--discretize",
+          "FROM",
+          "naive-bayes: the rows that its cuts are learnt from",
+          &discretize_,
           {"sample", "whole"}},
          {"--sampling", "HOW", "how a sample is drawn", &sampling_, {"random", "stratified"}},
-         {"--rebalance", "HOW", "even out a sample's classes", &rebalance_, {"none", "over", "under"}},
+         {"--rebalance",
+          "HOW",
+          "even out a sample's classes",
+          &rebalance_,
+          {"none", "over", "under"}},
          {"--grow", "CLASS", "vary this class's rows, and hold the others'", &curve_.grow}});
   }
 
@@ -112,12 +122,14 @@ class MeasureCurve : public Command {
   void extend(Context& context, Curve& curve, const Group& earlier) {
     const Curve old = load<Curve>(earlier);
     if (old.trials_key != curve.trials_key) {
-      throw Error(fmt::format("--extend {}: it was measured on other data or with other options:\n{}",
-                              extend_, load<Provenance>(earlier).job));
+      throw Error(
+          fmt::format("--extend {}: it was measured on other data or with other options:\n{}",
+                      extend_, load<Provenance>(earlier).job));
     }
     const std::size_t planned_sizes = curve.sizes.size();
     adopt_trials(curve, old);
-    context.monitor.note(fmt::format("keeping the {} trials of {}", count_measured_trials(curve), extend_));
+    context.monitor.note(
+        fmt::format("keeping the {} trials of {}", count_measured_trials(curve), extend_));
 
     // The archive's job must repeat the whole curve without the older archive.
     if (curve.sizes.size() > planned_sizes) {

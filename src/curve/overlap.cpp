@@ -1,0 +1,140 @@
+#include "leanset/curve/overlap.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "leanset/base/random.hpp"
+
+namespace leanset {
+namespace {
+
+constexpr std::size_t features_shown = 4;
+/// Of each class.
+constexpr std::size_t rows_shown = 250;
+
+using Pair = std::array<std::size_t, 2>;
+using PairRows = std::array<std::vector<Row>, 2>;
+
+/// By the shares of their rows that go to each other, so that rare classes count as common ones do.
+std::optional<Pair> most_confused(const Curve& curve) {
+  const Grid<double> shares = final_confusion(curve);
+  const auto share = [&](std::size_t from, std::size_t to) {
+    return std::fmax(shares(from, to), 0);
+  };
+  std::optional<Pair> worst;
+  double most = 0;
+  for (std::size_t one = 0; one < curve.classes.size(); ++one) {
+    for (std::size_t other = one + 1; other < curve.classes.size(); ++other) {
+      const double mixed = share(one, other) + share(other, one);
+      if (mixed <= most || curve.available[one] == 0 || curve.available[other] == 0) continue;
+      most = mixed;
+      worst = {one, other};
+    }
+  }
+  return worst;
+}
+
+/// One row from each of some equal stretches of the class's weight.
+std::vector<Row> draw_rows(const Table& table, std::size_t label, Weight total, Random random) {
+  const Weight count = std::min<Weight>(total, rows_shown);
+  std::vector<Row> rows;
+  Row row = 0;
+  Weight passed = 0;
+  for (Weight stretch = 0; stretch < count; ++stretch) {
+    const Weight first = total / count * stretch + std::min(stretch, total % count);
+    const Weight place = first + random.below(total / count + (stretch < total % count ? 1 : 0));
+    for (; passed <= place; ++row) passed += table.labels[row] == label ? table.weight(row) : 0;
+    rows.push_back(row - 1);
+  }
+  return rows;
+}
+
+/// Kuiper's distance: the most by which the classes' shares of any one interval differ. Nothing, if
+/// the feature does not vary.
+std::optional<double> separation(const Column& column, const PairRows& rows) {
+  std::vector<std::pair<Code, double>> steps;
+  for (const std::size_t side : {0, 1}) {
+    const double step = (side == 0 ? 1 : -1) / static_cast<double>(rows[side].size());
+    for (const Row row : rows[side]) {
+      if (column.codes[row] != missing_code) steps.emplace_back(column.codes[row], step);
+    }
+  }
+  std::ranges::sort(steps);
+  if (steps.empty() || steps.front().first == steps.back().first) return std::nullopt;
+  double lead = 0;
+  double least = 0;
+  double most = 0;
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    lead += steps[at].second;
+    if (at + 1 < steps.size() && steps[at + 1].first == steps[at].first) continue;
+    least = std::min(least, lead);
+    most = std::max(most, lead);
+  }
+  return most - least;
+}
+
+std::vector<const Column*> best_features(const Table& table, const PairRows& rows) {
+  std::vector<std::pair<double, std::size_t>> ranked;
+  for (std::size_t feature = 0; feature < table.features.size(); ++feature) {
+    if (!table.features[feature].is_numeric()) continue;
+    if (const auto distance = separation(table.features[feature], rows)) {
+      ranked.emplace_back(-*distance, feature);
+    }
+  }
+  std::ranges::sort(ranked);
+  std::vector<const Column*> best;
+  for (std::size_t at = 0; at < std::min(ranked.size(), features_shown); ++at) {
+    best.push_back(&table.features[ranked[at].second]);
+  }
+  return best;
+}
+
+}  // namespace
+
+Grid<double> confusion_shares(std::span<const Weight> matrices, std::size_t classes) {
+  Grid<double> shares({classes, classes});
+  for (std::size_t at = 0; at < matrices.size(); ++at) {
+    shares.values[at % shares.values.size()] += static_cast<double>(matrices[at]);
+  }
+  for (std::size_t actual = 0; actual < classes; ++actual) {
+    const std::span<double> row = shares.slice(actual);
+    const double tested = std::accumulate(row.begin(), row.end(), 0.0);
+    for (double& share : row) share /= tested;
+  }
+  return shares;
+}
+
+Grid<double> final_confusion(const Curve& curve) {
+  return confusion_shares(curve.confusion.slice(curve.sizes.size() - 1), curve.classes.size());
+}
+
+Overlap sample_overlap(const Table& table, const Curve& curve, std::uint64_t seed) {
+  const std::optional<Pair> pair = most_confused(curve);
+  if (!pair) return {};
+  const std::vector<Weight> totals = class_weights(table);
+  PairRows rows;
+  for (const std::size_t side : {0, 1}) {
+    rows[side] = draw_rows(table, (*pair)[side], totals[(*pair)[side]], Random(seed, side));
+  }
+  const std::vector<const Column*> columns = best_features(table, rows);
+  if (columns.size() < 2) return {};
+
+  Overlap overlap;
+  overlap.values = Grid<double>({rows[0].size() + rows[1].size(), columns.size()});
+  for (const Column* column : columns) overlap.features.push_back(column->name);
+  for (const int side : {0, 1}) {
+    overlap.classes.push_back(curve.classes[(*pair)[side]]);
+    for (const Row row : rows[side]) {
+      for (std::size_t at = 0; at < columns.size(); ++at) {
+        overlap.values(overlap.labels.size(), at) = columns[at]->numbers[columns[at]->codes[row]];
+      }
+      overlap.labels.push_back(side);
+    }
+  }
+  return overlap;
+}
+
+}  // namespace leanset
