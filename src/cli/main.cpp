@@ -17,7 +17,7 @@ namespace leanset::cli {
 namespace {
 
 Command::About about_run() {
-  return {"run", "Run a job file; options after it override the file's",
+  return {"run", "run a job file; options after it override the file's",
           "leanset run jobs/nsl-kdd-curve.toml --repeats 20 -o nsl.h5"};
 }
 

@@ -44,15 +44,15 @@ void refuse_clash(const Option& output, const std::string& path, const Options& 
 }  // namespace
 
 void check_outputs(const Options& options, const CommonOptions& common) {
-  if (common.archive == standard_output || common.html == standard_output) {
-    throw UsageError("an archive or a page needs a file, not '-'; --json prints the results");
-  }
   if (common.json && takes_standard_output(options)) {
     throw UsageError("--json and the output '-' cannot share standard output");
   }
   for (const Option& option : options) {
     if (!option.is_output) continue;
     for (const std::string& path : texts_of(option)) {
+      if (path == standard_output && !option.in_job) {
+        throw UsageError(label_of(option) + " needs a file, not '-'; --json prints the results");
+      }
       if (path == standard_output) continue;
       refuse_clash(option, path, options, common);
       check_output(path, common.overwrite);
@@ -69,6 +69,12 @@ bool takes_standard_output(const Options& options) {
   return false;
 }
 
+void write_file(const ReportFile& file, bool overwrite) {
+  OutputFile output(file.name, overwrite);
+  output.write(file.contents);
+  output.commit();
+}
+
 void publish(Context& context, Group results) {
   const auto& [comm, monitor, job, common, summary_stream] = context;
   store(results, Provenance{std::string(version()), common.seed, comm.size(), job});
@@ -77,6 +83,7 @@ void publish(Context& context, Group results) {
   if (!comm.is_root()) return;
   monitor.progress("", 1);
   print(summary_stream, common.json ? to_json(results) : to_text(summarise(results)));
+  if (!common.html.empty()) write_file({common.html, html_page({results})}, common.overwrite);
 }
 
 }  // namespace leanset::cli

@@ -1,12 +1,15 @@
 #pragma once
 
 #include "cli/command.hpp"
+#include "leanset/report/report.hpp"
 
 namespace leanset::cli {
 
 /// Refuses outputs that cannot be written, or would replace an input, one another or, without
 /// --overwrite, any file.
 void check_outputs(const Options& options, const CommonOptions& common);
+
+void write_file(const ReportFile& file, bool overwrite);
 
 /// Whether an output is "-".
 bool takes_standard_output(const Options& options);

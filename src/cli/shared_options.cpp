@@ -15,6 +15,12 @@ void declare_settings(Options& options, ClassifierOptions& classifier) {
        {"--gamma", "G", "svm-rbf: the kernel's coefficient", &classifier.gamma, {}, 1e-9}});
 }
 
+void add_outside_job(Options& options, Option option) {
+  option.is_output = std::holds_alternative<std::string*>(option.target);
+  option.in_job = false;
+  options.push_back(std::move(option));
+}
+
 }  // namespace
 
 void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions& reading) {
@@ -84,20 +90,21 @@ void declare_checkpoints(Options& options, double& seconds) {
                      .in_job = false});
 }
 
+void declare_views(Options& options, CommonOptions& common) {
+  add_outside_job(options,
+                  {"--html", "FILE", "write the results as a page with figures", &common.html});
+  add_outside_job(options, {"--json", "", "print the results as JSON", &common.json});
+}
+
 void declare_common(Options& options, const Command::About& about, CommonOptions& common) {
   if (about.seeded) options.push_back({"--seed", "N", "seed of all random choices", &common.seed});
-  const auto add = [&](Option option) {
-    option.is_output = std::holds_alternative<std::string*>(option.target);
-    option.in_job = false;
-    options.push_back(std::move(option));
-  };
   if (about.publishes) {
-    add({"-o,--output", "FILE", "write the results to this HDF5 archive", &common.archive});
-    add({"--html", "FILE", "write the results as a page with figures", &common.html});
-    add({"--json", "", "print the results as JSON", &common.json});
+    add_outside_job(options, {"-o,--output", "FILE", "write the results to this HDF5 archive",
+                              &common.archive});
+    declare_views(options, common);
   }
-  add({"--overwrite", "", "replace outputs that exist", &common.overwrite});
-  add({"--quiet", "", "show no notes and no progress", &common.quiet});
+  add_outside_job(options, {"--overwrite", "", "replace outputs that exist", &common.overwrite});
+  add_outside_job(options, {"--quiet", "", "show no notes and no progress", &common.quiet});
 }
 
 }  // namespace leanset::cli

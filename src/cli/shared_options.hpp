@@ -32,6 +32,8 @@ void declare_classifiers(Options& options, ClassifierList& classifiers);
 /// --checkpoint-every
 void declare_checkpoints(Options& options, double& seconds);
 
+/// --html and --json
+void declare_views(Options& options, CommonOptions& common);
 /// Those that `about` asks for. The parser calls this.
 void declare_common(Options& options, const Command::About& about, CommonOptions& common);
 

@@ -1,0 +1,141 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "leanset/archive/curve.hpp"
+#include "leanset/base/names.hpp"
+#include "report/figures/figures.hpp"
+#include "report/plot/plots.hpp"
+
+namespace leanset {
+namespace {
+
+using plot::Chart;
+using plot::Dash;
+using plot::Look;
+using plot::Trace;
+
+constexpr std::size_t black = 6;
+
+struct Measured {
+  std::string label;
+  Points points;
+  Analysis analysis;
+};
+
+Trace means(const Points& points, std::size_t series, std::string label, std::size_t colour) {
+  Trace trace{std::move(label), {Look::marks, colour}};
+  for (const Point& point : points_up_to(points, series, points.sizes.back())) {
+    trace.x.push_back(point.size);
+    trace.y.push_back(point.mean);
+    trace.low.push_back(std::clamp(point.mean - point.deviation, 0.0, 1.0));
+    trace.high.push_back(std::clamp(point.mean + point.deviation, 0.0, 1.0));
+  }
+  return trace;
+}
+
+Trace forecast(const Outlook& band, std::size_t series, std::string label, const Look& look) {
+  Trace trace{std::move(label), look};
+  for (std::size_t size = 0; size < band.sizes.size(); ++size) {
+    trace.x.push_back(static_cast<double>(band.sizes[size]));
+    trace.y.push_back(band.estimate(size, series));
+    trace.low.push_back(band.lower(size, series));
+    trace.high.push_back(band.upper(size, series));
+  }
+  return trace;
+}
+
+/// The paper's two models. They are unbounded, so they do not get to choose the range.
+void add_paper_fits(const Measured& curve, std::size_t series, Chart& chart) {
+  constexpr int steps = 80;
+  const auto first = static_cast<double>(curve.points.sizes.front());
+  const auto last = static_cast<double>(
+      std::max(curve.points.sizes.back(), curve.analysis.forecast.band.sizes.back()));
+  for (const ModelFits& fits : curve.analysis.fits.models) {
+    if (fits.model != "power" && fits.model != "shifted_power") continue;
+    const auto& model = *find_model(fits.model);
+    const Look look = fits.model == "power" ? Look{Look::line, 1, Dash::dashed}
+                                            : Look{Look::line, 2, Dash::dotted};
+    Trace trace{.label = fits.model + " fit", .look = look, .widens_axes = false};
+    for (int step = 0; step <= steps; ++step) {
+      trace.x.push_back(first * std::pow(last / first, 1.0 * step / steps));
+      trace.y.push_back(model(fits.fits[series].parameters, trace.x.back()));
+    }
+    chart.traces.push_back(std::move(trace));
+  }
+}
+
+/// `occurrence` tells a class named "macro" from the average of that name.
+Chart draw_series(const std::vector<Measured>& curves, const std::string& name, int occurrence) {
+  Chart chart{.title = name, .x = plot::Axis(plot::Spacing::log)};
+  std::set<std::string> x_labels;
+  std::set<std::string> y_labels;
+  for (std::size_t index = 0; index < curves.size(); ++index) {
+    const auto& [label, points, analysis] = curves[index];
+    std::size_t series = 0;
+    for (int seen = 0; series < points.series.size(); ++series) {
+      if (points.series[series] == name && seen++ == occurrence) break;
+    }
+    if (series == points.series.size()) continue;
+    if (is_average(points, series)) chart.title = name + " average";
+    x_labels.insert(points.grown_class.empty() ? "training rows"
+                                               : "training rows of " + points.grown_class);
+    y_labels.insert(points.metric);
+
+    const bool alone = curves.size() == 1;
+    const Outlook& band = analysis.forecast.band;
+    chart.traces.push_back(means(points, series, alone ? "measured" : label, index));
+    chart.traces.push_back(forecast(band, series, alone ? "forecast" : "", {Look::line, index}));
+    chart.traces.push_back(
+        forecast(band, series, alone ? "90% interval" : "", {Look::band, index}));
+    if (alone) add_paper_fits(curves[index], series, chart);
+    chart.rules.push_back({"rows in hand",
+                           {Look::line, black, Dash::dotted},
+                           true,
+                           static_cast<double>(points.total)});
+    for (const Need& need : analysis.forecast.needs) {
+      if (need.series != name) continue;
+      chart.rules.push_back({"target", {Look::line, black, Dash::dashed}, false, need.score});
+    }
+  }
+  chart.x_label = fmt::format("{}", fmt::join(x_labels, " or "));
+  chart.y_label = fmt::format("{}", fmt::join(y_labels, " or "));
+  return chart;
+}
+
+}  // namespace
+
+void add_curves(const Sources& sources, Figures& figures) {
+  std::vector<Measured> curves;
+  std::vector<std::pair<std::string, int>> panels;
+  for (const Source& source : sources) {
+    if (!source.has("points")) continue;
+    curves.push_back({source.label, load<Points>(source.archive), load<Analysis>(source.archive)});
+    const std::vector<std::string>& series = curves.back().points.series;
+    ArchiveLayout::from(source.archive)
+        .require(series == curves.back().analysis.fits.series, "fit");
+    for (auto name = series.begin(); name != series.end(); ++name) {
+      const std::pair panel{*name, static_cast<int>(std::count(series.begin(), name, *name))};
+      if (std::ranges::count(panels, panel) == 0) panels.push_back(panel);
+    }
+  }
+  if (curves.empty()) return;
+
+  std::vector<Chart> charts;
+  for (const auto& [name, occurrence] : panels) {
+    charts.push_back(draw_series(curves, name, occurrence));
+    figures.push_back({.name = "curve-" + loose_name(name).substr(0, 60),
+                       .svg = plot::draw_charts("Learning curve of " + name, {charts.back()}, 1),
+                       .on_page = false});
+  }
+  const std::string title = "Learning curves";
+  figures.push_back({"curves", title,
+                     "A mark is the mean of the repeats at one size, and its whisker one standard "
+                     "deviation either way. The solid line is the forecast, and the band its 90% "
+                     "interval. Each panel has its own vertical scale.",
+                     plot::draw_charts(title, charts, 3)});
+}
+
+}  // namespace leanset

@@ -1,0 +1,166 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "leanset/archive/comparison.hpp"
+#include "leanset/archive/evaluation.hpp"
+#include "leanset/archive/ranking.hpp"
+#include "leanset/classify/metrics.hpp"
+#include "leanset/report/text.hpp"
+#include "report/figures/figures.hpp"
+#include "report/plot/plots.hpp"
+
+namespace leanset {
+namespace {
+
+using plot::Look;
+
+constexpr std::size_t most_ranked_features = 100;
+
+/// A classifier, trained on one training set.
+struct Outcome {
+  std::string classifier;
+  std::string name;
+  /// Training sets of one family share a mark.
+  std::string family;
+  double rows;
+  Scores scores;
+  double classification_seconds;
+};
+
+/// Adds the item if it is new.
+std::size_t place_in(std::vector<std::string>& items, const std::string& item) {
+  const std::size_t place = std::ranges::find(items, item) - items.begin();
+  if (place == items.size()) items.push_back(item);
+  return place;
+}
+
+void add_comparison(const Source& source, std::vector<Outcome>& outcomes) {
+  const auto comparison = load<Comparison>(source.archive);
+  for (std::size_t at = 0; at < comparison.configurations.size(); ++at) {
+    const Configuration& each = comparison.configurations[at];
+    const std::string family = each.method == ReductionMethod::hdr             ? "HDR"
+                               : each.method == ReductionMethod::random_sample ? "random sample"
+                                                                               : each.name;
+    for (std::size_t by = 0; by < comparison.classifiers.size(); ++by) {
+      outcomes.push_back({comparison.classifiers[by], source.named(each.name), source.named(family),
+                          static_cast<double>(each.rows), score(comparison.confusion.slice(at, by)),
+                          comparison.classification_seconds(at, by)});
+    }
+  }
+}
+
+Figure quality_figure(const std::vector<Outcome>& outcomes) {
+  std::vector<std::string> classifiers;
+  std::vector<std::string> families;
+  std::vector<plot::Chart> charts;
+  for (const Outcome& outcome : outcomes) {
+    const std::size_t first = 2 * place_in(classifiers, outcome.classifier);
+    const std::size_t family = place_in(families, outcome.family);
+    for (const std::size_t metric : {0, 1}) {
+      if (first + metric == charts.size()) {
+        charts.push_back({outcome.classifier, "training rows", metric == 0 ? "macro-F" : "accuracy",
+                          plot::Axis(plot::Spacing::log)});
+      }
+      const double value = metric == 0 ? outcome.scores.macro_f() : outcome.scores.accuracy();
+      charts[first + metric].traces.push_back(
+          {outcome.family, {Look::marks, family}, {outcome.rows}, {value}});
+    }
+  }
+  const std::string title = "Quality against size";
+  return {"quality", title,
+          "Scores on the test rows. Higher and further left is better; a reduction earns its keep "
+          "where it lies above the random sample of its size.",
+          plot::draw_charts(title, charts, 2)};
+}
+
+Figure time_figure(const std::vector<Outcome>& outcomes) {
+  std::vector<std::string> names;
+  for (const Outcome& outcome : outcomes) place_in(names, outcome.name);
+  std::vector<std::string> classifiers;
+  plot::BarPanel panel{"seconds", plot::Spacing::linear, format_seconds};
+  for (const Outcome& outcome : outcomes) {
+    const std::size_t by = place_in(classifiers, outcome.classifier);
+    if (by == panel.series.size()) {
+      panel.series.push_back({outcome.classifier, std::vector(names.size(), std::nan(""))});
+    }
+    panel.series[by].values[place_in(names, outcome.name)] = outcome.classification_seconds;
+  }
+  const std::string title = "Classification time";
+  return {"classification-time", title, "The time to classify all the test rows, once trained.",
+          plot::draw_bars(title, names, {panel})};
+}
+
+}  // namespace
+
+void add_outcomes(const Sources& sources, Figures& figures) {
+  std::vector<Outcome> outcomes;
+  for (const Source& source : sources) {
+    if (source.has("comparison")) add_comparison(source, outcomes);
+  }
+  if (outcomes.empty()) return;
+  figures.push_back(quality_figure(outcomes));
+  figures.push_back(time_figure(outcomes));
+}
+
+void add_volumes(const Source& source, Figures& figures) {
+  if (!source.has("comparison")) return;
+  const auto comparison = load<Comparison>(source.archive);
+  if (comparison.volumes.empty()) return;
+  plot::Chart chart{"", "training rows", "seconds", plot::Axis(), plot::Axis()};
+  chart.y.cover(0);
+  for (std::size_t timed = 0; timed < comparison.timed.size(); ++timed) {
+    plot::Trace trace{comparison.timed[timed], {Look::joined_marks, timed}};
+    for (std::size_t volume = 0; volume < comparison.volumes.size(); ++volume) {
+      trace.x.push_back(static_cast<double>(comparison.volumes[volume]));
+      trace.y.push_back(comparison.volume_seconds(volume, timed));
+    }
+    chart.traces.push_back(std::move(trace));
+  }
+  const std::string title = "Run time against volume";
+  figures.push_back({"run-time", title, "The time to reduce growing parts of the training rows.",
+                     plot::draw_charts(title, {chart}, 1)});
+}
+
+void add_ranking(const Source& source, Figures& figures) {
+  if (!source.has("ranking")) return;
+  const auto ranking = load<Ranking>(source.archive);
+  const std::vector<std::size_t> selected = selected_features(ranking);
+  std::vector<std::size_t> shown(ranking.features.size());
+  std::iota(shown.begin(), shown.end(), 0);
+  std::ranges::stable_sort(shown, {}, [&](std::size_t feature) {
+    return std::pair(!std::ranges::binary_search(selected, feature), -ranking.info_gain[feature]);
+  });
+  shown.resize(std::min(shown.size(), most_ranked_features));
+
+  const auto panel = [&](const char* name, const std::vector<double>& scores, int decimals) {
+    const std::vector<std::size_t> above = above_mean(scores);
+    plot::BarSeries series;
+    for (const std::size_t feature : shown) {
+      series.values.push_back(scores[feature]);
+      series.stands_out.push_back(std::ranges::binary_search(above, feature));
+    }
+    const auto format = [decimals](double value) { return format_fixed(value, decimals); };
+    const double total = std::accumulate(scores.begin(), scores.end(), 0.0);
+    return plot::BarPanel{
+        name, plot::Spacing::linear, format, {series}, total / static_cast<double>(scores.size())};
+  };
+  std::vector<std::string> names;
+  names.reserve(shown.size());
+  for (const std::size_t feature : shown) names.push_back(ranking.features[feature]);
+  std::string caption =
+      "The dashed line is a method's mean. A feature above it in any method (blue) is selected.";
+  if (shown.size() < ranking.features.size()) {
+    caption += fmt::format(" These are the first {} of {}.", shown.size(), ranking.features.size());
+  }
+  const std::string title = "Feature scores";
+  figures.push_back({"scores", title, caption,
+                     plot::draw_bars(title, names,
+                                     {panel("information gain", ranking.info_gain, 3),
+                                      panel("chi-squared", ranking.chi_squared, 0),
+                                      panel("ReliefF", ranking.relieff, 3)})});
+}
+
+}  // namespace leanset

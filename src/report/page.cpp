@@ -1,0 +1,132 @@
+#include <fmt/format.h>
+
+#include <set>
+
+#include "leanset/archive/run.hpp"
+#include "leanset/report/report.hpp"
+#include "leanset/report/summary.hpp"
+#include "leanset/report/text.hpp"
+#include "report/figures/figures.hpp"
+#include "report/plot/svg.hpp"
+
+namespace leanset {
+namespace {
+
+using plot::escape_markup;
+
+constexpr std::string_view head = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<style>
+body { max-width: 960px; margin: 2em auto; padding: 0 1em; color: #222; background: #fff;
+       font: 15px/1.45 Helvetica, Arial, sans-serif; }
+h1 { font-size: 1.5em; }
+h2 { font-size: 1.2em; margin: 1.8em 0 0.4em; }
+h1, h2, h3, p, figcaption, pre { overflow-wrap: anywhere; }
+#answer { border-left: 4px solid #0072b2; background: #f0f6fa; padding: 0.1em 1em; }
+figure { margin: 0; }
+figcaption, footer { color: #555; margin: 0.4em 0; }
+figure svg { display: block; max-width: 100%; height: auto; }
+.table { overflow-x: auto; margin: 0.8em 0; }
+table { border-collapse: collapse; font-size: 13px; }
+th, td { padding: 0.2em 0.7em; border-bottom: 1px solid #e4e4e4; text-align: left; }
+th { border-bottom-color: #8a8a8a; }
+.number { text-align: right; font-variant-numeric: tabular-nums; }
+td.number { white-space: nowrap; }
+pre { background: #f5f5f5; padding: 0.8em; white-space: pre-wrap; }
+@media print { figure, table { break-inside: avoid; } h2 { break-after: avoid; } }
+</style>
+)";
+
+std::string element(std::string_view tag, std::string_view text) {
+  return fmt::format("<{0}>{1}</{0}>\n", tag, escape_markup(text));
+}
+
+std::string table_html(const TextTable& table) {
+  const std::vector<bool> numeric = table.numeric_columns();
+  const auto row_html = [&](std::string_view tag, const std::vector<std::string>& cells) {
+    std::string html = "<tr>";
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      html += fmt::format("<{0}{1}>{2}</{0}>", tag, numeric[column] ? R"( class="number")" : "",
+                          escape_markup(cells[column]));
+    }
+    return html + "</tr>\n";
+  };
+  std::string html = R"(<div class="table"><table>)" + row_html("th", table.header);
+  for (const auto& cells : table.rows) html += row_html("td", cells);
+  return html + "</table></div>\n";
+}
+
+std::string job_html(const Provenance& provenance) {
+  std::string html = "<pre>";
+  for (std::string_view rest = provenance.job; !rest.empty();) {
+    const std::string_view line = rest.substr(0, rest.find('\n'));
+    html += escape_markup(line) + '\n';
+    rest.remove_prefix(std::min(rest.size(), line.size() + 1));
+  }
+  return html + "</pre>\n";
+}
+
+struct Parts {
+  std::string answers;
+  std::string evidence;
+};
+
+void add_summary(const Source& source, Parts& parts) {
+  std::string answers;
+  for (const Summary::Block& block : summarise(source.archive).blocks) {
+    if (block.kind == Summary::Kind::heading) {
+      parts.evidence += element("h2", source.named(block.text));
+    } else if (block.kind == Summary::Kind::table) {
+      parts.evidence += table_html(block.table);
+    } else {
+      parts.evidence += element("p", block.text);
+      if (block.kind == Summary::Kind::answer) answers += element("p", block.text);
+    }
+  }
+  if (!answers.empty() && !source.label.empty()) parts.answers += element("h3", source.label);
+  parts.answers += answers;
+
+  const auto provenance = load<Provenance>(source.archive);
+  parts.evidence += element("h2", source.named("Job"));
+  parts.evidence += element("p", fmt::format("Measured by leanset {}. Save this as job.toml, and "
+                                             "'leanset run job.toml' repeats it.",
+                                             provenance.program_version));
+  parts.evidence += job_html(provenance);
+}
+
+std::string title_of(const std::vector<Group>& archives) {
+  std::set<std::string> inputs;
+  for (const Group& archive : archives) {
+    if (archive.find_group("data") == nullptr) continue;
+    for (const std::string& path : load<DataSummary>(archive).input_names) {
+      inputs.insert(path.substr(path.rfind('/') + 1));
+    }
+  }
+  return "leanset report" +
+         (inputs.empty() ? "" : " on " + format_list({inputs.begin(), inputs.end()}, 2));
+}
+
+}  // namespace
+
+std::string html_page(const std::vector<Group>& archives) {
+  const Sources sources = label_sources(archives);
+  Parts parts;
+  for (const Source& source : sources) add_summary(source, parts);
+
+  const std::string title = title_of(archives);
+  std::string page = std::string(head) + element("title", title) + "</head>\n<body>\n";
+  page += element("h1", title);
+  if (!parts.answers.empty()) page += "<section id=\"answer\">\n" + parts.answers + "</section>\n";
+  for (const Figure& figure : draw_figures(sources)) {
+    if (!figure.on_page) continue;
+    page += fmt::format("{}<figure id=\"{}\">\n{}{}</figure>\n", element("h2", figure.title),
+                        figure.name, element("figcaption", figure.caption), figure.svg);
+  }
+  return page + parts.evidence + "</body>\n</html>\n";
+}
+
+}  // namespace leanset
