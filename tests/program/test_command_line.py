@@ -1,0 +1,134 @@
+"""The parser, job files, output checks and progress, which all commands share."""
+
+import os
+import pty
+import re
+import shutil
+import subprocess
+
+import h5py
+import pytest
+
+from conftest import PROGRAM, assert_same_archives, command_line, refusal, run, run_json
+
+QUICK = ["--sizes", "10%,30%,50%", "--repeats", 2]
+
+
+def commands():
+    return re.findall(r"^  (\w+)  ", run("--help").stdout, re.MULTILINE)
+
+
+def test_every_command_has_help_with_an_example():
+    assert {"curve", "report", "run"} <= set(commands())
+    for command in commands():
+        assert re.search(rf"Example:\n  .*leanset {command} ", run(command, "--help").stdout)
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ([], "a command is required"),
+    (["crve"], "did you mean 'curve'?"),
+    (["curve", "x.csv", "--repeat", 3], "did you mean '--repeats'?"),
+    (["curve", "x.csv", "--sed=3"], "did you mean '--seed'?"),
+    (["curve", "x.csv", "--classifier", "forrest"], "did you mean 'forest'?"),
+    (["curve"], "DATA is required"),
+    (["curve", "x.csv", "--repeats"], "--repeats needs a value"),
+    (["curve", "x.csv", "--label", "--json"], "--label needs a value"),
+    (["curve", "x.csv", "--repeats", 0], "'0' must be at least 1"),
+    (["curve", "x.csv", "--repeats", "2.5"], "not a whole number"),
+    (["curve", "x.csv", "--repeats", "1e10"], "out of range"),
+    (["curve", "x.csv", "--seed", -1], "out of range"),
+    (["curve", "x.csv", "--cost", "nan"], "not a number"),
+    (["curve", "x.csv", "-o", ""], "the value is empty"),
+    (["curve", "x.csv", "-o", "-"], "needs a file"),
+    (["curve", "x.csv", "-o", "a", "--html", "./a"], "name the same file"),
+    (["synth", "x", "--rows", 1, "--export", "y.csv"], "did not expect 'x'"),
+    (["run", "--seed", 1], "needs a job file"),
+])
+def test_wrong_usage(arguments, message, tmp_path):
+    assert message in refusal(*arguments, status=2, cwd=tmp_path)
+
+
+def test_ranks_share_one_usage_error():
+    assert "did you mean" in refusal("curve", "x.csv", "--repeat", 3, status=2, ranks=3)
+
+
+def test_outputs_are_checked_before_the_data_is_read(tmp_path):
+    taken = tmp_path / "taken"
+    taken.write_text("mine")
+    for option in ("-o", "--html"):
+        assert "--overwrite" in refusal("curve", "absent.csv", option, taken, ranks=2)
+        assert "cannot write" in refusal("curve", "absent.csv", option, tmp_path / "no" / "x")
+    assert taken.read_text() == "mine"
+    assert os.listdir(tmp_path) == ["taken"]
+
+
+def test_an_output_never_replaces_the_data(synth, tmp_path):
+    data = shutil.copy(synth(), tmp_path / "flows.csv")
+    (tmp_path / "link").symlink_to(data)
+    assert "same file" in refusal("inspect", data, "-o", tmp_path / "link", "--overwrite", status=2)
+    assert data.read_bytes() == synth().read_bytes()
+
+
+def test_results_that_cannot_be_printed_are_a_failure(synth):
+    with open("/dev/full", "w") as full:
+        result = subprocess.run([PROGRAM, "inspect", synth()], stdout=full, stderr=subprocess.PIPE)
+    assert result.returncode == 1 and b"No space left" in result.stderr
+
+
+def test_options_before_the_data_leave_it_alone(synth):
+    results = run_json("inspect", "--drop", "1,2", "--drop", 3, "--head", "1e3", synth())
+    assert results["data"]["rows"] == 1000
+    assert set(synth().read_text().split(",")[:3]) <= set(results["data"]["left_out"])
+
+
+def test_an_archives_job_repeats_it(synth, tmp_path):
+    data = shutil.copy(synth(), tmp_path / 'a "quoted", \\ café.csv')
+    run("curve", data, *QUICK, "--seed", 2**63 - 1, "--target", "0.7", "--drop", "1,2",
+        "-o", tmp_path / "first.h5", "--html", tmp_path / "page.html", "--json", "--quiet")
+    with h5py.File(tmp_path / "first.h5") as archive:
+        (tmp_path / "job.toml").write_text(archive.attrs["job"])
+    run("run", tmp_path / "job.toml", "-o", tmp_path / "second.h5", "--overwrite", ranks=2)
+    assert_same_archives(tmp_path / "first.h5", tmp_path / "second.h5")
+
+
+def test_options_override_a_job_file(synth, tmp_path):
+    job = tmp_path / "job.toml"
+    job.write_text(f'command = "curve"\ndata = "$LEANSET_DATA/{synth().name}"\n'
+                   'sizes = [100, "20%", 900]\nrepeats = 2\nseed = 5\n')
+    folder = {"LEANSET_DATA": str(synth().parent)}
+    assert run_json("run", job, env=folder)["curve"]["sizes"] == [100, 600, 900]
+    results = run_json("run", job, synth(2000), "--sizes", "50%", env={"LEANSET_DATA": ""})
+    assert (results["curve"]["sizes"], results["seed"]) == ([1000], 5)
+    assert "set LEANSET_DATA" in refusal("run", job, status=2, env={"LEANSET_DATA": ""})
+
+
+@pytest.mark.parametrize("text, message", [
+    ("", 'command = "curve"'),
+    ("command = curve", "line 1"),
+    ('command = "run"', "another job file"),
+    ('command = "curve"\nrepets = 3', "did you mean 'repeats'?"),
+    ('command = "curve"\ndata = "x"\nrepeats = [1, 2]', "takes one value"),
+    ('command = "curve"\nfit-to = 1\nfit_to = 2', "twice"),
+    ('command = "curve"\n[options]\nseed = 1', "line 2"),
+])
+def test_wrong_job_files(text, message, tmp_path):
+    (tmp_path / "job.toml").write_text(text)
+    assert message in refusal("run", tmp_path / "job.toml", status=2)
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+def test_a_terminal_gets_a_bar(synth, ranks):
+    reader, terminal = pty.openpty()
+    line = command_line("curve", synth(20000), "--classifier", "forest", "--repeats", 200,
+                        ranks=ranks)
+    shown = b""
+    with subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+                          stderr=terminal) as process:
+        os.close(terminal)
+        try:
+            while b" left" not in shown:
+                shown += os.read(reader, 1000)
+        finally:
+            process.terminate()
+    os.close(reader)
+    assert re.search(rb"\r[\w ]+ \[[# ]+\] \d+%, .* left", shown)
