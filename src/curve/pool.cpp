@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
 #include "leanset/parallel/node_memory.hpp"
 #include "leanset/table/distinct.hpp"
+#include "leanset/table/fingerprint.hpp"
 
 namespace leanset {
 namespace {
@@ -31,20 +31,6 @@ void issue_tickets(const Communicator& comm, Pool& pool) {
       next[table.labels[row]] += tickets_of(row);
     }
   });
-}
-
-std::uint64_t fingerprint(const Table& table, std::uint64_t print) {
-  const auto add = [&](std::uint64_t value) { print = Random(print, value).bits(); };
-  for (const std::string& name : table.classes) {
-    for (const char letter : name) add(letter);
-    add(name.size());
-  }
-  for (const Column& column : table.features) add(column.words.size());
-  const std::vector<std::uint64_t> hashes = hash_features(table);
-  for (Row row = 0; row < table.rows(); ++row) {
-    add(scramble(hashes[row] + table.labels[row]) + table.weight(row));
-  }
-  return print;
 }
 
 }  // namespace
