@@ -72,12 +72,13 @@ class Descent {
 
   /// The largest key of a lane that may hold a neighbour, every rounding allowed for.
   HWY_INLINE Key limit(const Node& node, double base) const {
-    double room = nearest_.reach() * rounding_margin - base;
-    if (room < 0) return -1;
+    const double reach = nearest_.reach() * rounding_margin;
+    if (reach < base) return -1;
+    double room = reach - base;  // NaN if a far query has made both infinite.
     if constexpr (metric == Metric::euclidean) room = std::sqrt(room);
     room += node.slack;
     if constexpr (metric == Metric::euclidean) room *= room;
-    return std::bit_cast<Key>(static_cast<float>(std::min(room * float_margin_, 3e38))) | lane_bits;
+    return std::bit_cast<Key>(static_cast<float>(std::min(3e38, room * float_margin_))) | lane_bits;
   }
 
   template <std::size_t count>

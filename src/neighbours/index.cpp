@@ -9,7 +9,7 @@ namespace leanset {
 namespace {
 
 /// Getting the rows ready for a sweep costs as much as sweeping them with this many queries.
-constexpr double sweep_overhead = 64;
+constexpr double sweep_overhead = 24;
 
 }  // namespace
 

@@ -68,7 +68,7 @@ Lattice::Query Lattice::round_query(const double* point, std::int16_t* out) cons
 std::int32_t Lattice::least_affinity(const Query& query, double reach) const {
   // Each side rounds by half a step on each numeric axis.
   const auto axes = static_cast<double>(space_.numeric_axes());
-  const double room = std::max(0.0, reach - query.outside);
+  const double room = std::isinf(reach) ? reach : std::max(0.0, reach - query.outside);
   const double root = std::sqrt(room) * steps_ + std::sqrt(axes);
   const double limit = squares_ ? root * root : room * steps_ + axes;
   return std::max(-2e9, (query.norm - limit) / 2 - 2);

@@ -123,7 +123,8 @@ Partition partition_rows(const Space& space, const Table& table, std::span<const
 
     picked.resize(items.size());
     for (std::size_t i = 0; i < items.size(); ++i) picked[i] = rows[items[i]];
-    space.locate_on_axis(table, picked, cut.axis, values);
+    values.resize(items.size());
+    space.locate_on_axis(table, picked, cut.axis, values.data());
     return divide(items, spare, [&](std::size_t i) { return values[i] <= cut.threshold; });
   });
 }

@@ -1,14 +1,13 @@
 #include "leanset/neighbours/space.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 namespace leanset {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-/// Test values may lie anywhere. Beyond this their squares would overflow.
-constexpr double farthest = 1e150;
 constexpr double gap = 0.5;
 
 std::size_t padded(std::size_t axes) {
@@ -87,47 +86,51 @@ Space::Space(Metric metric, const Table& columns, std::span<const Extent> traini
 
 void Space::locate(const Table& table, std::span<const Row> rows,
                    std::vector<double>& points) const {
-  points.assign(rows.size() * width(), 0);
-  // Columns are read one at a time, so the points being written must stay in the cache.
-  constexpr std::size_t tile = 64;
+  const std::size_t stride = width();
+  points.resize(rows.size() * stride);
+  // A tile's points stay in the cache while its columns are read. Wide points do not fit anyway,
+  // and with more rows at a time each dictionary is fetched less often.
+  const std::size_t tile = std::min(rows.size(), stride <= 256 ? std::size_t{256} : 4096);
+  std::vector<double> places(block * tile);
   for (std::size_t first = 0; first < rows.size(); first += tile) {
     const auto some = rows.subspan(first, std::min(tile, rows.size() - first));
-    for (std::size_t axis = 0; axis < width(); ++axis) {
-      write_axis(table, some, axis, &points[first * width() + axis], width());
+    for (std::size_t axis = 0; axis < stride; axis += block) {
+      for (std::size_t j = 0; j < block; ++j)
+        locate_on_axis(table, some, axis + j, &places[j * tile]);
+      double* out = &points[first * stride + axis];
+      for (std::size_t i = 0; i < some.size(); ++i, out += stride) {
+        for (std::size_t j = 0; j < block; ++j) out[j] = places[j * tile + i];
+      }
     }
   }
 }
 
+// Each step is a loop of its own, so that many cache misses are in flight at once.
 void Space::locate_on_axis(const Table& table, std::span<const Row> rows, std::size_t axis,
-                           std::vector<double>& places) const {
-  places.assign(rows.size(), 0);
-  write_axis(table, rows, axis, places.data(), 1);
-}
-
-void Space::write_axis(const Table& table, std::span<const Row> rows, std::size_t axis, double* out,
-                       std::size_t stride) const {
+                           double* places) const {
   const bool is_flag = axis >= first_flag_;
   if (is_flag) axis -= first_flag_;
-  if (axis >= (is_flag ? flagged_axes_ : features_.size())) return;  // Padding.
-
+  if (axis >= (is_flag ? flagged_axes_ : features_.size())) {
+    std::fill_n(places, rows.size(), 0);
+    return;
+  }
   const Column& column = table.features[features_[axis]];
   const auto write = [&](auto place_of) {
     column.codes.visit([&](auto codes) {
-      for (std::size_t i = 0; i < rows.size(); ++i) out[i * stride] = place_of(codes[rows[i]]);
+      for (std::size_t i = 0; i < rows.size(); ++i) places[i] = place_of(codes[rows[i]]);
     });
   };
   if (is_flag) return write([](Code code) { return gap * (code == missing_code); });
   if (!column.is_numeric()) return write([](Code code) { return code; });
 
+  write([numbers = column.numbers.data()](Code code) { return numbers[code]; });
   // Halves, since the difference of two finite numbers can overflow.
   const double low = extents_[axis].low / 2;
   const double range = extents_[axis].high / 2 - low;
   const double divisor = range > 0 ? range : infinity;
-  write([low, divisor, numbers = column.numbers.data()](Code code) {
-    const double place =
-        std::max(-farthest, std::min(farthest, (numbers[code] / 2 - low) / divisor));
-    return code == missing_code ? gap : place;
-  });
+  for (double& place : std::span(places, rows.size())) place = (place / 2 - low) / divisor;
+  if (axis >= flagged_axes_) return;
+  for (double& place : std::span(places, rows.size())) place = std::isnan(place) ? gap : place;
 }
 
 }  // namespace leanset

@@ -125,11 +125,16 @@ class Sweep {
     thresholds_[query] = lattice_.least_affinity(rounded_[query], reach);
   }
 
-  /// Adds up `combine(query's word, row's word)` over some words, and calls `use(i, left, right)`
-  /// with the sums for the tile's i-th query and the group's two vectors of rows.
-  static HWY_INLINE void add_up(const std::int32_t* queries, const std::int32_t* rows,
-                                std::size_t first_word, std::size_t end_word, auto combine,
-                                auto use) {
+  /// For each of a tile's queries, a number for each of a group's rows.
+  struct alignas(64) Sums {
+    std::int32_t of[tile][32];
+  };
+
+  /// Adds up `combine(query's word, row's word)` over some words. It stands alone and ends in
+  /// plain stores, since otherwise GCC runs out of registers for the eight sums.
+  static HWY_NOINLINE void add_up(const std::int32_t* queries, const std::int32_t* rows,
+                                  std::size_t first_word, std::size_t end_word, Sums& sums,
+                                  auto combine) {
     const Wide d;
     const std::size_t n = hn::Lanes(d);
     V a0 = hn::Zero(d), a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0, b3 = a0;
@@ -146,10 +151,14 @@ class Sweep {
       add(2, a2, b2);
       add(3, a3, b3);
     }
-    use(0, a0, b0);
-    use(1, a1, b1);
-    use(2, a2, b2);
-    use(3, a3, b3);
+    const auto store = [&](std::size_t i, V a, V b) HWY_ATTR {
+      hn::Store(a, d, sums.of[i]);
+      hn::Store(b, d, sums.of[i] + n);
+    };
+    store(0, a0, b0);
+    store(1, a1, b1);
+    store(2, a2, b2);
+    store(3, a3, b3);
   }
 
   HWY_INLINE void compare(std::size_t first_query, const std::int32_t* group,
@@ -158,41 +167,46 @@ class Sweep {
     const std::size_t n = hn::Lanes(d);
     const std::int32_t* const queries = query_words_.data() + first_query * words_;
     const std::int32_t* const rows = group + 2 * n;
-    HWY_ALIGN std::int32_t affinities[tile][32];
-    for (auto& to_query : affinities) {
-      hn::Store(hn::Load(d, group), d, to_query);
-      hn::Store(hn::Load(d, group + n), d, to_query + n);
-    }
-    const auto add = [&](std::size_t i, V left, V right) HWY_ATTR {
-      hn::Store(hn::Add(hn::Load(d, affinities[i]), left), d, affinities[i]);
-      hn::Store(hn::Add(hn::Load(d, affinities[i] + n), right), d, affinities[i] + n);
+    Sums affinities;
+    Sums part;
+    const auto add_part = [&](auto scaled) HWY_ATTR {
+      for (std::size_t i = 0; i < tile; ++i) {
+        for (const std::size_t lane : {std::size_t{0}, n}) {
+          const V more = scaled(hn::Load(d, part.of[i] + lane));
+          hn::Store(hn::Add(hn::Load(d, affinities.of[i] + lane), more), d,
+                    affinities.of[i] + lane);
+        }
+      }
     };
 
     if constexpr (metric == Metric::euclidean) {
-      const auto product = [](V a, V b) HWY_ATTR { return products(narrow(a), narrow(b)); };
-      add_up(queries, rows, 0, numeric_words_, product, add);
+      add_up(queries, rows, 0, numeric_words_, affinities,
+             [](V a, V b) HWY_ATTR { return products(narrow(a), narrow(b)); });
     } else {
-      const auto minimum = [](V a, V b) HWY_ATTR { return minima(a, b); };
-      const auto widen = [&](std::size_t i, V left, V right) HWY_ATTR {
-        const auto ones = hn::Set(Narrow(), 1);
-        add(i, products(narrow(left), ones), products(narrow(right), ones));
-      };
+      for (auto& of_query : affinities.of) std::fill_n(of_query, 2 * n, 0);
       for (std::size_t word = 0; word < numeric_words_; word += Lattice::terms_per_lane) {
         const std::size_t end = std::min(word + Lattice::terms_per_lane, numeric_words_);
-        add_up(queries, rows, word, end, minimum, widen);
+        add_up(queries, rows, word, end, part, [](V a, V b) HWY_ATTR { return minima(a, b); });
+        add_part([](V pairs) HWY_ATTR { return products(narrow(pairs), hn::Set(Narrow(), 1)); });
       }
     }
     if (words_ > numeric_words_) {
+      add_up(queries, rows, numeric_words_, words_, part,
+             [](V a, V b) HWY_ATTR { return hn::VecFromMask(Wide(), hn::Eq(a, b)); });
+      // Each code that is equal has added -1.
+      const V axes = hn::Set(d, words_ - numeric_words_);
       const V penalty = hn::Set(d, -lattice_.mismatch() / 2);
-      const auto differ = [&](V a, V b)
-                              HWY_ATTR { return hn::IfThenZeroElse(hn::Eq(a, b), penalty); };
-      add_up(queries, rows, numeric_words_, words_, differ, add);
+      add_part([&](V equal) HWY_ATTR { return hn::Mul(hn::Add(axes, equal), penalty); });
     }
 
     for (std::size_t i = 0; i < tile; ++i) {
-      const V best = hn::Max(hn::Load(d, affinities[i]), hn::Load(d, affinities[i] + n));
-      if (hn::AllFalse(d, hn::Gt(best, hn::Set(d, thresholds_[first_query + i])))) continue;
-      measure(first_query + i, affinities[i], first_place);
+      const V left = hn::Add(hn::Load(d, affinities.of[i]), hn::Load(d, group));
+      const V right = hn::Add(hn::Load(d, affinities.of[i] + n), hn::Load(d, group + n));
+      const V threshold = hn::Set(d, thresholds_[first_query + i]);
+      if (hn::AllFalse(d, hn::Gt(hn::Max(left, right), threshold))) continue;
+      hn::Store(left, d, affinities.of[i]);
+      hn::Store(right, d, affinities.of[i] + n);
+      measure(first_query + i, affinities.of[i], first_place);
     }
   }
 

@@ -4,14 +4,39 @@
 #include <cmath>
 #include <numeric>
 
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "select/relief_sums.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace leanset::HWY_NAMESPACE {
+namespace hn = hwy::HWY_NAMESPACE;
+
+void add_differences(const double* query, std::span<const PlaceHolder> neighbours, double factor,
+                     std::span<double> sums) {
+  const hn::CappedTag<double, Space::block> d;
+  // Doubles between 4 and 8 are one unit apart, so adding this rounds to the unit.
+  const auto rounder = hn::Set(d, 6);
+  for (const PlaceHolder& neighbour : neighbours) {
+    const auto weight = hn::Set(d, factor * neighbour.places);
+    const double* const point = neighbour.point;
+    for (std::size_t axis = 0; axis < sums.size(); axis += hn::Lanes(d)) {
+      const auto apart = hn::Abs(hn::Sub(hn::LoadU(d, query + axis), hn::LoadU(d, point + axis)));
+      const auto term = hn::Mul(hn::Min(apart, hn::Set(d, 1)), weight);
+      const auto rounded = hn::Sub(hn::Add(term, rounder), rounder);
+      hn::StoreU(hn::Add(hn::LoadU(d, &sums[axis]), rounded), d, &sums[axis]);
+    }
+  }
+}
+
+}  // namespace leanset::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
 namespace leanset {
-namespace {
 
-constexpr double unit = 0x1p-50;
-/// Doubles between 4 and 8 are one unit apart.
-constexpr double rounder = 6;
-
-}  // namespace
+HWY_EXPORT(add_differences);
 
 ReliefSums::ReliefSums(const Space& space, std::vector<Weight> class_weights)
     : space_(space),
@@ -19,26 +44,21 @@ ReliefSums::ReliefSums(const Space& space, std::vector<Weight> class_weights)
       total_weight_(std::accumulate(class_weights_.begin(), class_weights_.end(), Weight{0})),
       sums_({chance_groups + 1, space.width()}) {}
 
-void ReliefSums::add(const Query& query, const double* query_point, ClassId label, double held,
-                     const double* point) {
+void ReliefSums::add(const Query& query, const double* query_point, ClassId label,
+                     std::span<const PlaceHolder> neighbours) {
   const bool is_hit = query.label == label;
-  const Weight neighbours = std::min(relief_neighbours, class_weights_[label] - is_hit);
-  if (neighbours == 0) return;
+  const Weight k = std::min(relief_neighbours, class_weights_[label] - is_hit);
+  if (k == 0) return;
   const double class_factor =
       is_hit ? -1
              : static_cast<double>(class_weights_[label]) /
                    static_cast<double>(total_weight_ - class_weights_[query.label]);
-  const double factor = query.mass * class_factor / static_cast<double>(neighbours) * held;
-
-  const std::size_t width = space_.width();
-  double* __restrict const sums = &sums_(query.group, 0);
-  for (std::size_t axis = 0; axis < width; ++axis) {
-    const double apart = std::min(std::abs(query_point[axis] - point[axis]), 1.0);
-    sums[axis] += (apart * factor + rounder) - rounder;
-  }
+  const double factor = query.mass * class_factor / static_cast<double>(k);
+  HWY_DYNAMIC_DISPATCH(add_differences)(query_point, neighbours, factor, sums_.slice(query.group));
 }
 
 Grid<double> ReliefSums::by_group(const Communicator& comm, std::size_t features) const {
+  constexpr double unit = 0x1p-50;
   Grid<std::int64_t> units({chance_groups + 1, features});
   for (std::size_t group = 0; group <= chance_groups; ++group) {
     for (std::size_t axis = 0; axis < space_.features().size(); ++axis) {
@@ -55,3 +75,4 @@ Grid<double> ReliefSums::by_group(const Communicator& comm, std::size_t features
 }
 
 }  // namespace leanset
+#endif

@@ -74,9 +74,10 @@ class ShardedRelief {
         job_.space.locate(shard_, rows, neighbours);
         for (std::size_t i = 0; i < some.size(); ++i) {
           const auto [distance, row, query] = some[i];
+          const PlaceHolder holder{&neighbours[i * width],
+                                   places[query].held_by(distance, shard_.weight(row))};
           job_.sums.add(query_of_row_[batch.queries[query]], &points_[query * width], label,
-                        places[query].held_by(distance, shard_.weight(row)),
-                        &neighbours[i * width]);
+                        {&holder, 1});
         }
       }
       batch.candidates.clear();

@@ -33,6 +33,7 @@ void relieve_from_whole_index(const ReliefJob& job) {
   const std::size_t batches = (queries.size() + batch_size - 1) / batch_size;
   std::vector<double> points;
   std::vector<Nearest> nearest(batch_size);
+  std::vector<PlaceHolder> holders;
   WorkQueue queue(job.comm, batches);
   while (const auto item = queue.next()) {
     job.monitor.progress("ReliefF", static_cast<double>(*item) / static_cast<double>(batches));
@@ -50,11 +51,12 @@ void relieve_from_whole_index(const ReliefJob& job) {
       indexes[label].search(points, std::span(nearest).first(batch.size()));
       for (std::size_t i = 0; i < batch.size(); ++i) {
         const Places places = nearest[i].places();
+        holders.clear();
         for (const Neighbour& found : nearest[i].found()) {
-          job.sums.add(query_of_row[batch[i].row], &points[i * width], label,
-                       places.held_by(found.distance, found.weight),
-                       indexes[label].points(found.place));
+          holders.push_back(
+              {indexes[label].points(found.place), places.held_by(found.distance, found.weight)});
         }
+        job.sums.add(query_of_row[batch[i].row], &points[i * width], label, holders);
       }
     }
   }

@@ -36,7 +36,8 @@ class Space {
   /// Values and flags are each padded to a multiple of this.
   static constexpr std::size_t block = 4;
 
-  /// `training` sets the scale. Of `queries`, if given, only the gaps matter: they need flags too.
+  /// `training` sets the scale. Rows with gaps that it does not have can be located only if their
+  /// extents are given as `queries`, of which nothing else is used.
   Space(Metric metric, const Table& columns, std::span<const Extent> training,
         std::span<const Extent> queries = {});
 
@@ -57,12 +58,9 @@ class Space {
   void locate(const Table& table, std::span<const Row> rows, std::vector<double>& points) const;
   /// One axis of them.
   void locate_on_axis(const Table& table, std::span<const Row> rows, std::size_t axis,
-                      std::vector<double>& places) const;
+                      double* places) const;
 
  private:
-  void write_axis(const Table& table, std::span<const Row> rows, std::size_t axis, double* out,
-                  std::size_t stride) const;
-
   Metric metric_;
   std::vector<std::size_t> features_;
   std::vector<Extent> extents_;
