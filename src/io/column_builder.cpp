@@ -1,5 +1,6 @@
 #include "io/column_builder.hpp"
 
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,6 +16,7 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 constexpr std::size_t most_remembered_numbers = 0xffff;
 // A few common values, such as 0, say nothing about whether the others recur.
 constexpr Code common_entries = 64;
+constexpr int batches_between_checks = 31;
 
 }  // namespace
 
@@ -30,6 +32,7 @@ void ColumnBuilder::begin_input(const Header& header, std::size_t column,
     remembered_numbers_ = 0;
   }
   header_ = &header;
+  unchecked_batches_ = 0;
   remembered_dialect_ = header.dialect;
   declared_.insert(declared_.end(), field.declared.begin(), field.declared.end());
   if (input_number_++ == 0) std::visit([&](auto& rows) { rows.reserve(expected_rows); }, rows_);
@@ -37,8 +40,27 @@ void ColumnBuilder::begin_input(const Header& header, std::size_t column,
 
 void ColumnBuilder::add(const Batch& batch, std::size_t column, std::vector<Code>& scratch) {
   scratch.resize(batch.rows());
-  look_up(batch, column, scratch);
+  if (unchecked_batches_ > 0) {
+    --unchecked_batches_;
+    parse_each(batch, column, scratch);
+  } else {
+    look_up(batch, column, scratch);
+  }
   append(scratch);
+}
+
+// For numbers that do not recur. Short tokens may still do so, or need more care.
+void ColumnBuilder::parse_each(const Batch& batch, std::size_t column, std::span<Code> entries) {
+  const std::size_t shortest = header_->dialect.separator == ',' ? 5 : sizeof "-123.456";
+  for (std::size_t row = 0; row < entries.size(); ++row) {
+    const std::string_view token = batch.token(row, column);
+    const char* const end = token.data() + token.size();
+    double number = 0;
+    const bool is_plain = token.size() >= shortest &&
+                          fast_float::from_chars(token.data(), end, number).ptr == end &&
+                          std::isfinite(number);
+    entries[row] = is_plain ? add_entry(number) : look_up(batch, row, column);
+  }
 }
 
 void ColumnBuilder::look_up(const Batch& batch, std::size_t column, std::span<Code> entries) {
@@ -65,7 +87,14 @@ void ColumnBuilder::look_up(const Batch& batch, std::size_t column, std::span<Co
   const auto recurred = [&](Code entry) {
     return entry >= common_entries && entry < entries_before;
   };
-  allowance_ += 4 * std::ranges::count_if(entries, recurred) + 1;
+  const std::size_t recurrences = std::ranges::count_if(entries, recurred);
+  allowance_ += 4 * recurrences;
+  const bool is_futile = recurrences == 0 || remembered_numbers_ == most_remembered_numbers;
+  if (is_futile && !all_spelled_ && 2 * (numbers_.size() - entries_before) > entries.size() &&
+      header_->dialect.missing.empty()) {
+    unchecked_batches_ = batches_between_checks;
+    numbers_.reserve(std::visit([](const auto& rows) { return rows.capacity(); }, rows_));
+  }
 }
 
 Code ColumnBuilder::look_up(const Batch& batch, std::size_t row, std::size_t column) {

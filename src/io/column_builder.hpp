@@ -85,6 +85,7 @@ class ColumnBuilder {
     std::size_t end;
   };
 
+  void parse_each(const Batch& batch, std::size_t column, std::span<Code> entries);
   Code interpret(const Batch& batch, std::size_t row, std::size_t column);
   Code add_entry(double number);
   Code add_number(double number, std::string_view token, std::string_view text);
@@ -104,6 +105,8 @@ class ColumnBuilder {
   /// in a large table.
   std::size_t allowance_ = spelled_numbers;
   std::size_t remembered_numbers_ = 0;
+  /// How many more batches to parse without asking the table, since it has not been helping.
+  int unchecked_batches_ = 0;
 
   std::vector<double> numbers_;
   std::vector<Kept> kept_;
