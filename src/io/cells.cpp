@@ -5,6 +5,7 @@
 #include <utf8.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <iterator>
 
@@ -104,6 +105,26 @@ bool may_group_thousands(std::string_view number) {
   const std::size_t mark = number.find_first_of(",.");
   return mark >= 1 && mark <= 3 && number.size() == mark + 4 && number.front() != '0' &&
          std::ranges::all_of(number.substr(mark + 1), is_digit);
+}
+
+bool is_grouped_number(std::string_view text) {
+  constexpr std::string_view digits = "0123456789";
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const std::size_t lead = text.find_first_not_of(digits);
+  if (lead < 1 || lead > 3) return false;
+  text.remove_prefix(lead);
+  constexpr std::array<std::string_view, 6> marks = {",", ".", " ", "'", "\u00a0", "\u202f"};
+  const std::string_view mark = text.substr(0, text.find_first_of(digits));
+  std::size_t groups = 0;
+  for (; text.starts_with(mark); ++groups, text.remove_prefix(mark.size() + 3)) {
+    if (std::min(text.find_first_not_of(digits, mark.size()), text.size()) != mark.size() + 3)
+      return false;
+  }
+  const bool has_fraction = text.size() > 1 && (text.front() == '.' || text.front() == ',') &&
+                            std::ranges::all_of(text.substr(1), is_digit);
+  // Four groups parted by points may be an address.
+  return std::ranges::count(marks, mark) > 0 && (text.empty() || has_fraction) &&
+         (mark != "." || groups != 3 || has_fraction);
 }
 
 std::string valid_utf8(std::string_view text) {

@@ -55,6 +55,9 @@ std::optional<double> parse_hexadecimal(std::string_view text);
 /// Whether a number such as 1,234 may as well be a thousand as one.
 bool may_group_thousands(std::string_view number);
 
+/// Such as 1,234,567 or 12 983,5, which is read as a word.
+bool is_grouped_number(std::string_view text);
+
 /// With U+FFFD for each sequence that is not UTF-8.
 std::string valid_utf8(std::string_view text);
 

@@ -134,7 +134,7 @@ std::optional<std::size_t> find_names(Sample& sample) {
   std::size_t top = 0;
   while (top + 1 < records.size() && may_be_title(records[top], sample.width)) ++top;
   if (looks_like_names(records[top], records.subspan(top + 1))) return top;
-  if (top == 0 || records[top - 1].cells.size() != sample.width) return std::nullopt;
+  if (top == 0 || filled_cells(records[top - 1]) != sample.width) return std::nullopt;
   // NumPy writes the names as a comment.
   Record above = records[top - 1];
   if (above.cells.front().starts_with("# ")) above.cells.front().erase(0, 2);
@@ -148,8 +148,9 @@ std::optional<std::size_t> find_names(Sample& sample) {
 std::size_t find_first_row(const Sample& sample) {
   const auto is_preamble = [&](const Record& record) {
     if (record.is_comment) return record.cells.size() != sample.width || is_word(record.cells[1]);
-    return filled_cells(record) == 1 && is_word(record.cells.front()) &&
-           (sample.width > 2 || record.cells.size() == 1);
+    const std::size_t filled = filled_cells(record);
+    return filled > 0 && is_word(record.cells.front()) &&
+           (record.cells.size() == 1 || 4 * filled <= sample.width + 1);
   };
   return std::find_if_not(sample.records.begin(), sample.records.end() - 1, is_preamble) -
          sample.records.begin();

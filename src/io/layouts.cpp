@@ -49,7 +49,7 @@ Layout parse_layout(std::string_view text) {
 
 bool fits_first_row(const Layout& layout, const Names& row) {
   if (row.size() < layout.fewest_columns || row.size() > layout.columns.size()) return false;
-  return std::ranges::all_of(layout.first_row, [&](const auto& expected) {
+  return std::ranges::any_of(layout.first_row, [&](const auto& expected) {
     const auto column = std::ranges::find(layout.columns, expected.first) - layout.columns.begin();
     return lists(expected.second, row.at(column));
   });

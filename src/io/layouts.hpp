@@ -20,8 +20,8 @@ struct Layout {
   std::string name;
   Names needs;
 
-  /// For files with no header: all the columns, how few of them a file may have, and for some
-  /// column the values, one of which the first row must have.
+  /// For files with no header: all the columns, how few of them a file may have, and some
+  /// columns' telling values, one of which the first row must have.
   Names columns;
   std::size_t fewest_columns = 0;
   Lists first_row;

@@ -149,7 +149,7 @@ void summarise(const Communicator& comm, const Plan& plan, const ReadOptions& op
   summary.class_counts = class_weights(data.shard.table);
   comm.sum_each(summary.class_counts);
   if (summary.unlabelled_rows > 0) {
-    monitor.note(fmt::format("{} rows have no label, and are left out", summary.unlabelled_rows));
+    monitor.note(fmt::format("rows left out for having no label: {}", summary.unlabelled_rows));
   }
 }
 

@@ -181,9 +181,10 @@ bool RowSplitter::read_arff_row(std::string_view record) {
   record = trim(record.substr(0, find_unquoted(record, '%')));
   if (record.empty()) return false;
   std::string_view weight = "1";
-  if (const std::size_t open = record.rfind('{');
-      record.ends_with('}') && open != npos && open > 0 &&
-      find_unquoted(record.substr(1), '{') == open - 1) {
+  const std::size_t start = record.starts_with('{') ? 1 : 0;
+  const std::size_t brace = record.ends_with('}') ? find_unquoted(record.substr(start), '{') : npos;
+  if (brace != npos) {
+    const std::size_t open = start + brace;
     weight = record.substr(open + 1, record.size() - open - 2);
     record = trim(record.substr(0, open));
     if (record.ends_with(',')) record = trim(record.substr(0, record.size() - 1));

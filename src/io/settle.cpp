@@ -18,6 +18,9 @@
 namespace leanset::io {
 namespace {
 
+constexpr std::string_view ungroup =
+    "save the file without grouping, or give the column to --nominal or --drop";
+
 template <class T>
 void sort_distinct(std::vector<T>& values) {
   std::ranges::sort(values);
@@ -106,9 +109,8 @@ std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnB
   }
   // Semicolons alone suggest a decimal comma, as they are the separator where that is the custom.
   const bool comma_is_decimal = anywhere[comma] || !(anywhere[point] || anywhere[no_semicolons]);
-  constexpr std::string_view cause =
-      "whose mark may start a fraction or group thousands; save the file without grouping, or "
-      "give the column to --nominal or --drop";
+  const std::string cause =
+      fmt::format("whose mark may start a fraction or group thousands; {}", ungroup);
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const Notation& notation = columns[index].notation();
     if (numeric[index] && seen[index * facts + doubtful_comma] > 0 && !comma_is_decimal) {
@@ -122,16 +124,26 @@ std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnB
 }
 
 void refuse_stray_words(const Communicator& comm, const ColumnBuilder& column) {
-  if (comm.sum(column.first_number().has_value()) == 0) return;
+  enum Cells { numbers, words, grouped, kinds };
+  std::array<std::int64_t, kinds> cells{};
   const std::vector<std::int64_t> counts = column.count_entries();
-  std::int64_t lead_of_numbers = 0;
   for (std::size_t entry = 1; entry < counts.size(); ++entry) {
-    lead_of_numbers += std::isnan(column.numbers()[entry]) ? -counts[entry] : counts[entry];
+    cells[std::isnan(column.numbers()[entry]) ? words : numbers] += counts[entry];
   }
-  if (comm.sum(lead_of_numbers) < 0) return;
-  refuse_earliest(comm, column.first_word(), column,
-                  "but is otherwise mostly numbers; give the word to --missing, or the column to "
-                  "--nominal or --drop");
+  for (const auto& [entry, is_word, text] : column.spellings()) {
+    if (is_word && is_grouped_number(text)) cells[grouped] += counts[entry];
+  }
+  comm.sum_each(cells);
+  if (2 * cells[grouped] > cells[words]) {
+    refuse_earliest(
+        comm, column.first_word(), column,
+        fmt::format("and its numbers seem to have their thousands grouped; {}", ungroup));
+  }
+  if (cells[numbers] >= cells[words]) {
+    refuse_earliest(comm, column.first_word(), column,
+                    "but is otherwise mostly numbers; give the word to --missing, or the column to "
+                    "--nominal or --drop");
+  }
 }
 
 bool can_be_nominal(const Communicator& comm, const ColumnBuilder& column) {

@@ -53,7 +53,8 @@ bool numbers_the_rows(const Communicator& comm, const Column& column, std::int64
   return total == 0;
 }
 
-Candidate settle_words(const Communicator& comm, const Wanted& wanted, ColumnBuilder& builder) {
+Candidate settle_words(const Communicator& comm, const Wanted& wanted, ColumnBuilder& builder,
+                       Monitor& monitor) {
   if (wanted.kind == Kind::unknown) refuse_stray_words(comm, builder);
   std::string reason = wanted.may_be_text ? reason_in_words(comm, builder) : "";
   if (!reason.empty()) return {{.name = wanted.name}, std::move(reason)};
@@ -63,11 +64,17 @@ Candidate settle_words(const Communicator& comm, const Wanted& wanted, ColumnBui
                     "to --nominal or --drop, or its words to --missing",
                     shown(wanted.name), ColumnBuilder::spelled_numbers));
   }
+  if (comm.sum(builder.first_number().has_value()) > 0) {
+    monitor.note(
+        fmt::format("column {} has more words than numbers, so it is nominal; if its words "
+                    "stand for missing cells, give them to --missing",
+                    shown(wanted.name)));
+  }
   return {settle_nominal(comm, builder)};
 }
 
 std::vector<Candidate> settle_features(const Communicator& comm, const Plan& plan, RawTable& raw,
-                                       std::int64_t rows) {
+                                       std::int64_t rows, Monitor& monitor) {
   const std::vector<bool> numeric = find_numeric(comm, raw.features);
   std::vector<std::int64_t> infinite;
   for (const ColumnBuilder& builder : raw.features) infinite.push_back(builder.infinite_cells());
@@ -77,8 +84,8 @@ std::vector<Candidate> settle_features(const Communicator& comm, const Plan& pla
   for (std::size_t index = 0; index < raw.features.size(); ++index) {
     const Wanted& wanted = plan.features[index];
     ColumnBuilder& builder = raw.features[index];
-    Candidate candidate =
-        numeric[index] ? Candidate{settle_numeric(builder)} : settle_words(comm, wanted, builder);
+    Candidate candidate = numeric[index] ? Candidate{settle_numeric(builder)}
+                                         : settle_words(comm, wanted, builder, monitor);
     if (numeric[index] && !wanted.is_kept && wanted.name == plan.columns.front() &&
         numbers_the_rows(comm, candidate.column, rows)) {
       candidate.reason = reason::row_number;
@@ -281,7 +288,7 @@ void take_features(const Plan& plan, std::vector<Candidate>& candidates, Data& d
 void settle_training(const Communicator& comm, const Plan& plan, const ReadOptions& options,
                      RawTable& raw, Data& data, Monitor& monitor) {
   const std::int64_t rows = data.summary.rows;
-  std::vector<Candidate> candidates = settle_features(comm, plan, raw, rows);
+  std::vector<Candidate> candidates = settle_features(comm, plan, raw, rows, monitor);
   const auto require_sound = [&](const std::string& fault) {
     if (!fault.empty()) refuse_label(comm, plan, candidates, fault);
   };
