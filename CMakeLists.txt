@@ -3,6 +3,7 @@ project(leanset VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "How much labelled traffic an intrusion detector needs, and how little will do")
 
 option(LEANSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LEANSET_FUZZ "Build the fuzzers, which need Clang" OFF)
 option(LEANSET_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -34,6 +35,9 @@ leanset_compile_options(leanset_program)
 target_link_libraries(leanset_program PRIVATE leanset::leanset CLI11::CLI11 fmt::fmt
                                               tomlplusplus::tomlplusplus)
 
+if(LEANSET_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()
 if(LEANSET_TESTS)
   enable_testing()
   add_subdirectory(tests)
