@@ -23,7 +23,7 @@ void add_outside_job(Options& options, Option option) {
 
 }  // namespace
 
-void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions& reading) {
+void declare_rows(Options& options, std::vector<std::string>& paths, ReadOptions& reading) {
   options.insert(
       options.end(),
       {{.names = "data",
@@ -33,18 +33,35 @@ void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions
         .required = true,
         .is_path = true},
        {"--label", "COL", "the class column, by name or by number from 1", &reading.label},
-       {"--drop", "COLS", "columns to leave out", &reading.drop},
-       {"--keep", "COLS", "columns to use though left out by default", &reading.keep},
-       {"--nominal", "COLS", "columns whose values are names, not numbers", &reading.nominal},
        {"--missing", "WORDS", "further words that stand for a missing cell", &reading.missing},
        {"--head", "N", "read only the first N rows", &reading.head, {}, 1},
+       {"--encoding", "NAME", "the files' text encoding, if not UTF-8", &reading.encoding}});
+}
+
+void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions& reading) {
+  declare_rows(options, paths, reading);
+  options.insert(
+      options.end(),
+      {{"--drop", "COLS", "columns to leave out", &reading.drop},
+       {"--keep", "COLS", "columns to use though left out by default", &reading.keep},
+       {"--nominal", "COLS", "columns whose values are names, not numbers", &reading.nominal},
        {.names = "--classes",
         .value_name = "HOW",
         .help = "raw, family, binary, or a CSV file that maps labels to classes",
         .target = &reading.classes,
         .is_path = true},
-       {"--normal", "CLASS", "the class that is not an attack", &reading.normal},
-       {"--encoding", "NAME", "the files' text encoding, if not UTF-8", &reading.encoding}});
+       {"--normal", "CLASS", "the class that is not an attack", &reading.normal}});
+}
+
+Option& declare_export(Options& options, std::string& path) {
+  options.push_back(
+      {.names = "--export",
+       .value_name = "FILE",
+       .help = "write the rows as .csv or .arff, with .gz to compress; - is standard output",
+       .target = &path,
+       .is_path = true,
+       .is_output = true});
+  return options.back();
 }
 
 void declare_test_data(Options& options, std::vector<std::string>& paths) {

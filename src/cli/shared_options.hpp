@@ -11,6 +11,10 @@ namespace leanset::cli {
 
 /// DATA..., and the options that say how to read it.
 void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions& reading);
+/// The part of those that suits rows whose columns an archive has already settled.
+void declare_rows(Options& options, std::vector<std::string>& paths, ReadOptions& reading);
+/// --export
+Option& declare_export(Options& options, std::string& path);
 /// --test
 void declare_test_data(Options& options, std::vector<std::string>& paths);
 /// --order-by and --group-by

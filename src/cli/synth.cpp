@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "cli/shared_options.hpp"
 #include "leanset/report/text.hpp"
 
 namespace leanset::cli {
@@ -24,13 +25,7 @@ class SynthCommand : public Command {
                        .target = &synth_.rows,
                        .at_least = 1,
                        .required = true});
-    options.push_back({.names = "--export",
-                       .value_name = "FILE",
-                       .help = "Where to write: .csv or .arff, with .gz to compress, or -",
-                       .target = &path_,
-                       .required = true,
-                       .is_path = true,
-                       .is_output = true});
+    declare_export(options, path_).required = true;
   }
 
   int run(Context& context) override {
