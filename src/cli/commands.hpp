@@ -12,6 +12,8 @@ std::unique_ptr<Command> curve_command();
 std::unique_ptr<Command> forecast_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> rank_command();
+std::unique_ptr<Command> reduce_command();
+std::unique_ptr<Command> apply_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> synth_command();
 

@@ -2,18 +2,23 @@
 
 #include <utility>
 
+#include "leanset/parallel/node_memory.hpp"
 #include "leanset/table/distinct.hpp"
 
 namespace leanset {
 namespace {
 
-Shard merge_equal_bins(const Communicator& comm, const Shard& kept, const Reduction& reduction) {
-  Shard binned{relabel(kept.table, reduction.features), kept.runs};
-  if (!reduction.options.originals) return distinct_rows(comm, binned);
-  binned.table.asides = kept.table.features;
-  Shard merged = distinct_rows_with_asides(comm, binned);
-  merged.table.features = std::exchange(merged.table.asides, {});
-  return merged;
+/// The rows that are kept stay on their ranks.
+Shard thin_shards(const Communicator& comm, const Shard& merged, const Thinning& thinning) {
+  const Sample kept = thin(comm, replicate(comm, merged), thinning);
+  const Run own = run_in_rank_order(comm, merged.table.rows());
+  Sample local;
+  for (std::size_t at = 0; at < kept.rows.size(); ++at) {
+    if (kept.rows[at] < own.first || kept.rows[at] >= own.end()) continue;
+    local.rows.push_back(kept.rows[at] - own.first);
+    local.weights.push_back(kept.weights[at]);
+  }
+  return in_rank_order(comm, take_rows(merged.table, local));
 }
 
 }  // namespace
@@ -30,10 +35,25 @@ Reduction bin_and_merge(const Communicator& comm, const Shard& distinct,
   Reduction reduction{.options = options, .columns = std::move(columns)};
   reduction.features = monitor.time(
       comm, "binning", [&] { return fit_features(comm, kept.table, options.bins, options.scale); });
-  reduction.rows =
-      monitor.time(comm, "merging", [&] { return merge_equal_bins(comm, kept, reduction); });
+  reduction.rows = monitor.time(comm, "merging", [&] {
+    return merge_equal_bins(comm, kept, reduction.features, options.originals);
+  });
+  if (options.thinning.drops_rows()) {
+    reduction.rows = monitor.time(
+        comm, "thinning", [&] { return thin_shards(comm, reduction.rows, options.thinning); });
+  }
   if (!options.weights) reduction.rows.table.weights = {};
   return reduction;
+}
+
+Shard merge_equal_bins(const Communicator& comm, const Shard& kept,
+                       std::span<const KeptFeature> features, bool originals) {
+  Shard binned{relabel(kept.table, features), kept.runs};
+  if (!originals) return distinct_rows(comm, binned);
+  binned.table.asides = kept.table.features;
+  Shard merged = distinct_rows_with_asides(comm, binned);
+  merged.table.features = std::exchange(merged.table.asides, {});
+  return merged;
 }
 
 Shard apply_reduction(const Reduction& reduction, const Shard& rows) {

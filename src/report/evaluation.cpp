@@ -88,6 +88,8 @@ void describe_test_rows(const Evaluation& evaluation, Summary& summary) {
 }
 
 void summarise_evaluation(const Group& archive, Summary& summary) {
+  // A reduction shows its evaluation beside its baseline.
+  if (archive.find_group("baseline") != nullptr) return;
   const std::vector<Evaluation> evaluations = load<Evaluations>(archive).each;
   if (evaluations.empty()) return;
   summary.heading("Evaluation");

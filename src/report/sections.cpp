@@ -16,6 +16,8 @@ constexpr Section sections[] = {
     {"inspection", summarise_inspection},
     {"timing", summarise_timing},
     {"ranking", summarise_ranking},
+    {"reduction", summarise_reduction},
+    {"baseline", summarise_assessment},
     {"evaluation", summarise_evaluation},
     {"curve", summarise_curve},
     {"points", summarise_fit},

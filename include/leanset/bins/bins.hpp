@@ -14,6 +14,8 @@ namespace leanset {
 /// What k-means sees of a value. `automatic` is asinh for a heavy tail, and linear otherwise.
 enum class Scale { automatic, linear, asinh };
 inline constexpr std::array<std::string_view, 3> scale_names{"auto", "linear", "asinh"};
+/// The name must be one of those.
+Scale scale_named(std::string_view name);
 
 /// Bins that cover the whole number line, in the feature's own units.
 struct Bins {

@@ -7,6 +7,7 @@
 #include "leanset/bins/bins.hpp"
 #include "leanset/parallel/monitor.hpp"
 #include "leanset/reduce/relabel.hpp"
+#include "leanset/reduce/thin.hpp"
 #include "leanset/select/ranking.hpp"
 #include "leanset/table/shard.hpp"
 
@@ -20,6 +21,10 @@ struct HdrOptions {
   bool originals = false;
   /// Keep the count of merged rows as a weight. Without it the result is the paper's.
   bool weights = true;
+  /// Beyond the paper; none by default.
+  Thinning thinning;
+
+  bool operator==(const HdrOptions&) const = default;
 };
 
 struct Reduction {
@@ -40,6 +45,10 @@ Reduction hdr(const Communicator& comm, const Shard& distinct, const Ranking& ra
 Reduction bin_and_merge(const Communicator& comm, const Shard& distinct,
                         std::vector<std::size_t> columns, const HdrOptions& options,
                         Monitor& monitor);
+
+/// Merges the rows of one class that fall in the same bins. `kept` has exactly these features.
+Shard merge_equal_bins(const Communicator& comm, const Shard& kept,
+                       std::span<const KeptFeature> features, bool originals);
 
 /// Rows with the input's features, in the form of the reduced rows: one out for each one in.
 Shard apply_reduction(const Reduction& reduction, const Shard& rows);

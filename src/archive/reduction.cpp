@@ -1,0 +1,151 @@
+#include "leanset/archive/reduction.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <numeric>
+
+#include "leanset/archive/bulk.hpp"
+#include "leanset/archive/evaluation.hpp"
+
+namespace leanset {
+namespace {
+
+constexpr std::string_view group_name = "reduction";
+constexpr std::string_view nominal = "nominal";
+
+/// The kept features as arrays. The nominal ones' values lie end to end.
+struct FeatureArrays {
+  std::vector<std::string> names;
+  std::vector<std::string> scales;
+  /// Of bins or of values.
+  std::vector<std::size_t> counts;
+  Grid<double> centres;
+  Grid<double> edges;
+  std::vector<std::string> values;
+};
+
+FeatureArrays to_arrays(const std::vector<KeptFeature>& features) {
+  std::size_t width = 1;
+  for (const KeptFeature& feature : features) {
+    if (feature.bins) width = std::max(width, feature.bins->centres.size());
+  }
+  const Grid<double> padding({features.size(), width}, std::numeric_limits<double>::quiet_NaN());
+  FeatureArrays arrays{.centres = padding, .edges = padding};
+  for (std::size_t at = 0; at < features.size(); ++at) {
+    const auto& [name, bins, values] = features[at];
+    arrays.names.push_back(name);
+    arrays.scales.emplace_back(bins ? scale_names[static_cast<int>(bins->scale)] : nominal);
+    arrays.counts.push_back(bins ? bins->centres.size() : values.size());
+    arrays.values.insert(arrays.values.end(), values.begin(), values.end());
+    if (!bins) continue;
+    std::ranges::copy(bins->centres, arrays.centres.slice(at).begin());
+    std::ranges::copy(bins->edges, arrays.edges.slice(at).begin());
+  }
+  return arrays;
+}
+
+std::vector<KeptFeature> from_arrays(const ArchiveLayout& group, const FeatureArrays& arrays) {
+  group.require(!arrays.names.empty(), "features");
+  std::vector<KeptFeature> features(arrays.names.size());
+  std::span values(arrays.values);
+  for (std::size_t at = 0; at < features.size(); ++at) {
+    const std::size_t count = arrays.counts[at];
+    features[at].name = arrays.names[at];
+    if (arrays.scales[at] == nominal) {
+      group.require(count <= values.size(), "value_counts");
+      features[at].values.assign(values.begin(), values.begin() + count);
+      values = values.subspan(count);
+      continue;
+    }
+    group.require(std::ranges::count(scale_names, arrays.scales[at]) > 0, "scales");
+    group.require(count <= arrays.centres.shape[1], "value_counts");
+    const auto centres = arrays.centres.slice(at).first(count);
+    const auto edges = arrays.edges.slice(at).first(count - (count > 0));
+    group.require(std::ranges::is_sorted(edges) &&
+                      std::ranges::all_of(edges, [](double edge) { return std::isfinite(edge); }),
+                  "edges");
+    features[at].bins = Bins{scale_named(arrays.scales[at]),
+                             {centres.begin(), centres.end()},
+                             {edges.begin(), edges.end()}};
+  }
+  return features;
+}
+
+void lay_out_features(const ArchiveLayout& group, std::vector<KeptFeature>& features) {
+  FeatureArrays arrays = to_arrays(features);
+  group.axis("features", arrays.names);
+  group.array("scales", {"features"}, arrays.scales);
+  group.array("value_counts", {"features"}, arrays.counts);
+  group.array("centres", {"features", "bin"}, arrays.centres);
+  group.array("edges", {"features", "bin"}, arrays.edges);
+  group.array("values", {"value"}, arrays.values);
+  if (!group.storing()) features = from_arrays(group, arrays);
+}
+
+}  // namespace
+
+Weight ReductionRecord::rows_before() const {
+  return std::transform_reduce(classes.begin(), classes.end(), Weight{0}, std::plus(),
+                               std::mem_fn(&ClassRows::before));
+}
+
+std::int64_t ReductionRecord::rows_after() const {
+  return std::transform_reduce(classes.begin(), classes.end(), std::int64_t{0}, std::plus(),
+                               std::mem_fn(&ClassRows::after));
+}
+
+void lay_out(const ArchiveLayout& root, ReductionRecord& record) {
+  const ArchiveLayout group = root.group(group_name);
+  HdrOptions& options = record.options;
+  group.attribute("k", options.bins);
+  group.attribute("originals", options.originals);
+  group.attribute("weighted", options.weights);
+  group.attribute("sampled_rows", options.thinning.sample);
+  group.attribute("condensed", options.thinning.condense);
+  group.derived_attribute("rows", [&] { return record.rows_after(); });
+  lay_out_features(group, record.features);
+
+  const auto by_class = [&](std::string_view name, auto member) {
+    group.column(name, "classes", record.classes, member);
+  };
+  by_class("classes", &ClassRows::name);
+  by_class("rows_before", &ClassRows::before);
+  by_class("distinct_before", &ClassRows::distinct_before);
+  by_class("rows_after", &ClassRows::after);
+  by_class("conflicting_before", &ClassRows::conflicting_before);
+  by_class("conflicting_after", &ClassRows::conflicting_after);
+}
+
+void store_reduced_rows(const Communicator& comm, Group& root, const Reduction& reduction) {
+  const Table& exported = reduction.rows.table;
+  const Table rows = reduction.options.originals ? relabel(exported, reduction.features) : exported;
+  const auto code = [rows](std::size_t row, std::size_t feature) {
+    const Column& column = rows.features[feature];
+    const std::int64_t entry = column.codes[row];
+    // A shard's dictionary may lack some bins, so a bin's number is not its place there.
+    return column.is_numeric() && entry != missing_code
+               ? static_cast<std::int64_t>(column.numbers[entry])
+               : entry - 1;
+  };
+  Bulk codes = bulk_of_ranks(comm, {rows.rows(), rows.features.size()}, code);
+  Bulk labels =
+      bulk_of_ranks(comm, {rows.rows()}, [rows](auto row, auto) { return rows.labels[row]; });
+  Bulk weights =
+      bulk_of_ranks(comm, {rows.rows()}, [rows](auto row, auto) { return rows.weight(row); });
+  const ArchiveLayout group = ArchiveLayout::to(root).group(group_name);
+  group.array("codes", {"row", "features"}, codes);
+  group.array("labels", {"row"}, labels);
+  group.array("weights", {"row"}, weights);
+}
+
+void lay_out(const ArchiveLayout& root, Assessment& assessment) {
+  lay_out_evaluations(root.group("evaluation"), assessment.reduced);
+  lay_out_evaluations(root.group("baseline"), assessment.baseline);
+  lay_out_evaluations(root.group("random_sample"), assessment.random_sample);
+  root.require(assessment.baseline.size() == assessment.reduced.size(), "baseline");
+  root.require(assessment.random_sample.size() == assessment.reduced.size(), "random_sample");
+}
+
+}  // namespace leanset

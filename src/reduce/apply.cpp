@@ -1,0 +1,69 @@
+#include "leanset/reduce/apply.hpp"
+
+#include <algorithm>
+#include <string_view>
+#include <unordered_set>
+
+#include "leanset/io/stream.hpp"
+#include "leanset/io/write.hpp"
+
+namespace leanset {
+namespace {
+
+using Values = std::unordered_set<std::string_view>;
+
+/// No rows, but the training values and classes, so that an ARFF header lists them as the reduced
+/// rows' header did.
+Table empty_table(const std::vector<KeptFeature>& features, const DataSummary& training) {
+  Table table{.classes = training.classes};
+  for (const KeptFeature& feature : features) {
+    Column& column = table.features.emplace_back(numeric_column(feature.name, {}));
+    if (feature.bins) continue;
+    std::vector<std::string> words{""};
+    words.insert(words.end(), feature.values.begin(), feature.values.end());
+    column = {.name = feature.name, .words = std::move(words)};
+  }
+  return table;
+}
+
+std::int64_t count_unseen(const Column& column, const Values& seen) {
+  std::vector<std::uint8_t> unseen(column.words.size());
+  for (Code code = 1; code < unseen.size(); ++code)
+    unseen[code] = !seen.contains(column.words[code]);
+  return column.codes.visit([&](auto codes) {
+    return std::ranges::count_if(codes, [&](Code code) { return unseen[code] != 0; });
+  });
+}
+
+}  // namespace
+
+Applied apply_to_files(const std::vector<KeptFeature>& features, const DataSummary& training,
+                       const ApplyOptions& options) {
+  std::vector<WantedFeature> wanted;
+  std::vector<Values> seen;
+  for (const KeptFeature& feature : features) {
+    wanted.push_back({feature.name, feature.bins.has_value()});
+    seen.emplace_back(feature.values.begin(), feature.values.end());
+  }
+  RowStream stream(options.inputs, wanted, training, options.reading);
+  TableWriter writer(Communicator(), options.output,
+                     {.overwrite = options.overwrite, .labels = stream.has_labels()});
+  const auto write = [&](const Table& rows) {
+    writer.write(options.originals ? rows : relabel(rows, features));
+  };
+
+  Applied applied{.unseen_cells = std::vector<std::int64_t>(features.size())};
+  write(empty_table(features, training));
+  while (const auto rows = stream.next()) {
+    write(*rows);
+    applied.rows += rows->rows();
+    for (std::size_t at = 0; at < features.size(); ++at) {
+      if (!features[at].bins)
+        applied.unseen_cells[at] += count_unseen(rows->features[at], seen[at]);
+    }
+  }
+  writer.finish();
+  return applied;
+}
+
+}  // namespace leanset
