@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "leanset/neighbours/index.hpp"
 #include "select/relieff.hpp"
@@ -10,81 +11,85 @@ namespace {
 struct Candidate {
   double distance;
   Row row;
+  /// Its position in the batch.
   Row query;
 };
 
 struct Batch {
   /// Rows of the table of queries.
-  std::span<const Row> queries;
+  std::vector<Row> queries;
+  /// By query.
   std::vector<Candidate> candidates;
 };
+
+/// Every rank's queries. Near ones are adjacent, so they meet the same nodes and neighbours.
+Table gather_queries(const ReliefJob& job) {
+  const Table queries = replicate_rows(job.comm, job.distinct, job.draw.own_rows());
+  return take_rows(queries, nearby_order(job.space, queries, all_rows(queries).rows));
+}
 
 class ShardedRelief {
  public:
   explicit ShardedRelief(const ReliefJob& job)
       : job_(job),
         shard_(job.distinct.table),
-        table_(replicate_rows(job.comm, job.distinct, job.draw.own_rows())),
+        table_(gather_queries(job)),
         query_of_row_(job.draw.queries_of(table_)),
-        order_(nearby_order(job.space, table_, all_rows(table_).rows)),
         nearest_(NeighbourIndex::batch_size(job.space)) {
-    for (std::size_t first = 0; first < order_.size(); first += nearest_.size()) {
-      const std::size_t count = std::min(nearest_.size(), order_.size() - first);
-      batches_.push_back({std::span(order_).subspan(first, count)});
+    for (std::size_t first = 0; first < table_.rows(); first += nearest_.size()) {
+      std::vector<Row> rows(std::min(nearest_.size(), table_.rows() - first));
+      std::iota(rows.begin(), rows.end(), first);
+      batches_.push_back({std::move(rows)});
     }
   }
 
   /// Improves every query's candidates with these rows of the class.
   void search(ClassId label, const Sample& part) {
     const NeighbourIndex index(Communicator(), job_.space, shard_, part);
+    std::vector<Candidate> found;
     for (Batch& batch : batches_) {
       reset(batch, label);
-      for (const Candidate& known : batch.candidates) {
-        nearest_[known.query].offer({known.distance, shard_.weight(known.row), known.row});
+      for (const Report& known : reports_of(batch)) {
+        nearest_[known.query].offer({known.distance, known.weight, known.row});
       }
       job_.space.locate(table_, batch.queries, points_);
       index.search(points_, std::span(nearest_).first(batch.queries.size()));
-      found_.clear();
+      found.clear();
       for (Row query = 0; query < batch.queries.size(); ++query) {
         for (const Neighbour& row : nearest_[query].found()) {
-          found_.push_back({row.distance, row.row, query});
+          found.push_back({row.distance, row.row, query});
         }
       }
-      batch.candidates = found_;
+      batch.candidates = found;
     }
   }
 
   /// Adds the terms of the candidates that are neighbours over all ranks, and forgets them.
   void settle(ClassId label) {
-    const std::size_t width = job_.space.width();
-    std::vector<Row> rows;
-    std::vector<double> neighbours;
     for (Batch& batch : batches_) {
-      const std::vector<Places> places = agree_on_places(batch, label);
-      std::erase_if(batch.candidates, [&](const Candidate& candidate) {
-        return candidate.distance > places[candidate.query].outer;
+      std::vector<Report> reports = reports_of(batch);
+      const std::vector<Places> places = agree_on_places(batch, reports, label);
+      std::erase_if(reports, [&](const Report& report) {
+        return report.distance > places[report.query].outer;
       });
-      job_.space.locate(table_, batch.queries, points_);
-      for (std::size_t first = 0; first < batch.candidates.size(); first += 256) {
-        const auto some =
-            std::span(batch.candidates)
-                .subspan(first, std::min<std::size_t>(256, batch.candidates.size() - first));
-        rows.clear();
-        for (const Candidate& candidate : some) rows.push_back(candidate.row);
-        job_.space.locate(shard_, rows, neighbours);
-        for (std::size_t i = 0; i < some.size(); ++i) {
-          const auto [distance, row, query] = some[i];
-          const PlaceHolder holder{&neighbours[i * width],
-                                   places[query].held_by(distance, shard_.weight(row))};
-          job_.sums.add(query_of_row_[batch.queries[query]], &points_[query * width], label,
-                        {&holder, 1});
-        }
-      }
+      add_terms(batch, reports, places, label);
       batch.candidates.clear();
     }
   }
 
  private:
+  struct Report : Candidate {
+    Weight weight;
+  };
+
+  std::vector<Report> reports_of(const Batch& batch) const {
+    std::vector<Report> reports(batch.candidates.size());
+    for (std::size_t i = 0; i < reports.size(); ++i) {
+      reports[i] = {batch.candidates[i], shard_.weight(batch.candidates[i].row)};
+    }
+    return reports;
+  }
+
   void reset(const Batch& batch, ClassId label) {
     for (std::size_t i = 0; i < batch.queries.size(); ++i) {
       nearest_[i].reset(ReliefSums::places(query_of_row_[batch.queries[i]], label));
@@ -92,22 +97,17 @@ class ShardedRelief {
   }
 
   /// Each query has a rank that hears of all its candidates, and tells the others how near a row
-  /// has to be. Only distances and weights travel, never rows.
-  std::vector<Places> agree_on_places(const Batch& batch, ClassId label) {
-    struct Report {
-      double distance;
-      Weight weight;
-      std::size_t query;
-    };
+  /// has to be. Only distances and weights travel, never the rows' cells.
+  std::vector<Places> agree_on_places(const Batch& batch, std::span<const Report> reports,
+                                      ClassId label) {
     const std::size_t ranks = job_.comm.size();
-    std::vector<std::vector<Report>> reports(ranks);
-    for (const auto [distance, row, query] : batch.candidates) {
-      reports[query % ranks].push_back({distance, shard_.weight(row), query});
-    }
+    std::vector<std::vector<Report>> outgoing(ranks);
+    for (const Report& report : reports) outgoing[report.query % ranks].push_back(report);
     reset(batch, label);
-    for (const auto& from_rank : job_.comm.all_to_all(reports)) {
-      for (const auto [distance, weight, query] : from_rank)
-        nearest_[query].offer({distance, weight});
+    for (const auto& incoming : job_.comm.all_to_all(outgoing)) {
+      for (const Report& report : incoming) {
+        nearest_[report.query].offer({report.distance, report.weight});
+      }
     }
     std::vector<Places> own;
     for (std::size_t query = job_.comm.rank(); query < batch.queries.size(); query += ranks) {
@@ -121,15 +121,40 @@ class ShardedRelief {
     return places;
   }
 
+  /// The parts' indexes are gone, so the neighbours are read from the shard: each of them once,
+  /// and a bounded number at a time.
+  void add_terms(const Batch& batch, std::vector<Report>& reports, std::span<const Places> places,
+                 ClassId label) {
+    if (reports.empty()) return;
+    std::ranges::sort(reports, {}, &Report::row);
+    job_.space.locate(table_, batch.queries, points_);
+    const std::size_t width = job_.space.width();
+    std::vector<Row> rows;
+    std::vector<double> neighbours;
+    for (auto next = reports.begin(); next != reports.end();) {
+      rows.clear();
+      auto end = next;
+      for (; end != reports.end() && rows.size() < 256; ++end) {
+        if (rows.empty() || rows.back() != end->row) rows.push_back(end->row);
+      }
+      job_.space.locate(shard_, rows, neighbours);
+      for (std::size_t at = 0; next != end; ++next) {
+        at += rows[at] != next->row;
+        const PlaceHolder holder{&neighbours[at * width],
+                                 places[next->query].held_by(next->distance, next->weight)};
+        job_.sums.add(query_of_row_[batch.queries[next->query]], &points_[next->query * width],
+                      label, {&holder, 1});
+      }
+    }
+  }
+
   const ReliefJob& job_;
   const Table& shard_;
-  /// The queries, which every node holds.
+  /// The queries.
   Table table_;
   std::vector<Query> query_of_row_;
-  std::vector<Row> order_;
-  std::vector<Batch> batches_;
   std::vector<Nearest> nearest_;
-  std::vector<Candidate> found_;
+  std::vector<Batch> batches_;
   std::vector<double> points_;
 };
 
