@@ -123,6 +123,10 @@ std::optional<Header> read_header(const Opening& opening) {
   const std::size_t start = opening.text.size() - text.size();
   if (opening.complete && trim(text).empty())
     throw Error(fmt::format("{} is empty", opening.input));
+  if (text.starts_with("{\"")) {
+    throw Error(fmt::format("{} is JSON, and only CSV, ARFF and Zeek's tab-separated logs are read",
+                            opening.input));
+  }
   const std::optional<Format> format = format_of(text);
   if (!format && !opening.complete) return std::nullopt;
 

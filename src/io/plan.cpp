@@ -47,7 +47,9 @@ Labels find_labels(const Header& header, const Names& columns) {
     if (const Place fine = find_first(columns, layout->label)) return {fine, coarse};
     if (coarse) return {coarse};
   }
-  return {find_usual_label(columns)};
+  const Place fine = find_usual_label(columns);
+  const Names plain = {"label", "class"};
+  return {fine, fine && !lists(plain, columns[*fine]) ? find_first(columns, plain) : std::nullopt};
 }
 
 Labels choose_labels(const Header& header, const ReadOptions& options,
@@ -77,6 +79,15 @@ Labels choose_labels(const Header& header, const ReadOptions& options,
 Kind kind_to_read(const Field& field) {
   if (field.kind == Kind::text) return Kind::nominal;
   return field.kind == Kind::numeric || field.kind == Kind::nominal ? field.kind : Kind::unknown;
+}
+
+// CSV does not say that the 6 and 17 of a protocol are names, and an export has too few of its
+// layout's columns to be recognised.
+bool is_usually_nominal(const Field& field) {
+  return field.kind == Kind::unknown &&
+         std::ranges::any_of(known_layouts(), [&](const Layout& layout) {
+           return lists(layout.nominal, field.name);
+         });
 }
 
 Place choose_aside(const ReadOptions& options, Plan& plan) {
@@ -195,7 +206,9 @@ Plan plan_training(const Header& header, const ReadOptions& options) {
   const Place aside = choose_aside(options, plan);
   const Place weights = find_weights(columns);
   plan.ignores_weights = weights && dropped.contains(*weights);
-  plan.is_reduced = std::ranges::any_of(columns, [](auto& name) { return name.ends_with("_bin"); });
+  plan.is_reduced = columns.back() == "class" &&
+                    std::ranges::any_of(columns, [](auto& name) { return name.ends_with("_bin"); });
+  const bool is_export = plan.is_reduced || (columns.back() == "class" && weights);
 
   std::set<std::size_t> ruled_out = dropped;
   for (const Place place : {aside, weights}) {
@@ -220,7 +233,7 @@ Plan plan_training(const Header& header, const ReadOptions& options) {
                             : is_kept                ? ""
                                                      : reason_to_leave_out(header, column);
     const Field& field = header.fields[column];
-    const bool is_nominal = nominal.contains(column);
+    const bool is_nominal = nominal.contains(column) || (is_export && is_usually_nominal(field));
     if (!why.empty()) {
       plan.left_out.push_back({columns[column], why});
       continue;

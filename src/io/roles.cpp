@@ -28,7 +28,7 @@ struct Rule {
 constexpr Words any_word = "*";
 constexpr Words hosts =
     " src source dst dest destination orig resp client server remote local external internal host "
-    "id s d v 4 6 eth ether arp hw proto from to sender receiver target attacker victim next hop ";
+    "id s d v 4 6 eth ether ipv from to sender receiver target attacker victim next hop ";
 constexpr Words moments =
     " frame event log record capture unix utc local created at ms msec millis milliseconds us ns "
     "sec seconds s of ";
@@ -38,7 +38,7 @@ constexpr std::array rules = {
     Rule{reason::row_number, " row record line serial sr sl frame ", " no nr num number ", ""},
     Rule{reason::row_number, " row no ", "", ""},
     Rule{reason::address,
-         " ip ipv addr address mac srcip dstip destip ipaddr ipaddress srcaddr "
+         " ip addr address mac srcip dstip destip ipaddr ipaddress srcaddr "
          "dstaddr saddr daddr smac dmac srcmac dstmac sourceip destinationip ",
          "", hosts},
     Rule{reason::address, " orig resp ", " h ", " id "},
@@ -50,10 +50,11 @@ constexpr std::array rules = {
          moments},
     Rule{reason::timestamp, " start end first last ", " time ts date seen switched milliseconds ",
          " flow bidirectional src dst 2 ms utc "},
-    Rule{reason::second_label, " label labels ", "", any_word},
+
     Rule{reason::second_label,
-         " attack class category subcategory target malicious anomaly outcome ", "",
-         " is sub cat type name family binary multi traffic tool number id "},
+         " label labels attack class category subcategory target malicious anomaly outcome ", "",
+         " is sub cat type name family binary multi traffic tool number id flag code encoded level "
+         "detailed "},
 };
 
 // The finer come first, and within each the more telling.
@@ -95,6 +96,12 @@ bool fits(const Rule& rule, const std::vector<std::string>& words) {
          (rule.allows == any_word || std::ranges::all_of(words, is_allowed));
 }
 
+// Elsewhere, a column called "type" may be anything.
+bool names_type_of_label(const Header& header, std::size_t column) {
+  return column > 0 && has(" type family threat ", loose_name(header.fields[column].name)) &&
+         has(usual_labels[1], loose_name(header.fields[column - 1].name));
+}
+
 }  // namespace
 
 std::optional<std::size_t> find_usual_label(std::span<const std::string> names) {
@@ -128,8 +135,10 @@ std::string reason_to_leave_out(const Header& header, std::size_t column) {
   for (const Rule& rule : rules) {
     if (fits(rule, words)) return std::string(rule.reason);
   }
-  const bool is_id = !words.empty() && has(" id uid uuid guid flowid sessionid ", words.back());
-  return is_id ? "an id" : "";
+  if (words.empty()) return "";
+  if (words.back() == "label" || names_type_of_label(header, column))
+    return std::string(reason::second_label);
+  return has(" id uid uuid guid flowid sessionid ", words.back()) ? "an id" : "";
 }
 
 bool is_address(std::string_view value) {

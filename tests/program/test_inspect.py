@@ -29,7 +29,8 @@ def data_of(*arguments, **options):
 def test_names_are_matched_by_whole_words(tmp_path):
     features = ["Idle Mean", "Total TCP Flow Time", "is_sm_ips_ports", "Dst Port", "dport", "valid",
                 "orig_ip_bytes", "ct_dst_sport_ltm", "dst_host_same_src_port_rate", "ip.ttl",
-                "Flow Duration", "inter_arrival_time", "id.resp_p", "row_bytes", "traffic_class_v6"]
+                "Flow Duration", "inter_arrival_time", "id.resp_p", "row_bytes", "traffic_class_v6",
+                "ip.proto", "IPv", "labels_max", "type"]
     others = ["id", "Flow ID", "pkSeqID", "uid", "Unnamed: 0", "No.", "Source IP", "srcip", "saddr",
               "IPV4_DST_ADDR", "id.orig_h", "Src Port", "sport", "L4_SRC_PORT", "id.orig_p", "ts",
               "tcp.srcport", "Timestamp", "StartTime", "frame.time_epoch", "FLOW_START_MILLISECONDS",
@@ -37,7 +38,7 @@ def test_names_are_matched_by_whole_words(tmp_path):
     path = table(tmp_path, Label=cycle("a", "b"), **dict.fromkeys(features + others))
     data = data_of(path)
     assert (data["label"], data["features"], data["left_out"]) == ("Label", features, others)
-    assert data_of(path, "--keep", "src_port,17", "--drop", "idlemean")["features"] == [
+    assert data_of(path, "--keep", "src_port,21", "--drop", "idlemean")["features"] == [
         *features[1:], "id", "Src Port"]
 
 
@@ -59,6 +60,19 @@ def test_values_show_what_a_name_does_not(tmp_path):
 def test_a_plainly_wrong_label_is_refused_with_candidates(last, fault, tmp_path):
     message = refusal("inspect", table(tmp_path, x=None, kind=cycle("a", "b"), last=last), ranks=2)
     assert fault in message and "candidates for --label are 'kind'" in message
+
+
+def test_the_finer_label_is_used_and_the_coarse_one_fills_it(tmp_path):
+    data = data_of(table(tmp_path, x=None, attack_type=cycle("", "dos", "scan"),
+                         label=cycle("normal", "bad", "bad"), type=cycle("a", "b", "c")))
+    assert (data["classes"], data["left_out"]) == (["normal", "dos", "scan"], ["label", "type"])
+
+
+def test_an_export_keeps_its_columns_and_their_kinds():
+    export = "a_bin,b_bin,Protocol,sample_weight,class\n0,0,6,5,x\n1,1,17,2,y\n"
+    results = run_json("inspect", "-", stdin=export)
+    assert results["inspection"]["kinds"] == ["numeric", "numeric", "nominal"]
+    assert results["data"]["class_counts"] == [5, 2]
 
 
 def test_class_schemes(tmp_path):
