@@ -15,9 +15,9 @@ namespace {
 
 constexpr std::size_t npos = std::string_view::npos;
 
-std::array<char, 4> marks_of(Format format) {
-  if (format == Format::arff) return {'"', '\'', '{', '%'};
-  return {format == Format::csv ? '"' : '\0'};
+Punctuation punctuation_of(const Dialect& dialect) {
+  if (dialect.format == Format::arff) return {',', '\'', {'"', '\\', '{', '%'}};
+  return {dialect.separator, dialect.format == Format::csv ? '"' : '\0'};
 }
 
 std::uint64_t hash_row(std::string_view record, std::uint64_t offset) {
@@ -45,8 +45,11 @@ void RowSplitter::split(const Block& block, const std::function<void(Batch&)>& u
   }
 }
 
-bool RowSplitter::may_be_other_than_row(std::string_view first_token) const {
-  const std::string_view text = trim(first_token);
+bool RowSplitter::may_be_other_than_row(std::string_view first_token) {
+  std::string_view text = trim(first_token);
+  if (text.starts_with('"') || text.starts_with('\'')) {
+    text = trim(token_text(first_token, header_.dialect, scratch_));
+  }
   if (text.empty() || text.front() == '#' || text.front() == '\xef') return true;
   return !header_.name_cells.empty() && text == trim(header_.name_cells.front());
 }
@@ -57,9 +60,7 @@ bool RowSplitter::split_plain(std::string_view lines, std::uint64_t offset) {
   if (!lines.ends_with('\n') || lines.size() > longest_record) return false;
   starts_.resize(std::max(starts_.size(), 1 + lines.size() + text_padding));
   starts_[0] = 0;
-  const Dialect& dialect = header_.dialect;
-  const CellIndex index =
-      index_cells(lines, dialect.separator, marks_of(dialect.format), starts_.data() + 1);
+  const CellIndex index = index_cells(lines, punctuation_of(header_.dialect), starts_.data() + 1);
   if (!index.plain) return false;
 
   batch_.text = lines.data();
@@ -137,12 +138,11 @@ void RowSplitter::require_width() {
   }
 }
 
-bool RowSplitter::repeats_names(std::size_t first_token) const {
+bool RowSplitter::repeats_names(std::size_t first_token) {
   if (header_.name_cells.empty() || tokens_.size() < first_token + width_) return false;
-  std::string scratch;
   for (std::size_t column = 0; column < width_; ++column) {
     const std::string_view text =
-        token_text(tokens_[first_token + column], header_.dialect, scratch);
+        token_text(tokens_[first_token + column], header_.dialect, scratch_);
     if (trim(text) != trim(header_.name_cells[column])) return false;
   }
   return true;

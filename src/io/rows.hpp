@@ -44,12 +44,12 @@ class RowSplitter {
  private:
   bool split_plain(std::string_view lines, std::uint64_t offset);
   std::size_t split_with_care(std::string_view rest, std::size_t reach, std::uint64_t offset);
-  bool may_be_other_than_row(std::string_view first_token) const;
+  bool may_be_other_than_row(std::string_view first_token);
   bool read_csv_row(std::string_view record);
   bool read_zeek_row(std::string_view record);
   bool read_arff_row(std::string_view record);
   void read_sparse_row(std::string_view pairs);
-  bool repeats_names(std::size_t first_token) const;
+  bool repeats_names(std::size_t first_token);
   void require_width();
   [[noreturn]] void refuse(std::string_view cause) const;
 
@@ -61,6 +61,7 @@ class RowSplitter {
   std::vector<std::uint32_t> starts_;
   std::vector<std::string_view> tokens_;
   std::string copied_;
+  std::string scratch_;
 };
 
 }  // namespace leanset::io

@@ -38,6 +38,12 @@ HWY_INLINE std::uint64_t find_lone_returns(const char* text, std::size_t left) {
   return returns == 0 ? 0 : returns & ~(find_bytes(text + 1, '\n') & first_bits(left - 1));
 }
 
+// Bit i tells whether an odd number of the bits up to i are set.
+HWY_INLINE std::uint64_t running_parity(std::uint64_t bits) {
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
 std::int64_t count_lines(std::string_view text) {
   std::size_t lines = 0;
   for (std::size_t at = 0; at < text.size(); at += stride) {
@@ -49,10 +55,12 @@ std::int64_t count_lines(std::string_view text) {
   return static_cast<std::int64_t>(lines);
 }
 
-CellIndex index_cells(std::string_view text, char separator, std::array<char, 4> marks,
-                      std::uint32_t* after) {
+CellIndex index_cells(std::string_view text, Punctuation punctuation, std::uint32_t* after) {
+  const auto [separator, quote, marks] = punctuation;
   CellIndex index;
   std::uint64_t odd = 0;
+  std::uint64_t in_quotes = 0;
+  std::uint64_t starts_cell = 1;
   for (std::size_t at = 0; at < text.size(); at += stride) {
     const char* const here = text.data() + at;
     const std::size_t left = text.size() - at;
@@ -61,6 +69,13 @@ CellIndex index_cells(std::string_view text, char separator, std::array<char, 4>
                      find_lone_returns(here, left));
     const std::uint64_t line_ends = find_bytes(here, '\n') & inside;
     std::uint64_t ends = line_ends | (find_bytes(here, separator) & inside);
+    if (const std::uint64_t quotes = find_bytes(here, quote) & inside; (quotes | in_quotes) != 0) {
+      const std::uint64_t quoted = running_parity(quotes ^ in_quotes);
+      odd |= (quoted & ends) | (quotes & quoted & ~(ends << 1 | starts_cell)) |
+             (quotes & ~quoted & ~find_bytes(here + 1, separator, '\n', '\r'));
+      in_quotes = quoted >> 63;
+    }
+    starts_cell = ends >> 63;
     std::uint32_t* out = after + index.cells;
     index.lines += hwy::PopCount(line_ends);
     index.cells += hwy::PopCount(ends);
@@ -89,9 +104,8 @@ std::int64_t count_lines(std::string_view text) {
   return HWY_DYNAMIC_DISPATCH(count_lines)(text);
 }
 
-CellIndex index_cells(std::string_view text, char separator, std::array<char, 4> marks,
-                      std::uint32_t* after) {
-  return HWY_DYNAMIC_DISPATCH(index_cells)(text, separator, marks, after);
+CellIndex index_cells(std::string_view text, Punctuation punctuation, std::uint32_t* after) {
+  return HWY_DYNAMIC_DISPATCH(index_cells)(text, punctuation, after);
 }
 
 }  // namespace leanset::io

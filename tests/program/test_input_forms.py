@@ -52,6 +52,7 @@ FORMS = {
     "trailing separator": lines(end=",\n"),
     "trailing separator in rows": lines([NAMES]) + lines(ROWS, end=",\n"),
     "joined files": FIRST + "\ufeff" + SECOND,
+    "joined quoted files": lines([NAMES, *ROWS[:40], NAMES, *ROWS[40:]], cell='"{}"'),
     "gzip": gzip.compress(CLEAN.encode()),
     "joined gzip": gzip.compress(FIRST.encode()) + gzip.compress(SECOND.encode()),
     "bzip2": bz2.compress(CLEAN.encode()),
