@@ -4,30 +4,20 @@
 #include <numeric>
 
 #include "leanset/parallel/node_memory.hpp"
+#include "leanset/table/commonest.hpp"
 
 namespace leanset {
 namespace {
-
-/// Judged from rows at even intervals. Any choice gives the same results, at some cost in speed.
-Code commonest_code(const Column& column) {
-  std::vector<std::uint32_t> seen(column.dictionary_size());
-  column.codes.visit([&](auto codes) {
-    const std::size_t interval = codes.size() / 1024 + 1;
-    for (std::size_t row = 0; row < codes.size(); row += interval) ++seen[codes[row]];
-  });
-  return std::ranges::max_element(seen) - seen.begin();
-}
 
 /// Calls `use(row, slots)` for this rank's share of the node's rows.
 void for_each_list(const Communicator& comm, const Table& table, const SparseRows& sparse,
                    auto use) {
   constexpr std::size_t block = 256;
-  const std::vector<int>& node = comm.node_ranks();
-  const std::size_t seat = std::ranges::find(node, comm.rank()) - node.begin();
+  const Run part = part_on_node(comm, table.rows());
   const std::size_t width = sparse.listed.size();
   std::vector<std::uint32_t> lists(block * width);
-  for (std::size_t first = seat * block; first < table.rows(); first += node.size() * block) {
-    const std::size_t rows = std::min(block, table.rows() - first);
+  for (std::size_t first = part.first; first < part.end(); first += block) {
+    const std::size_t rows = std::min(block, part.end() - first);
     std::vector<std::size_t> lengths(rows);
     for (const SparseRows::Listed column : sparse.listed) {
       table.features[column.feature].codes.visit([&](auto codes) {

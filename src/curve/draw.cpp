@@ -54,25 +54,27 @@ void for_each_mark(const Marks& marks, auto use) {
 
 Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
                  std::optional<ClassId> grown, Random& random) {
-  const Table& table = pool.table;
-  std::vector<std::uint32_t> tickets_of_row(table.rows());
-  Marks drawn_rows(table.rows() / 64 + 1);
-  for_each_mark(mark_tickets(pool, size, sampling, grown, random), [&](std::size_t ticket) {
-    const Row row = pool.tickets[ticket];
-    ++tickets_of_row[row];
-    drawn_rows[row / 64] |= std::uint64_t{1} << row % 64;
-  });
-
+  const Marks marks = mark_tickets(pool, size, sampling, grown, random);
+  const std::size_t most_rows =
+      std::min<std::size_t>(grown ? pool.tickets.size() : size, pool.table.rows());
+  Sample sample{std::vector<Row>(most_rows), std::vector<Weight>(most_rows)};
   std::size_t rows = 0;
-  for (const std::uint64_t bits : drawn_rows) rows += std::popcount(bits);
-  Draw draw{{std::vector<Row>(rows), std::vector<Weight>(rows)},
-            std::vector<Weight>(pool.test().classes.size())};
-  for_each_mark(drawn_rows, [&, next = std::size_t{0}](Row row) mutable {
-    draw.sample.rows[next] = row;
-    draw.sample.weights[next++] = pool.has_weighted_rows ? table.weights[row] : tickets_of_row[row];
-    draw.tickets_by_class[table.labels[row]] += tickets_of_row[row];
+  Row last = pool.table.rows();
+  for_each_mark(marks, [&](std::size_t ticket) {
+    const Row row = pool.tickets[ticket];
+    rows += row != std::exchange(last, row) ? 1 : 0;
+    sample.rows[rows - 1] = row;
+    ++sample.weights[rows - 1];
   });
-  return draw;
+  sample.rows.resize(rows);
+  sample.weights.resize(rows);
+
+  std::vector<Weight> tickets_by_class = class_weights(pool.table, sample);
+  tickets_by_class.resize(pool.test().classes.size());
+  if (pool.has_weighted_rows) {
+    for (std::size_t i = 0; i < rows; ++i) sample.weights[i] = pool.table.weights[sample.rows[i]];
+  }
+  return {std::move(sample), std::move(tickets_by_class)};
 }
 
 Sample rebalance(const Table& table, Sample sample, Rebalance method, Random& random) {

@@ -87,7 +87,7 @@ Curve plan_curve(const Pool& pool, const CurveOptions& options) {
               .available = pool.tickets_by_class};
   curve.available.resize(curve.classes.size());
   if (pool.fixed_test) {
-    for (const Weight rows : class_weights(*pool.fixed_test)) curve.fixed_test_rows += rows;
+    for (const Weight rows : pool.test_weights) curve.fixed_test_rows += rows;
   }
   std::int64_t rows = std::ssize(pool.tickets);
   std::int64_t smallest = std::max<std::int64_t>(10, 2 * std::ssize(pool.table.classes));

@@ -1,8 +1,8 @@
 #include "leanset/curve/pool.hpp"
 
 #include <algorithm>
-#include <numeric>
 
+#include "curve/arrange.hpp"
 #include "leanset/parallel/node_memory.hpp"
 #include "leanset/table/distinct.hpp"
 #include "leanset/table/fingerprint.hpp"
@@ -19,17 +19,15 @@ void issue_tickets(const Communicator& comm, Pool& pool) {
   const Table& table = pool.table;
   const auto tickets_of = [&](Row row) { return pool.has_weighted_rows ? 1 : table.weight(row); };
   pool.tickets_by_class.resize(table.classes.size());
+  std::size_t count = 0;
   for (Row row = 0; row < table.rows(); ++row) {
     pool.tickets_by_class[table.labels[row]] += tickets_of(row);
+    count += tickets_of(row);
   }
-  std::vector<Weight> next(table.classes.size() + 1);
-  std::partial_sum(pool.tickets_by_class.begin(), pool.tickets_by_class.end(), next.begin() + 1);
-  pool.tickets = fill_on_node<Row>(comm, next.back(), [&](std::span<Row> tickets) {
+  pool.tickets = fill_on_node<Row>(comm, count, [&](std::span<Row> tickets) {
     if (!comm.is_node_leader()) return;
-    for (Row row = 0; row < table.rows(); ++row) {
-      std::fill_n(&tickets[next[table.labels[row]]], tickets_of(row), row);
-      next[table.labels[row]] += tickets_of(row);
-    }
+    auto next = tickets.begin();
+    for (Row row = 0; row < table.rows(); ++row) next = std::fill_n(next, tickets_of(row), row);
   });
 }
 
@@ -42,12 +40,15 @@ Pool make_pool(const Communicator& comm, Shard training, std::optional<Shard> te
   training.table.asides.clear();
   pool.table = pool.has_weighted_rows ? replicate(comm, training)
                                       : whole_distinct_rows(comm, std::move(training));
+  arrange_rows(comm, pool.table);
   issue_tickets(comm, pool);
   pool.test_twins = pool.twins = twins_on_node(comm, pool.table, pool.table);
   if (test) {
     pool.fixed_test = whole_distinct_rows(comm, std::move(*test));
+    arrange_rows(comm, *pool.fixed_test);
     pool.test_twins = twins_on_node(comm, pool.table, *pool.fixed_test);
   }
+  pool.test_weights = class_weights(pool.test());
   return pool;
 }
 

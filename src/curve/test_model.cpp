@@ -1,6 +1,8 @@
 #include "curve/test_model.hpp"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 namespace leanset {
 
@@ -34,7 +36,8 @@ Confusions test_model(const Model& model, const Pool& pool, const Sample& drawn)
     for (std::size_t i = 0; i < left; ++i) {
       const Row row = rows[i];
       const std::size_t actual = seen[pool.test_twins[row]] * classes + test.labels[row];
-      cells[actual * classes + predicted[i]] += copies[row - first];
+      // Most rows are novel and right. They are counted below, as what the others leave.
+      if (actual != predicted[i]) cells[actual * classes + predicted[i]] += copies[row - first];
     }
   }
 
@@ -42,6 +45,14 @@ Confusions test_model(const Model& model, const Pool& pool, const Sample& drawn)
   for (std::size_t cell = 0; cell < classes * classes; ++cell) {
     confusions.novel.values[cell] = cells[cell];
     confusions.all.values[cell] = cells[cell] + cells[classes * classes + cell];
+  }
+  std::vector<Weight> tested = pool.test_weights;
+  if (!pool.fixed_test)
+    std::ranges::transform(tested, class_weights(test, drawn), tested.begin(), std::minus());
+  for (std::size_t label = 0; label < classes; ++label) {
+    const auto counted = confusions.all.slice(label);
+    confusions.novel(label, label) = tested[label] - std::reduce(counted.begin(), counted.end());
+    confusions.all(label, label) += confusions.novel(label, label);
   }
   return confusions;
 }

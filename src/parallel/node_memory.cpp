@@ -95,6 +95,13 @@ NodeBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
   return whole;
 }
 
+Run part_on_node(const Communicator& comm, std::uint64_t count) {
+  const std::vector<int>& node = comm.node_ranks();
+  const std::uint64_t seat = std::ranges::find(node, comm.rank()) - node.begin();
+  const std::uint64_t first = count * seat / node.size();
+  return {first, count * (seat + 1) / node.size() - first};
+}
+
 Run run_in_rank_order(const Communicator& comm, std::uint64_t count) {
   const std::vector<std::uint64_t> counts = comm.all_gather_one(count);
   return {std::accumulate(counts.begin(), counts.begin() + comm.rank(), std::uint64_t{0}), count};

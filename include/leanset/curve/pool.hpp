@@ -16,7 +16,7 @@ namespace leanset {
 struct Pool {
   Table table;
   bool has_weighted_rows = false;
-  /// The row of each ticket, class by class.
+  /// The row of each ticket, in rising order. The rows lie class by class.
   Array<Row> tickets;
   std::vector<Weight> tickets_by_class;
 
@@ -25,6 +25,8 @@ struct Pool {
   /// For each row of `table` and of `test()`, the first row of `table` with the same features.
   Array<Row> twins;
   Array<Row> test_twins;
+  /// Of each class in `test()`.
+  std::vector<Weight> test_weights;
 
   const Table& test() const { return fixed_test ? *fixed_test : table; }
 };

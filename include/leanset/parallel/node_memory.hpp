@@ -37,6 +37,9 @@ Array<T> fill_on_node(const Communicator& comm, std::size_t count, auto fill) {
   return as_array<T>(bytes);
 }
 
+/// This rank's even, contiguous part of `count` items that its node works through.
+Run part_on_node(const Communicator& comm, std::uint64_t count);
+
 /// The node leader's values. What the other ranks pass is ignored.
 template <Plain T>
 Array<T> share_on_node(const Communicator& comm, Array<T> values) {
