@@ -35,6 +35,10 @@ leanset_compile_options(leanset_program)
 target_link_libraries(leanset_program PRIVATE leanset::leanset CLI11::CLI11 fmt::fmt
                                               tomlplusplus::tomlplusplus)
 
+# No time is spent in these, and they compile much faster at a low level of optimisation.
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/report/*.cpp)
+set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS ${light_optimisation})
+
 if(LEANSET_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
