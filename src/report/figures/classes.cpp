@@ -7,6 +7,7 @@
 #include "leanset/archive/curve.hpp"
 #include "leanset/archive/evaluation.hpp"
 #include "leanset/archive/overlap.hpp"
+#include "leanset/archive/reduction.hpp"
 #include "leanset/archive/run.hpp"
 #include "leanset/report/text.hpp"
 #include "report/figures/figures.hpp"
@@ -57,7 +58,21 @@ Figure confusion_figure(const std::string& classifier, const std::vector<std::st
 
 void add_class_rows(const Source& source, Figures& figures) {
   const std::string title = "Rows by class";
-  if (source.has("data")) {
+  if (source.has("reduction")) {
+    std::vector<std::string> names;
+    plot::BarPanel panel{"rows (log scale)",
+                         plot::Spacing::asinh,
+                         count_text,
+                         {{"before"}, {"distinct before"}, {"after"}}};
+    for (const ClassRows& rows : load<ReductionRecord>(source.archive).classes) {
+      names.push_back(rows.name);
+      panel.series[0].values.push_back(static_cast<double>(rows.before));
+      panel.series[1].values.push_back(static_cast<double>(rows.distinct_before));
+      panel.series[2].values.push_back(static_cast<double>(rows.after));
+    }
+    figures.push_back({"rows-by-class", title, "Training rows before and after the reduction.",
+                       plot::draw_bars(title, names, {panel})});
+  } else if (source.has("data")) {
     const auto data = load<DataSummary>(source.archive);
     const plot::BarPanel panel{"rows",
                                plot::Spacing::linear,

@@ -72,6 +72,7 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
   Chart chart{.title = name, .x = plot::Axis(plot::Spacing::log)};
   std::set<std::string> x_labels;
   std::set<std::string> y_labels;
+  bool is_thin = false;
   for (std::size_t index = 0; index < curves.size(); ++index) {
     const auto& [label, points, analysis] = curves[index];
     std::size_t series = 0;
@@ -83,8 +84,10 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
     x_labels.insert(points.grown_class.empty() ? "training rows"
                                                : "training rows of " + points.grown_class);
     y_labels.insert(points.metric);
+    is_thin = is_thin || analysis.forecast.too_few_examples[series];
 
     const bool alone = curves.size() == 1;
+    chart.y.cover_score(analysis.forecast.current[series]);
     const Outlook& band = analysis.forecast.band;
     chart.traces.push_back(means(points, series, alone ? "measured" : label, index));
     chart.traces.push_back(forecast(band, series, alone ? "forecast" : "", {Look::line, index}));
@@ -100,6 +103,7 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
       chart.rules.push_back({"target", {Look::line, black, Dash::dashed}, false, need.score});
     }
   }
+  if (is_thin) chart.title += " *";
   chart.x_label = fmt::format("{}", fmt::join(x_labels, " or "));
   chart.y_label = fmt::format("{}", fmt::join(y_labels, " or "));
   return chart;
@@ -134,7 +138,7 @@ void add_curves(const Sources& sources, Figures& figures) {
   figures.push_back({"curves", title,
                      "A mark is the mean of the repeats at one size, and its whisker one standard "
                      "deviation either way. The solid line is the forecast, and the band its 90% "
-                     "interval. Each panel has its own vertical scale.",
+                     "interval. Each panel has its own vertical scale. A star marks a forecast that has too few examples to rely on.",
                      plot::draw_charts(title, charts, 3)});
 }
 

@@ -50,7 +50,7 @@ Figures draw_figures(const Sources& sources) {
           same->title = figure.title;
           continue;
         }
-        if (!source.label.empty()) figure.title += " (" + source.label + ")";
+        if (!figure.title.ends_with(source.label)) figure.title += " (" + source.label + ")";
         figures.push_back(std::move(figure));
       }
     }

@@ -7,6 +7,7 @@
 #include "leanset/archive/comparison.hpp"
 #include "leanset/archive/evaluation.hpp"
 #include "leanset/archive/ranking.hpp"
+#include "leanset/archive/reduction.hpp"
 #include "leanset/classify/metrics.hpp"
 #include "leanset/report/text.hpp"
 #include "report/figures/figures.hpp"
@@ -37,6 +38,22 @@ std::size_t place_in(std::vector<std::string>& items, const std::string& item) {
   return place;
 }
 
+void add_assessment(const Source& source, std::vector<Outcome>& outcomes) {
+  const auto record = load<ReductionRecord>(source.archive);
+  const auto assessment = load<Assessment>(source.archive);
+  const auto add = [&](const auto& evaluations, const std::string& name, const std::string& family,
+                       std::int64_t rows) {
+    for (const Evaluation& evaluation : evaluations) {
+      outcomes.push_back({evaluation.classifier, source.named(name), family,
+                          static_cast<double>(rows), score(evaluation.confusion.values),
+                          evaluation.classification_seconds});
+    }
+  };
+  add(assessment.reduced, "reduced", source.named("reduced"), record.rows_after());
+  add(assessment.random_sample, "random sample", "random sample", record.rows_after());
+  add(assessment.baseline, "no reduction", "no reduction", record.rows_before());
+}
+
 void add_comparison(const Source& source, std::vector<Outcome>& outcomes) {
   const auto comparison = load<Comparison>(source.archive);
   for (std::size_t at = 0; at < comparison.configurations.size(); ++at) {
@@ -65,6 +82,8 @@ Figure quality_figure(const std::vector<Outcome>& outcomes) {
                           plot::Axis(plot::Spacing::log)});
       }
       const double value = metric == 0 ? outcome.scores.macro_f() : outcome.scores.accuracy();
+      charts[first + metric].x.cover({outcome.rows / 1.5, outcome.rows * 1.5});
+      charts[first + metric].y.cover_score(value);
       charts[first + metric].traces.push_back(
           {outcome.family, {Look::marks, family}, {outcome.rows}, {value}});
     }
@@ -98,6 +117,7 @@ Figure time_figure(const std::vector<Outcome>& outcomes) {
 void add_outcomes(const Sources& sources, Figures& figures) {
   std::vector<Outcome> outcomes;
   for (const Source& source : sources) {
+    if (source.has("baseline")) add_assessment(source, outcomes);
     if (source.has("comparison")) add_comparison(source, outcomes);
   }
   if (outcomes.empty()) return;

@@ -24,6 +24,17 @@ std::string label_of(double value) {
   return fmt::format("{:.10g}", value + 0.0);
 }
 
+/// "0.90" beside "0.92".
+void align_decimals(std::vector<Tick>& ticks) {
+  std::size_t decimals = 0;
+  for (const Tick& tick : ticks) {
+    if (tick.label.find_first_not_of("-.0123456789") != std::string::npos) return;
+    const std::size_t point = tick.label.find('.');
+    if (point != std::string::npos) decimals = std::max(decimals, tick.label.size() - point - 1);
+  }
+  for (Tick& tick : ticks) tick.label = fmt::format("{:.{}f}", tick.value + 0.0, decimals);
+}
+
 }  // namespace
 
 bool Axis::can_show(double value) const {
@@ -38,6 +49,10 @@ void Axis::cover(double value) {
 
 void Axis::cover(const std::vector<double>& values) {
   for (const double value : values) cover(value);
+}
+
+void Axis::cover_score(double score) {
+  cover({std::max(score - 0.01, 0.0), std::min(score + 0.01, 1.0)});
 }
 
 double Axis::transformed(double value) const {
@@ -119,6 +134,7 @@ std::vector<Tick> Axis::ticks(double length, bool horizontal) const {
   for (const std::vector<double>& values : choices) {
     ticks.clear();
     for (const double value : values) ticks.push_back({value, label_of(value)});
+    align_decimals(ticks);
     if (std::ranges::adjacent_find(ticks, crowded) == ticks.end()) return ticks;
   }
   ticks.resize(1);

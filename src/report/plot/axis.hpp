@@ -25,6 +25,9 @@ class Axis {
   void cover(double value);
   void cover(const std::vector<double>& values);
 
+  /// Covers a score with some room on both sides, so that a trifling difference looks it.
+  void cover_score(double score);
+
   /// From 0 at the low end to 1 at the high end, with a margin inside both.
   double share(double value) const;
   double value_at(double share) const;

@@ -85,7 +85,7 @@ void draw_chart(Svg& svg, const Box& cell, const Chart& chart) {
   const double height = cell.height - 72;
   double left = 62;
   for (const Tick& tick : frame.y.ticks(height, false)) {
-    left = std::max(left, text_length(tick.label) + 28);
+    left = std::max(left, text_length(tick.label) + 32);
   }
   frame.box = {cell.left + left, cell.top + 26, cell.width - left - 12, height};
   const Box& box = frame.box;
