@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <hdf5_hl.h>
+#include <utf8.h>
 
 #include <algorithm>
 #include <map>
@@ -34,6 +35,11 @@ Handle creation_properties(hid_t kind) {
   return properties;
 }
 
+/// A file's name may be any bytes, but readers rely on the archive's text being UTF-8.
+std::string valid_text(const std::string& text) {
+  return utf8::replace_invalid(text);
+}
+
 void write_attribute(hid_t object, const Attribute& attribute) {
   const auto write = [&](hid_t type, const void* value) {
     const Handle space(H5Screate(H5S_SCALAR));
@@ -42,7 +48,8 @@ void write_attribute(hid_t object, const Attribute& attribute) {
     check(H5Awrite(made, type, value));
   };
   if (const auto* text = std::get_if<std::string>(&attribute.value)) {
-    const char* characters = text->c_str();
+    const std::string valid = valid_text(*text);
+    const char* characters = valid.c_str();
     write(hdf5::text_type(), static_cast<const void*>(&characters));
   } else if (const auto* number = std::get_if<double>(&attribute.value)) {
     write(H5T_NATIVE_DOUBLE, number);
@@ -88,9 +95,12 @@ Handle write_values(hid_t group, const Dataset& dataset, const Grid<double>& gri
 }
 
 Handle write_values(hid_t group, const Dataset& dataset, const Grid<std::string>& grid) {
-  std::vector<const char*> texts;
-  texts.reserve(grid.values.size());
-  for (const std::string& text : grid.values) texts.push_back(text.c_str());
+  std::vector<std::string> valid(grid.values.size());
+  std::vector<const char*> texts(valid.size());
+  for (std::size_t at = 0; at < valid.size(); ++at) {
+    valid[at] = valid_text(grid.values[at]);
+    texts[at] = valid[at].c_str();
+  }
   return write_whole(group, dataset, hdf5::text_type(), texts);
 }
 
