@@ -21,7 +21,7 @@ std::string description_of(const Option& option) {
   const std::vector<std::string> defaults = texts_of(option);
   if (option.required) return text + " (required)";
   if (is_flag(option) || defaults.empty()) return text;
-  return fmt::format("{} (default {})", text, fmt::join(defaults, ","));
+  return fmt::format("{} (default: {})", text, fmt::join(defaults, ","));
 }
 
 std::vector<CLI::Option*> declare(CLI::App& app, const Options& options) {

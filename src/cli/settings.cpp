@@ -98,6 +98,17 @@ std::string last_name(const Option& option) {
   return option.names.substr(option.names.rfind(',') + 1);
 }
 
+[[noreturn]] void refuse_missing(const Option& option, const Options& options, const Settings& settings) {
+  for (const Option& other : options) {
+    const auto given = settings.find(key_of(other));
+    if (is_positional(option) && other.is_path && given != settings.end() && given->second.size() > 1) {
+      throw UsageError(fmt::format("{} is required; put it before {}, which took {} files",
+                                   label_of(option), label_of(other), given->second.size()));
+    }
+  }
+  throw UsageError(fmt::format("{} is required: {}", label_of(option), option.help));
+}
+
 }  // namespace
 
 std::string key_of(const Option& option) {
@@ -140,7 +151,7 @@ void assign(const Options& options, const Settings& settings) {
       std::visit([&](auto* target) { set(option, given->second, *target); }, option.target);
     }
     if (option.required && (given == settings.end() || given->second.empty())) {
-      throw UsageError(fmt::format("{} is required: {}", label_of(option), option.help));
+      refuse_missing(option, options, settings);
     }
   }
 }

@@ -31,6 +31,7 @@ def test_every_command_has_help_with_an_example():
     (["curve", "x.csv", "--sed=3"], "did you mean '--seed'?"),
     (["curve", "x.csv", "--classifier", "forrest"], "did you mean 'forest'?"),
     (["curve"], "DATA is required"),
+    (["curve", "--test", "t.csv", "x.csv"], "put it before --test"),
     (["curve", "x.csv", "--repeats"], "--repeats needs a value"),
     (["curve", "x.csv", "--label", "--json"], "--label needs a value"),
     (["curve", "x.csv", "--repeats", 0], "'0' must be at least 1"),
