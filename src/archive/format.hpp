@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdint>
 #include <string>
 
 namespace leanset {
@@ -16,5 +17,8 @@ inline constexpr const char* bulk_mark = "bulk";
 void append_seal(const std::string& path);
 /// False if the file has no seal.
 bool seal_is_broken(const std::string& path);
+/// Whether the seal's place after HDF5's own bytes holds something else, as when a crash has left
+/// the end of the file zeroed.
+bool seal_is_wiped(const std::string& path, std::uint64_t hdf5_length);
 
 }  // namespace leanset

@@ -194,6 +194,8 @@ Group load_archive(const std::string& path) {
   try {
     const Handle access = hdf5::file_access();
     const Handle file(H5Fopen(path.c_str(), H5F_ACC_RDONLY, access));
+    haddr_t length = 0;
+    if (H5Fget_eoa(file, &length) < 0 || seal_is_wiped(path, length)) refuse_damaged(path);
     const Handle root(H5Gopen2(file, "/", H5P_DEFAULT));
     check_format(root, path);
     return read_group(root, path, path, 0);

@@ -45,4 +45,11 @@ bool seal_is_broken(const std::string& path) {
   return seal.starts_with(seal_start) && seal != seal_of(file, length);
 }
 
+bool seal_is_wiped(const std::string& path, std::uint64_t hdf5_length) {
+  std::ifstream file(path, std::ios::binary);
+  std::string rest(seal_length + 1, '\0');
+  file.seekg(static_cast<std::streamoff>(hdf5_length)).read(rest.data(), std::ssize(rest));
+  return file.gcount() == seal_length && !rest.starts_with(seal_start);
+}
+
 }  // namespace leanset
