@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <csignal>
 #include <exception>
 #include <functional>
 
@@ -11,6 +12,7 @@
 #include "leanset/base/error.hpp"
 #include "leanset/base/names.hpp"
 #include "leanset/base/version.hpp"
+#include "leanset/parallel/agreement.hpp"
 #include "leanset/parallel/session.hpp"
 
 namespace leanset::cli {
@@ -91,6 +93,8 @@ class Invocation {
 
   int run(const Communicator& world) {
     const Command::About about = command_->about();
+    const std::string job = job_text(about.name, options_);
+    require_agreement(world, job, "the job");
     if (about.root_only && !world.is_root()) return exit_done;
     const Communicator comm = about.root_only ? Communicator() : world;
     if (comm.is_root()) check_outputs(options_, common_);
@@ -98,8 +102,7 @@ class Invocation {
 
     Monitor monitor;
     if (comm.is_root() && !common_.quiet) show_on_console(monitor);
-    Context context{comm, monitor, job_text(about.name, options_), common_,
-                    takes_standard_output(options_) ? stderr : stdout};
+    Context context{comm, monitor, job, common_, takes_standard_output(options_) ? stderr : stdout};
     return command_->run(context);
   }
 
@@ -113,6 +116,8 @@ class Invocation {
 }  // namespace leanset::cli
 
 int main(int argc, char** argv) {
+  // Slurm's warning of the time limit must not kill a run that has no checkpoint to save.
+  std::signal(SIGUSR1, SIG_IGN);
   leanset::cli::Invocation invocation;
   std::exception_ptr refusal;
   try {

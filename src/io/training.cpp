@@ -1,6 +1,7 @@
 #include "io/training.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <xxhash.h>
 
 #include <algorithm>
@@ -16,6 +17,7 @@
 #include "io/settle.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/random.hpp"
+#include "leanset/parallel/agreement.hpp"
 
 namespace leanset::io {
 namespace {
@@ -300,6 +302,8 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
   const std::vector<Label> labels = count_labels(comm, label);
   require_sound(fault_in_labels(labels, plan, all_numbers, rows));
   Classes classes = make_classes(labels, plan, options, monitor);
+  require_agreement(comm, fmt::format("{} {}", classes.mapping.labels, classes.mapping.classes),
+                    options.classes);
   if (classes.names.size() == 1)
     require_sound("has a single class, " + shown(classes.names.front()));
 
