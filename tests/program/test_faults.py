@@ -1,0 +1,114 @@
+"""Faults on one rank or one host, full disks, rival runs, and messages in small pieces."""
+
+import contextlib
+import shutil
+import socket
+import subprocess
+
+import h5py
+import pytest
+from conftest import PROGRAM, assert_same_archives, run
+from jobs import Running, checkpoints, long_curve
+from testbed import Hosts, hosts_unavailable, wait_until
+
+COMMANDS = {"curve": ["--sizes", "10%:50%:10%"], "reduce": ["--holdout", "30%"]}
+
+
+@pytest.fixture
+def hosts(tmp_path):
+    if reason := hosts_unavailable():
+        pytest.skip(reason)
+    with Hosts(tmp_path) as two:
+        two.start()
+        yield two
+
+
+def only_message(status, errors):
+    messages = [line for line in errors.splitlines() if line.startswith("leanset:")]
+    assert (status, len(messages)) == (1, 1), errors
+    return messages[0]
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_two_hosts_with_copies_of_the_data_and_small_messages(tmp_path, hosts, synth, command):
+    for folder in hosts.disk("node1"), hosts.disk("node2"), hosts.local:
+        shutil.copy(synth(), folder / "flows.csv")
+    job = [command, hosts.local / "flows.csv", *COMMANDS[command], "-o"]
+    result = hosts.mpirun("-x", "LEANSET_MESSAGE_BYTES=200", PROGRAM, *job, "four.h5", cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    run(*job, tmp_path / "one.h5")
+    assert_same_archives(tmp_path / "four.h5", tmp_path / "one.h5")
+
+
+@pytest.mark.parametrize("name, change, cause", [
+    ("flows.csv", None, "No such file"),
+    ("flows.csv", (b",R2L\n", b",U2R\n"), "different contents"),
+    ("classes.csv", None, "No such file"),
+    ("classes.csv", (b"U2R,rare", b"U2R,loud"), "different contents"),
+    ("job.toml", None, "No such file"),
+    ("job.toml", (b"seed = 1", b"seed = 2"), "different contents")])
+def test_a_file_that_is_missing_or_differs_on_one_host(tmp_path, hosts, synth, name, change, cause):
+    for host in "node1", "node2":
+        shutil.copy(synth(), hosts.disk(host) / "flows.csv")
+        (hosts.disk(host) / "classes.csv").write_text(
+            "Normal,Normal\nDoS,loud\nProbe,loud\nR2L,rare\nU2R,rare\n")
+        (hosts.disk(host) / "job.toml").write_text(
+            'command = "curve"\ndata = ["flows.csv"]\nclasses = "classes.csv"\nseed = 1\n')
+    faulty = hosts.disk("node2") / name
+    if change:
+        faulty.write_bytes(faulty.read_bytes().replace(*change, 1))
+    else:
+        faulty.unlink()
+    result = hosts.mpirun(PROGRAM, "run", "job.toml", "-o", tmp_path / "curve.h5", cwd=hosts.local)
+    message = only_message(result.returncode, result.stderr)
+    assert all(part in message for part in [name.removesuffix(".toml"), cause, "node2"]), message
+    assert not (tmp_path / "curve.h5").exists()
+
+
+@pytest.mark.parametrize("command, option, name", [
+    ("curve", "-o", "old.h5"), ("reduce", "-o", "old.h5"), ("reduce", "--export", "old.csv"),
+    ("reduce", "--export", "old.arff.gz"), ("reduce", "--export", "old.csv.gz")])
+def test_a_full_disk_keeps_the_earlier_file(tmp_path, hosts, synth, command, option, name):
+    hosts.check("node1", "mount", "-t", "tmpfs", "-o", "size=16k", "small", hosts.local)
+    hosts.check("node1", "sh", "-c", f"echo earlier >{name}", cwd=hosts.local)
+    result = hosts.mpirun(PROGRAM, command, synth(), option, name, "--overwrite", cwd=hosts.local)
+    message = only_message(result.returncode, result.stderr)
+    assert all(part in message for part in [name, "No space left", "node1"]), message
+    assert hosts.check("node1", "sh", "-c", "ls -A; cat *", cwd=hosts.local) == f"{name}\nearlier"
+
+
+def test_memory_exhausted_on_one_rank(tmp_path, synth):
+    job = [PROGRAM, "reduce", synth(1000000), "-o", tmp_path / "reduction.h5"]
+    line = ["mpirun", "-n", 1, *job, ":", "-n", 1, "prlimit", f"--data={64 << 20}", *job]
+    result = subprocess.run(list(map(str, line)), capture_output=True, text=True, timeout=60)
+    message = only_message(result.returncode, result.stderr)
+    assert f"out of memory (rank 1 on {socket.gethostname()})" in message
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_error_on_one_rank_ends_ranks_that_are_deep_in_trials(tmp_path, synth):
+    folder = tmp_path / "results"
+    folder.mkdir()
+    job = [*long_curve(synth(100000)), "--repeats", 20000]
+    with Running(*job, "-o", folder / "curve.h5", ranks=3) as running:
+        wait_until(lambda: checkpoints(folder), "a checkpoint")
+        folder.rename(tmp_path / "gone")
+        message = only_message(*running.finish(seconds=30))
+    assert "No such file" in message and socket.gethostname() in message
+
+
+@pytest.mark.parametrize("seeds, overwrite", [((1, 1), True), ((1, 2), True), ((1, 2), False)])
+def test_two_runs_with_one_output(tmp_path, synth, seeds, overwrite):
+    job = [*long_curve(synth()), "--repeats", 100, "--checkpoint-every", 0.01]
+    archive = tmp_path / "shared.h5"
+    with contextlib.ExitStack() as stack:
+        rivals = [stack.enter_context(Running(*job, "--seed", seed, "-o", archive,
+                                              *["--overwrite"] * overwrite)) for seed in seeds]
+        statuses = [rival.finish()[0] for rival in rivals]
+    assert sorted(statuses) == ([0, 0] if overwrite else [0, 1])
+
+    with h5py.File(archive) as file:
+        seed = int(file.attrs["seed"])
+    assert statuses[seeds.index(seed)] == 0
+    run(*job, "--seed", seed, "-o", tmp_path / "alone.h5")
+    assert_same_archives(archive, tmp_path / "alone.h5")
