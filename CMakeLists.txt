@@ -42,6 +42,11 @@ set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS ${light_o
 if(LEANSET_FUZZ)
   add_subdirectory(tests/fuzz)
 endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  include(cmake/install.cmake)
+endif()
+
 if(LEANSET_TESTS)
   enable_testing()
   add_subdirectory(tests)

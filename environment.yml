@@ -1,0 +1,27 @@
+# Everything that building and running leanset needs, for users without root: see docs/install.md.
+name: leanset
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - c-compiler
+  - cxx-compiler
+  - cmake
+  - make
+  - pkg-config
+  - openmpi
+  - eigen
+  - ceres-solver=*=cpu*
+  - hdf5=*=nompi*
+  - libhwy
+  - cli11
+  - tomlplusplus
+  - fmt
+  - xxhash
+  - zlib
+  - libarchive
+  - isa-l
+  - fast_float
+  - utfcpp
+  - nlohmann_json
+  - libsvm

@@ -1,0 +1,97 @@
+"""What users install: the installed tree, the Debian packages, and the library in their own CMake."""
+
+import os
+import re
+import shutil
+import subprocess
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from conftest import PROGRAM, ROOT, assert_same_archives, run
+
+BUILD = Path(PROGRAM).parent
+
+
+def call(*command, **options):
+    result = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
+    assert result.returncode == 0, result.stdout[-2000:] + result.stderr
+    return result.stdout
+
+
+def setting(name):
+    """From the cache of the build under test."""
+    found = re.search(rf"^{name}:\w+=(.*)$", (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+    return found[1]
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory):
+    """Moved after installing, so that no path of the installation can be built in."""
+    folder = tmp_path_factory.mktemp("installed")
+    call("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def check_program(program, flows, folder):
+    arguments = ["curve", flows, "--sizes", "10%:50%:10%", "-o"]
+    call("mpirun", "-n", 2, program, *arguments, "installed.h5", cwd=folder)
+    run(*arguments, folder / "built.h5")
+    assert_same_archives(folder / "installed.h5", folder / "built.h5", ignore=["@job"])
+
+
+def check_outside_program(build, flows, *settings):
+    environment = os.environ | {"CCACHE_BASEDIR": str(build)}
+    call("cmake", "-S", ROOT / "tests/outside", "-B", build, "-G", "Unix Makefiles", *settings)
+    call("cmake", "--build", build, "--target", "outside", "--parallel", os.cpu_count(),
+         env=environment)
+    counts = Counter(line.rsplit(",", 1)[1] for line in flows.read_text().splitlines()[1:])
+    printed = call("mpirun", "-n", 2, build / "outside", flows)
+    assert sorted(printed.splitlines()) == sorted(f"{name} {n}" for name, n in counts.items())
+
+
+def test_installed_program_runs_away_from_the_checkout(tmp_path, prefix, synth):
+    check_program(prefix / "bin/leanset", synth(), tmp_path)
+    assert os.access(prefix / "share/leanset/slurm/leanset.sbatch", os.X_OK)
+    assert (prefix / "share/leanset/jobs/nsl-kdd-curve.toml").exists()
+
+
+def test_find_package(tmp_path, prefix, synth):
+    check_outside_program(tmp_path, synth(), f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_fetch_content(tmp_path, synth):
+    origin = tmp_path / "origin"
+    for name in "cmake", "include", "src":
+        shutil.copytree(ROOT / name, origin / name)
+    shutil.copy(ROOT / "CMakeLists.txt", origin)
+    call("git", "init", "--initial-branch=main", origin)
+    call("git", "add", ".", cwd=origin)
+    call("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Sources", cwd=origin)
+    check_outside_program(
+        tmp_path / "build", synth(), f"-DLEANSET_GIT_URL={origin.as_uri()}",
+        f"-DCMAKE_CXX_COMPILER_LAUNCHER={shutil.which('ccache') or ''}",
+        *(f"-D{name}={setting(name)}"
+          for name in ["CMAKE_BUILD_TYPE", "CMAKE_CXX_FLAGS", "LEANSET_WERROR"]))
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+def test_debian_packages(tmp_path, synth):
+    call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    [program], [library] = tmp_path.glob("leanset_*.deb"), tmp_path.glob("libleanset-dev_*.deb")
+    depends = {}
+    for package in program, library:
+        call("dpkg-deb", "--extract", package, tmp_path / "root")
+        listed = call("dpkg-deb", "--field", package, "Depends")
+        depends[package] = {item.split()[0] for item in listed.split(",")}
+    assert {"libhdf5-dev", "libopenmpi-dev"} <= depends[library]
+    assert "openmpi-bin" in depends[program]
+
+    installed = tmp_path / "root/usr/bin/leanset"
+    needed = re.findall(r"NEEDED\s+(\S+)", call("objdump", "-p", installed))
+    assert "libc.so.6" in needed
+    for name in needed:
+        owners = re.findall(r"^[^:]+", call("dpkg", "--search", f"*/{name}"), re.MULTILINE)
+        assert depends[program] & set(owners), name
+    check_program(installed, synth(), tmp_path)
