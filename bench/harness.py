@@ -37,11 +37,15 @@ class Bench:
         return min((self._time_once(command) for _ in range(runs or self.runs)),
                    key=lambda timed: timed.seconds)
 
+    @staticmethod
+    def launcher(ranks: int) -> list[str]:
+        return ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1",
+                "-n", str(ranks)]
+
     def leanset(self, *arguments: Argument, ranks: int | None = None,
                 runs: int | None = None) -> Timed:
         """Under mpirun, on every core by default. With ranks=0, without a launcher."""
-        launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1",
-                    "-n", str(ranks or self.cores)]
+        launcher = self.launcher(ranks or self.cores)
         return self.time(*(launcher if ranks != 0 else []), self.program, *arguments,
                          "--quiet", "--overwrite", runs=runs)
 

@@ -1,0 +1,107 @@
+"""How `reduce` and `curve` grow with rows and ranks, on synthetic data.
+
+The cases named scale_* need about 7 GB of scratch space and 8 GiB of memory.
+"""
+
+import subprocess
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+import polars as pl
+from harness import Argument, Bench, case
+
+GIB = 2**30
+
+
+def synthetic(bench: Bench, rows: int) -> Path:
+    path = bench.scratch / "synthetic.csv"
+    bench.leanset("synth", "--rows", rows, "--export", path, runs=1)
+    return path
+
+
+def reduce_once(bench: Bench, data: Path, ranks: int) -> tuple[float, dict[str, np.ndarray]]:
+    """The seconds of the whole process, and the archive's figures for each phase."""
+    archive = bench.scratch / "reduction.h5"
+    seconds = bench.leanset("reduce", data, "-o", archive, ranks=ranks, runs=1).seconds
+    with h5py.File(archive) as file:
+        return seconds, {name: values[:] for name, values in file["timing"].items()}
+
+
+def peak_pss(bench: Bench, ranks: int, *arguments: Argument) -> int:
+    """The most bytes that the ranks hold together, a shared page counted once."""
+    def pss(pid: str) -> int:
+        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+        return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("Pss:"))
+
+    peak = 0
+    command = [*bench.launcher(ranks), bench.program, *arguments, "--quiet"]
+    with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL) as mpirun:
+        while mpirun.poll() is None:
+            try:
+                pids = Path(f"/proc/{mpirun.pid}/task/{mpirun.pid}/children").read_text().split()
+                peak = max(peak, sum(map(pss, pids)))
+            except (FileNotFoundError, ProcessLookupError):
+                pass  # A rank has just ended.
+            time.sleep(0.05)
+    if mpirun.returncode:
+        raise subprocess.CalledProcessError(mpirun.returncode, mpirun.args)
+    return peak
+
+
+@case
+def scale_ranks(bench: Bench) -> None:
+    """CPU time, unlike wall time, means something with more ranks than cores."""
+    data = synthetic(bench, 5_000_000)
+    memory = {}
+    for ranks in 1, 2, 4, 8, 16:
+        _, timing = reduce_once(bench, data, ranks)
+        job = f"reduce, 5M synthetic rows, {ranks} ranks, the worst rank's"
+        memory[ranks] = timing["peak_memory"].max()
+        for phase, seconds in zip(timing["phases"], timing["busy_seconds"]):
+            bench.figure(f"{job} CPU time in {phase.decode()}", seconds, "s")
+        bench.figure(f"{job} bytes sent", timing["bytes_sent"].sum() / 1e6, "MB")
+        bench.figure(f"{job} peak memory", memory[ranks] / 1e6, "MB")
+    bench.figure("reduce, 5M synthetic rows: a rank's memory, 8 ranks over 1",
+                 memory[8] / memory[1], "", at_most=0.35)
+
+
+@case
+def scale_curve(bench: Bench) -> None:
+    data = synthetic(bench, 5_000_000)
+    one, eight = (peak_pss(bench, ranks, "curve", data, "--repeats", 2) for ranks in (1, 8))
+    bench.figure("curve, 5M synthetic rows: memory (PSS) on 1 rank", one / 1e6, "MB")
+    bench.figure("curve, 5M synthetic rows: memory (PSS), 8 ranks over 1", eight / one, "",
+                 at_most=2)
+
+
+@case
+def scale_floats(bench: Bench) -> None:
+    """Five classes that differ in a few of 40 columns, whose values do not repeat."""
+    rows, columns, block = 5_000_000, 40, 250_000
+    random = np.random.default_rng(1)
+    centres = random.normal(size=(5, columns)) * (np.arange(columns) % 4 == 0)
+    data = bench.scratch / "floats.csv"
+    with data.open("wb") as file:
+        for first in range(0, rows, block):
+            labels = random.integers(5, size=block)
+            frame = pl.DataFrame(centres[labels] + random.normal(size=(block, columns)),
+                                 schema=[f"x{column}" for column in range(columns)])
+            frame = frame.with_columns(label=pl.Series(labels))
+            frame.write_csv(file, include_header=first == 0, float_precision=10)
+    _, timing = reduce_once(bench, data, ranks=2)
+    job = "reduce, 5M x 40 distinct floats, 2 ranks:"
+    bench.figure(f"{job} the worst rank's CPU time", timing["busy_seconds"].sum(), "s")
+    bench.figure(f"{job} memory over their size as doubles",
+                 2 * timing["peak_memory"].max() / (rows * columns * 8), "", at_most=3)
+
+
+@case
+def scale_rows(bench: Bench) -> None:
+    small, _ = reduce_once(bench, synthetic(bench, 5_000_000), ranks=2)
+    large, timing = reduce_once(bench, synthetic(bench, 50_000_000), ranks=2)
+    job = "reduce, 50M synthetic rows, 2 ranks"
+    bench.figure(job, large, "s", at_most=180)
+    bench.figure(f"{job}: memory in all", 2 * timing["peak_memory"].max() / GIB, "GiB", at_most=8)
+    bench.figure(f"{job}: time over that of 5M rows", large / small, "", at_most=12)
