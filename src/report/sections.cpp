@@ -16,6 +16,7 @@ constexpr Section sections[] = {
     {"inspection", summarise_inspection},
     {"timing", summarise_timing},
     {"ranking", summarise_ranking},
+    {"search", summarise_search},
     {"reduction", summarise_reduction},
     {"baseline", summarise_assessment},
     {"evaluation", summarise_evaluation},

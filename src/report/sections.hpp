@@ -14,6 +14,7 @@ void summarise_curve(const Group& archive, Summary& summary);
 void summarise_fit(const Group& archive, Summary& summary);
 void summarise_forecast(const Group& archive, Summary& summary);
 void summarise_ranking(const Group& archive, Summary& summary);
+void summarise_search(const Group& archive, Summary& summary);
 void summarise_reduction(const Group& archive, Summary& summary);
 void summarise_assessment(const Group& archive, Summary& summary);
 void summarise_evaluation(const Group& archive, Summary& summary);

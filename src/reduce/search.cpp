@@ -1,0 +1,215 @@
+#include "leanset/reduce/search.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+#include <tuple>
+
+#include "leanset/base/error.hpp"
+#include "reduce/class_features.hpp"
+#include "reduce/validation.hpp"
+
+namespace leanset {
+namespace {
+
+constexpr int coarser_bins[] = {2, 5, 10};
+constexpr int finer_bins[] = {60, 150, 400};
+constexpr double tolerances[] = {0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3};
+/// Bins are compared, and rows condensed, on a sample of at most this size.
+constexpr std::int64_t most_rows_to_compare = 250'000;
+
+double merit(const Candidate& candidate) {
+  return candidate.quality.accuracy + candidate.quality.macro_f;
+}
+
+FeatureSets feature_sets(const Communicator& comm, const Table& shard, const Ranking& ranking) {
+  FeatureSets sets{{FeatureSet::selected, selected_features(ranking)}};
+  std::ranges::set_union(sets[FeatureSet::selected], features_of_each_class(comm, shard),
+                         std::back_inserter(sets[FeatureSet::widened]));
+  sets[FeatureSet::all].resize(shard.features.size());
+  std::iota(sets[FeatureSet::all].begin(), sets[FeatureSet::all].end(), 0);
+  return sets;
+}
+
+/// The candidates so far, and those that wait to be measured together.
+class Trials {
+ public:
+  Trials(Validation& validation, Search& search, Monitor& monitor)
+      : validation_(validation), search_(search), monitor_(monitor) {}
+
+  /// Queues a copy of `base` as `change` leaves it, unless that has been tried.
+  void vary(Candidate base, auto change) {
+    change(base);
+    const auto same = [&](const Candidate& other) {
+      return other.feature_count == base.feature_count && other.options == base.options;
+    };
+    if (std::ranges::none_of(search_.candidates, same)) search_.candidates.push_back(base);
+  }
+
+  /// Measures the queue, and returns the best candidate so far.
+  Candidate measure(std::string_view task) {
+    validation_.measure(std::span(search_.candidates).subspan(measured_),
+                        [&](double done) { monitor_.progress(task, done); });
+    measured_ = search_.candidates.size();
+    return std::ranges::max(search_.candidates, {}, merit);
+  }
+
+  bool any_within_loss() const {
+    return std::ranges::any_of(search_.candidates,
+                               [&](const Candidate& one) { return search_.within_loss(one); });
+  }
+
+ private:
+  Validation& validation_;
+  Search& search_;
+  Monitor& monitor_;
+  std::size_t measured_ = 0;
+};
+
+/// The features, k and scale that score best, found one after another. Size plays no part yet:
+/// what good bins gain over the raw values is what thinning can later spend.
+Candidate find_bins(Trials& trials, Candidate best, const FeatureSets& sets,
+                    const SearchOptions& options) {
+  for (const auto& set : sets) {
+    trials.vary(best, [&](Candidate& next) {
+      next.feature_set = set.first;
+      next.feature_count = std::ssize(set.second);
+    });
+  }
+  best = trials.measure("choosing features");
+  for (const int bins : coarser_bins) {
+    if (options.search_bins) trials.vary(best, [&](Candidate& next) { next.options.bins = bins; });
+  }
+  for (const Scale scale : {Scale::linear, Scale::asinh}) {
+    if (options.search_scale)
+      trials.vary(best, [&](Candidate& next) { next.options.scale = scale; });
+  }
+  best = trials.measure("choosing bins");
+  for (const int bins : finer_bins) {
+    if (!options.search_bins || trials.any_within_loss()) break;
+    trials.vary(best, [&](Candidate& next) { next.options.bins = bins; });
+    trials.vary(best, [&](Candidate& next) {
+      next.options.bins = bins;
+      next.feature_set = FeatureSet::all;
+      next.feature_count = std::ssize(sets.at(FeatureSet::all));
+    });
+    best = trials.measure("trying finer bins");
+  }
+  return best;
+}
+
+/// Ever smaller samples of the best candidate's rows, and ever looser condensing.
+void try_thinning(Trials& trials, const Candidate& best, std::int64_t most_rows,
+                  std::int64_t fewest_rows, const SearchOptions& options) {
+  if (options.classifier.name == "knn" || options.start.thinning.condense) {
+    for (const bool drop_outvoted : {false, true}) {
+      for (const double tolerance : tolerances) {
+        trials.vary(best, [&](Candidate& next) {
+          next.options.thinning.condense = true;
+          next.options.thinning.drop_outvoted = drop_outvoted;
+          next.options.thinning.tolerance = tolerance;
+        });
+      }
+    }
+  }
+  const auto sample = [&](std::optional<std::int64_t> rows) {
+    trials.vary(best, [&](Candidate& next) { next.options.thinning.sample = rows; });
+  };
+  sample(std::nullopt);
+  if (options.max_rows) sample(options.max_rows);
+  const bool was_sampled = best.options.thinning.sample == best.quality.rows;
+  for (std::int64_t rows = (was_sampled ? most_rows : best.quality.rows) / 2; rows >= fewest_rows;
+       rows /= 2) {
+    sample(rows);
+  }
+  trials.measure("thinning");
+}
+
+/// The candidates, the most wanted first.
+std::vector<std::size_t> by_preference(const Search& search) {
+  std::vector<std::size_t> order(search.candidates.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t at) {
+    const Candidate& candidate = search.candidates[at];
+    if (search.max_rows)
+      return std::pair(candidate.quality.rows > search.max_rows, -merit(candidate));
+    const bool fails = !search.within_loss(candidate);
+    return std::pair(fails, fails ? search.loss(candidate) : 0);
+  });
+  return order;
+}
+
+/// What the classes' floors add up to.
+std::int64_t floor_of(const Communicator& comm, const Table& shard, std::int64_t min_per_class) {
+  std::vector<std::int64_t> rows(shard.classes.size());
+  for (const ClassId label : shard.labels) ++rows[label];
+  comm.sum_each(rows);
+  std::int64_t floor = 0;
+  for (const std::int64_t count : rows) floor += std::min(count, min_per_class);
+  return floor;
+}
+
+Search run_search(const Communicator& comm, const Shard& distinct, const FeatureSets& sets,
+                  const SearchOptions& options, Monitor& monitor) {
+  const std::int64_t rows = comm.sum(distinct.table.rows());
+  const std::int64_t floor = floor_of(comm, distinct.table, options.start.thinning.min_per_class);
+  if (floor > options.max_rows.value_or(floor)) {
+    throw UsageError(fmt::format("--max-rows {}: the classes need at least {} rows between them",
+                                 *options.max_rows, floor));
+  }
+  Validation validation(comm, distinct, sets, options.classifier, options.start.thinning.seed);
+  Search search{.classifier = options.classifier.name,
+                .max_loss = options.max_loss,
+                .max_rows = options.max_rows,
+                .folds = validation.folds(),
+                .validation_rows = validation.rows(),
+                .unreduced = validation.unreduced()};
+
+  Candidate start{.options = options.start};
+  start.options.thinning.condense = false;
+  if (rows > most_rows_to_compare) start.options.thinning.sample = most_rows_to_compare;
+  Trials trials(validation, search, monitor);
+  try_thinning(trials, find_bins(trials, start, sets, options), rows, floor, options);
+  std::ranges::stable_sort(search.candidates, {}, [](const Candidate& candidate) {
+    return std::pair(candidate.quality.rows, -merit(candidate));
+  });
+  return search;
+}
+
+}  // namespace
+
+double Search::loss(const Candidate& candidate) const {
+  return std::max(unreduced.accuracy - candidate.quality.accuracy,
+                  unreduced.macro_f - candidate.quality.macro_f);
+}
+
+bool Search::on_frontier(std::size_t candidate) const {
+  const Quality& own = candidates[candidate].quality;
+  return std::ranges::none_of(std::span(candidates).first(candidate), [&](const Candidate& other) {
+    return other.quality.accuracy >= own.accuracy && other.quality.macro_f >= own.macro_f;
+  });
+}
+
+AutomaticReduction reduce_automatically(const Communicator& comm, const Shard& distinct,
+                                        const Ranking& ranking, const SearchOptions& options,
+                                        Monitor& monitor) {
+  AutomaticReduction result;
+  FeatureSets sets;
+  monitor.time(comm, "search", [&] {
+    sets = feature_sets(comm, distinct.table, ranking);
+    result.search = run_search(comm, distinct, sets, options, monitor);
+  });
+  // Refitted on all the rows, a candidate may outgrow `max_rows`. The sample of that size cannot.
+  for (const std::size_t choice : by_preference(result.search)) {
+    const Candidate& candidate = result.search.candidates[choice];
+    result.search.chosen = choice;
+    result.reduction =
+        bin_and_merge(comm, distinct, sets[candidate.feature_set], candidate.options, monitor);
+    const std::int64_t rows = comm.sum(result.reduction.rows.table.rows());
+    if (rows <= options.max_rows.value_or(rows)) break;
+  }
+  return result;
+}
+
+}  // namespace leanset
