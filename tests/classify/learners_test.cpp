@@ -148,6 +148,17 @@ TEST(Learners, RefuseWhatTheyCannotCompute) {
   EXPECT_THAT(predictions({"forest"}, table, heavy, table), ElementsAre(0, 1));
 }
 
+TEST(GaussianNb, AFarValueInOtherTestRowsChangesNothing) {
+  const Table training = table_of({{{0, 1, 8, 9}}, {}, {0, 0, 1, 1}}, 2);
+  Cells cells{{std::vector(50, 1e27)}, {}, std::vector<ClassId>(50)};
+  cells.numeric[0][0] = 4;
+  cells.numeric[0][1] = 5;
+  const auto predicted =
+      predictions({"gaussian-nb"}, training, all_rows(training), table_of(cells, 2));
+  EXPECT_EQ(predicted[0], 0);
+  EXPECT_EQ(predicted[1], 1);
+}
+
 TEST(Forest, CutsMidwayBetweenTheSamplesValues) {
   const Table table = table_of({{{0, 4.9, 5, 5.1, 10, missing}}, {}, {0, 1, 1, 0, 1, 0}}, 2);
   EXPECT_THAT(predictions({"forest"}, table, {{0, 4}, {20, 30}}, table),

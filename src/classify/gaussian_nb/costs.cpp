@@ -17,33 +17,24 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::CappedTag<double, class_lanes>;
 
 constexpr std::size_t block_rows = 128;
-/// Tables that are added in one pass, so that the sums are loaded and stored less often.
-constexpr std::size_t tables_abreast = 4;
 
-template <class T>
-struct Lookup {
-  const T* codes;
-  const double* table;
-};
-
-/// `width` is a constant for the commonest class counts, which unrolls the loop over classes.
-template <std::size_t count, class T>
-HWY_INLINE void add_tables(const Lookup<T>* from, std::span<const Row> rows, auto width,
-                           double* HWY_RESTRICT sums) {
+/// `width` is a constant for the commonest class counts, which unrolls the loops over classes.
+HWY_INLINE void add_terms(const Costs& costs, std::span<const std::uint32_t> slots, auto width,
+                          double* HWY_RESTRICT sum) {
+  static_assert(SparseRows::stride == 4);
   const Doubles d;
-  std::array<Lookup<T>, count> lookups;
-  std::copy_n(from, count, lookups.begin());
-  for (const Row row : rows) {
-    std::array<const double*, count> costs;
-    for (std::size_t i = 0; i < count; ++i) {
-      costs[i] = lookups[i].table + lookups[i].codes[row] * width;
-    }
+  const double* const terms = costs.terms.data();
+  for (std::size_t c = 0; c < width; c += hn::Lanes(d)) {
+    hn::StoreU(hn::LoadU(d, &costs.base[c]), d, sum + c);
+  }
+  for (std::size_t i = 0; i < slots.size(); i += SparseRows::stride) {
+    std::array<const double*, SparseRows::stride> term;
+    for (std::size_t j = 0; j < term.size(); ++j) term[j] = terms + slots[i + j] * width;
     for (std::size_t c = 0; c < width; c += hn::Lanes(d)) {
-      auto sum = hn::LoadU(d, sums + c);
-      for (const double* cost : costs) sum = hn::Add(sum, hn::LoadU(d, cost + c));
-      hn::StoreU(sum, d, sums + c);
+      const auto first = hn::Add(hn::LoadU(d, term[0] + c), hn::LoadU(d, term[1] + c));
+      const auto second = hn::Add(hn::LoadU(d, term[2] + c), hn::LoadU(d, term[3] + c));
+      hn::StoreU(hn::Add(hn::LoadU(d, sum + c), hn::Add(first, second)), d, sum + c);
     }
-    sums += width;
   }
 }
 
@@ -71,35 +62,13 @@ HWY_INLINE void add_bell(const Costs::Bell& bell, const T* codes, std::span<cons
   }
 }
 
-void classify(const Costs& costs, std::span<const Row> rows, auto width, ClassId* out) {
-  std::vector<Lookup<std::uint8_t>> narrow;
-  std::vector<const Costs::Tabled*> wide;
-  for (const auto& feature : costs.tabled) {
-    feature.column->codes.visit([&]<class T>(std::span<const T> codes) {
-      if constexpr (sizeof(T) == 1) {
-        narrow.push_back({codes.data(), feature.table.data()});
-      } else {
-        wide.push_back(&feature);
-      }
-    });
-  }
-
+void classify(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows, auto width,
+              ClassId* out) {
   std::vector<double> sums(block_rows * width);
   for (std::size_t first = 0; first < rows.size(); first += block_rows) {
     const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
     for (std::size_t i = 0; i < block.size(); ++i) {
-      for (std::size_t c = 0; c < width; ++c) sums[i * width + c] = costs.prior[c];
-    }
-    std::size_t done = 0;
-    for (; done + tables_abreast <= narrow.size(); done += tables_abreast) {
-      add_tables<tables_abreast>(&narrow[done], block, width, sums.data());
-    }
-    for (; done < narrow.size(); ++done) add_tables<1>(&narrow[done], block, width, sums.data());
-    for (const auto* feature : wide) {
-      feature->column->codes.visit([&]<class T>(std::span<const T> codes) HWY_ATTR {
-        const Lookup<T> lookup{codes.data(), feature->table.data()};
-        add_tables<1>(&lookup, block, width, sums.data());
-      });
+      add_terms(costs, sparse.of(block[i]), width, &sums[i * width]);
     }
     for (const auto& bell : costs.bells) {
       bell.column->codes.visit(
@@ -109,7 +78,7 @@ void classify(const Costs& costs, std::span<const Row> rows, auto width, ClassId
       const double* const sum = &sums[i * width];
       double least = sum[0];
       std::size_t cheapest = 0;
-      for (std::size_t c = 1; c < width; ++c) {
+      for (std::size_t c = 1; c < costs.classes; ++c) {
         cheapest += (c - cheapest) * (sum[c] < least);
         least = std::min(least, sum[c]);
       }
@@ -120,11 +89,14 @@ void classify(const Costs& costs, std::span<const Row> rows, auto width, ClassId
 
 }  // namespace
 
-void classify_rows(const Costs& costs, std::span<const Row> rows, ClassId* out) {
-  const std::size_t width = costs.prior.size();
-  if (width == 4) return classify(costs, rows, std::integral_constant<std::size_t, 4>(), out);
-  if (width == 8) return classify(costs, rows, std::integral_constant<std::size_t, 8>(), out);
-  classify(costs, rows, width, out);
+void classify_rows(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
+                   ClassId* out) {
+  const std::size_t width = costs.base.size();
+  if (width == 4)
+    return classify(costs, sparse, rows, std::integral_constant<std::size_t, 4>(), out);
+  if (width == 8)
+    return classify(costs, sparse, rows, std::integral_constant<std::size_t, 8>(), out);
+  classify(costs, sparse, rows, width, out);
 }
 
 }  // namespace leanset::gaussian_nb::HWY_NAMESPACE
@@ -135,9 +107,10 @@ namespace leanset::gaussian_nb {
 
 HWY_EXPORT(classify_rows);
 
-std::vector<ClassId> cheapest_classes(const Costs& costs, std::span<const Row> rows) {
+std::vector<ClassId> cheapest_classes(const Costs& costs, const SparseRows& sparse,
+                                      std::span<const Row> rows) {
   std::vector<ClassId> cheapest(rows.size());
-  HWY_DYNAMIC_DISPATCH(classify_rows)(costs, rows, cheapest.data());
+  HWY_DYNAMIC_DISPATCH(classify_rows)(costs, sparse, rows, cheapest.data());
   return cheapest;
 }
 

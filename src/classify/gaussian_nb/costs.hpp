@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "classify/sparse_rows.hpp"
 #include "leanset/table/table.hpp"
 
 namespace leanset::gaussian_nb {
@@ -14,11 +15,6 @@ inline constexpr std::size_t class_lanes = 4;
 
 /// What each feature of a test row costs each class: minus the log of its likelihood.
 struct Costs {
-  /// A feature with a cost for every entry of its dictionary.
-  struct Tabled {
-    const Column* column;
-    std::vector<double> table;  ///< [code, class]
-  };
   /// A feature whose cost is offset + ((x - mean) * slope)^2.
   struct Bell {
     const Column* column;
@@ -27,13 +23,17 @@ struct Costs {
     std::vector<double> offset;
   };
 
-  /// Infinite for the padding.
-  std::vector<double> prior;
-  std::vector<Tabled> tabled;
+  std::size_t classes = 0;
+  /// The prior, and the costs of the values that the sparse rows leave out.
+  std::vector<double> base;
+  /// [slot, class]: what a listed value costs beyond its column's commonest.
+  std::vector<double> terms;
+  /// The features that have no terms.
   std::vector<Bell> bells;
 };
 
 /// For each row, the place of its cheapest class, the earliest on a tie.
-std::vector<ClassId> cheapest_classes(const Costs& costs, std::span<const Row> rows);
+std::vector<ClassId> cheapest_classes(const Costs& costs, const SparseRows& sparse,
+                                      std::span<const Row> rows);
 
 }  // namespace leanset::gaussian_nb

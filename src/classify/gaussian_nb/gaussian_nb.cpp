@@ -18,8 +18,9 @@ namespace {
 
 /// The share of the largest variance that is added to every variance, as in scikit-learn.
 constexpr double smoothing = 1e-9;
-/// A numeric feature with at most so many values has its costs worked out once for each value.
-constexpr std::size_t largest_tabled_dictionary = 256;
+/// A term takes back its column's part of the base, whose rounding error then remains. A feature
+/// whose part is larger than this gets no terms.
+constexpr double largest_base_part = 1e10;
 
 /// Of the cells that are not missing.
 struct Moments {
@@ -76,24 +77,29 @@ Moments pool(std::span<const Moments> classes) {
 
 class GaussianModel : public Model {
  public:
-  GaussianModel(std::vector<ClassId> labels, Costs costs)
-      : labels_(std::move(labels)), costs_(std::move(costs)) {}
+  GaussianModel(const SparseRows& test, std::vector<ClassId> labels, Costs costs)
+      : test_(test), labels_(std::move(labels)), costs_(std::move(costs)) {}
 
   std::vector<ClassId> predict(std::span<const Row> rows) const override {
-    auto predicted = cheapest_classes(costs_, rows);
+    auto predicted = cheapest_classes(costs_, test_, rows);
     for (ClassId& place : predicted) place = labels_[place];
     return predicted;
   }
 
  private:
+  const SparseRows& test_;
   std::vector<ClassId> labels_;
   Costs costs_;
 };
 
 class GaussianNaiveBayes : public Classifier {
  public:
-  GaussianNaiveBayes(Table training, Table test)
-      : training_(std::move(training)), test_(std::move(test)) {
+  GaussianNaiveBayes(const Communicator& comm, Table training, Table test)
+      : training_(std::move(training)),
+        test_(std::move(test)),
+        test_rows_(make_sparse_rows(comm, test_)),
+        listed_(test_.features.size()) {
+    for (const auto& listed : test_rows_.listed) listed_[listed.feature] = &listed;
     for (std::size_t feature = 0; feature < training_.features.size(); ++feature) {
       (training_.features[feature].is_numeric() ? numeric_ : nominal_).push_back(feature);
     }
@@ -104,17 +110,18 @@ class GaussianNaiveBayes : public Classifier {
     const RowsByClass rows = group_by_class(training_, sample);
     const std::size_t classes = rows.labels.size();
     const std::size_t width = (classes + class_lanes - 1) / class_lanes * class_lanes;
-    Costs costs{.prior = std::vector(width, std::numeric_limits<double>::infinity())};
+    Costs costs{classes, std::vector<double>(width),
+                std::vector<double>(test_rows_.slot_count * width)};
     std::vector<double> totals(classes);
     for (std::size_t c = 0; c < classes; ++c) {
       totals[c] = static_cast<double>(std::accumulate(rows.weights.begin() + rows.starts[c],
                                                       rows.weights.begin() + rows.starts[c + 1],
                                                       Weight{0}));
-      costs.prior[c] = -std::log(totals[c]);
+      costs.base[c] = -std::log(totals[c]);
     }
     for (const std::size_t feature : nominal_) add_nominal(feature, rows, costs);
-    add_numeric(measure_all(comm, rows, totals), classes, costs);
-    return std::make_unique<GaussianModel>(rows.labels, std::move(costs));
+    add_numeric(measure_all(comm, rows, totals), costs);
+    return std::make_unique<GaussianModel>(test_rows_, rows.labels, std::move(costs));
   }
 
  private:
@@ -139,7 +146,8 @@ class GaussianNaiveBayes : public Classifier {
     return all;
   }
 
-  void add_numeric(std::span<const Moments> moments, std::size_t classes, Costs& costs) const {
+  void add_numeric(std::span<const Moments> moments, Costs& costs) const {
+    const std::size_t classes = costs.classes;
     std::vector<Moments> pooled;
     double extra_variance = std::numeric_limits<double>::min();
     for (std::size_t i = 0; i < numeric_.size(); ++i) {
@@ -151,7 +159,7 @@ class GaussianNaiveBayes : public Classifier {
       extra_variance = std::max(extra_variance, smoothing * pooled[i].variance);
     }
 
-    const std::vector<double> zeros(costs.prior.size());
+    const std::vector<double> zeros(costs.base.size());
     for (std::size_t i = 0; i < numeric_.size(); ++i) {
       // A constant costs every class the same, and could only drown the other features.
       if (pooled[i].variance == 0) continue;
@@ -164,31 +172,40 @@ class GaussianNaiveBayes : public Classifier {
         bell.slope[c] = 1 / (std::numbers::sqrt2 * deviation);
         bell.offset[c] = std::log(deviation);
       }
-      if (bell.column->dictionary_size() <= largest_tabled_dictionary) {
-        costs.tabled.push_back(tabulate(bell));
-      } else {
+      const SparseRows::Listed* const listed = listed_[numeric_[i]];
+      if (listed == nullptr || !tabulate(bell, *listed, costs))
         costs.bells.push_back(std::move(bell));
-      }
     }
   }
 
-  static Costs::Tabled tabulate(const Costs::Bell& bell) {
-    const std::size_t width = bell.mean.size();
-    std::vector<double> table(bell.column->dictionary_size() * width);
-    for (std::size_t code = 1; code < bell.column->dictionary_size(); ++code) {
-      for (std::size_t c = 0; c < width; ++c) {
-        const double distance = (bell.column->numbers[code] - bell.mean[c]) * bell.slope[c];
-        table[code * width + c] = bell.offset[c] + distance * distance;
-      }
+  static bool tabulate(const Costs::Bell& bell, const SparseRows::Listed& listed, Costs& costs) {
+    const auto cost = [&](Code code, std::size_t c) {
+      const double distance = (bell.column->numbers[code] - bell.mean[c]) * bell.slope[c];
+      return code == missing_code ? 0 : bell.offset[c] + distance * distance;
+    };
+    for (std::size_t c = 0; c < costs.classes; ++c) {
+      if (cost(listed.commonest, c) > largest_base_part) return false;
     }
-    return {bell.column, std::move(table)};
+    for (std::size_t c = 0; c < costs.classes; ++c) {
+      set_terms(
+          listed, bell.column->dictionary_size(), c, [&](Code code) { return cost(code, c); },
+          costs);
+    }
+    return true;
+  }
+
+  static void set_terms(const SparseRows::Listed& listed, std::size_t codes, std::size_t c,
+                        auto cost_of, Costs& costs) {
+    const std::size_t width = costs.base.size();
+    const double commonest = cost_of(listed.commonest);
+    costs.base[c] += commonest;
+    double* const terms = &costs.terms[listed.first_slot * width + c];
+    for (Code code = 0; code < codes; ++code) terms[code * width] = cost_of(code) - commonest;
   }
 
   /// (n_vc + 1) / (n_c + V). Missing cells, and values unknown to the training table, cost nothing.
   void add_nominal(std::size_t feature, const RowsByClass& rows, Costs& costs) const {
     const Column& column = training_.features[feature];
-    const std::size_t width = costs.prior.size();
-    std::vector<double> table(test_.features[feature].dictionary_size() * width);
     std::vector<Weight> counts(column.dictionary_size());
     for (std::size_t c = 0; c < rows.labels.size(); ++c) {
       std::ranges::fill(counts, 0);
@@ -200,15 +217,19 @@ class GaussianNaiveBayes : public Classifier {
       });
       const Weight values = static_cast<Weight>(counts.size()) - 1;
       const double unmet = std::log(std::accumulate(counts.begin() + 1, counts.end(), values));
-      for (std::size_t code = 1; code < counts.size(); ++code) {
-        table[code * width + c] = counts[code] == 0 ? unmet : unmet - std::log(counts[code] + 1);
-      }
+      const auto cost_of = [&](Code code) {
+        if (code == missing_code || code >= counts.size()) return 0.0;
+        return counts[code] == 0 ? unmet : unmet - std::log(counts[code] + 1);
+      };
+      set_terms(*listed_[feature], test_.features[feature].dictionary_size(), c, cost_of, costs);
     }
-    costs.tabled.push_back({&test_.features[feature], std::move(table)});
   }
 
   Table training_;
   Table test_;
+  SparseRows test_rows_;
+  /// By feature. Null for one that `test_rows_` does not list.
+  std::vector<const SparseRows::Listed*> listed_;
   std::vector<std::size_t> numeric_;
   std::vector<std::size_t> nominal_;
 };
@@ -218,9 +239,9 @@ class GaussianNaiveBayes : public Classifier {
 
 namespace leanset {
 
-std::unique_ptr<Classifier> make_gaussian_nb(const Communicator&, const Table& training,
+std::unique_ptr<Classifier> make_gaussian_nb(const Communicator& comm, const Table& training,
                                              const Table& test, const ClassifierOptions&) {
-  return std::make_unique<gaussian_nb::GaussianNaiveBayes>(training, test);
+  return std::make_unique<gaussian_nb::GaussianNaiveBayes>(comm, training, test);
 }
 
 }  // namespace leanset
