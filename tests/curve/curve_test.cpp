@@ -1,0 +1,140 @@
+#include <gmock/gmock.h>
+#include <hwy/targets.h>
+
+#include <numeric>
+#include <set>
+
+#include "curve/draw.hpp"
+#include "curve/test_model.hpp"
+#include "leanset/archive/curve.hpp"
+#include "leanset/archive/file.hpp"
+#include "leanset/curve/measure.hpp"
+#include "support/cells.hpp"
+#include "support/world.hpp"
+
+namespace leanset {
+namespace {
+
+using testing::Each;
+
+Table unweighted_table(std::uint64_t seed, std::size_t rows, std::size_t values) {
+  Table table = repetitive_table(seed, rows, values);
+  table.weights = {};
+  return table;
+}
+
+Pool pool_of(const Table& table, std::optional<Shard> test = {}) {
+  return make_pool({}, in_rank_order({}, table), std::move(test));
+}
+
+Weight total(std::span<const Weight> weights) {
+  return std::reduce(weights.begin(), weights.end());
+}
+
+TEST(Draw, GivesEveryCopyTheSameChance) {
+  const Pool pool = pool_of(unweighted_table(1, 200, 2));
+  constexpr int draws = 4000;
+  for (const Sampling sampling : {Sampling::random, Sampling::stratified}) {
+    std::vector<double> drawn(pool.table.rows());
+    for (int draw = 0; draw < draws; ++draw) {
+      Random random(draw);
+      const Sample sample = draw_sample(pool, 100, sampling, {}, random).sample;
+      ASSERT_EQ(total(sample.weights), 100);
+      for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+        ASSERT_LE(sample.weights[i], pool.table.weight(sample.rows[i]));
+        drawn[sample.rows[i]] += sample.weights[i];
+      }
+    }
+    for (Row row = 0; row < drawn.size(); ++row) {
+      EXPECT_NEAR(drawn[row] / draws / pool.table.weight(row), 0.5, 0.04);
+    }
+  }
+}
+
+TEST(Draw, NeverPartsTheCopiesOfAWeightedRow) {
+  const Pool pool = pool_of(repetitive_table(1, 200, 4));
+  Random random(1);
+  const Sample sample = draw_sample(pool, 60, Sampling::random, {}, random).sample;
+  ASSERT_EQ(sample.rows.size(), 60);
+  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
+    EXPECT_EQ(sample.weights[i], pool.table.weight(sample.rows[i]));
+  }
+}
+
+TEST(Draw, RebalancingUsesTheSampleAlone) {
+  const Pool pool = pool_of(unweighted_table(1, 900, 9));
+  Random random(1);
+  const Draw draw = draw_sample(pool, 300, Sampling::random, {}, random);
+  const Sample over = rebalance(pool.table, draw.sample, Rebalance::over, random);
+  EXPECT_EQ(over.rows, draw.sample.rows);
+  EXPECT_THAT(class_weights(pool.table, over), Each(std::ranges::max(draw.tickets_by_class)));
+  const Sample under = rebalance(pool.table, draw.sample, Rebalance::under, random);
+  EXPECT_TRUE(std::ranges::includes(draw.sample.rows, under.rows));
+  EXPECT_THAT(class_weights(pool.table, under), Each(std::ranges::min(draw.tickets_by_class)));
+}
+
+class ByRowNumber : public Model {
+ public:
+  std::vector<ClassId> predict(std::span<const Row> rows) const override {
+    std::vector<ClassId> classes;
+    for (const Row row : rows) classes.push_back(row % 3);
+    return classes;
+  }
+};
+
+TEST(TestModel, CountsEveryOtherCopyAndKnowsTheNovelOnes) {
+  const Table table = unweighted_table(2, 700, 6);
+  for (const bool fixed : {false, true}) {
+    const Pool pool =
+        fixed ? pool_of(table, in_rank_order({}, unweighted_table(3, 400, 6))) : pool_of(table);
+    Random random(1);
+    const Sample drawn = draw_sample(pool, 150, Sampling::random, {}, random).sample;
+    std::vector<Weight> copies = all_rows(pool.test()).weights;
+    std::set<RowText> seen;
+    for (std::size_t i = 0; i < drawn.rows.size(); ++i) {
+      seen.insert(text_of(pool.table.features, drawn.rows[i]));
+      if (!fixed) copies[drawn.rows[i]] -= drawn.weights[i];
+    }
+    Confusions expected{Grid<Weight>({3, 3}), Grid<Weight>({3, 3})};
+    for (Row row = 0; row < copies.size(); ++row) {
+      expected.all(pool.test().labels[row], row % 3) += copies[row];
+      if (seen.contains(text_of(pool.test().features, row))) continue;
+      expected.novel(pool.test().labels[row], row % 3) += copies[row];
+    }
+    const Confusions found = test_model(ByRowNumber(), pool, drawn);
+    EXPECT_EQ(found.all.values, expected.all.values);
+    EXPECT_EQ(found.novel.values, expected.novel.values);
+    EXPECT_LT(total(found.novel.values), total(found.all.values));
+  }
+}
+
+std::string measured_archive(const Communicator& comm, const Shard& shard,
+                             const std::string& name) {
+  const CurveOptions options{
+      .sizes = {"10%:50%:10%"}, .repeats = 2, .classifier = {.name = name, .trees = 5}};
+  const Pool pool = make_pool(comm, shard, {});
+  Curve curve = plan_curve(pool, options);
+  EXPECT_TRUE(measure_curve(comm, pool, options, curve));
+  if (!comm.is_root()) return {};
+  Group root;
+  store(root, curve);
+  store_analysis(root, curve_points(curve, {}), {});
+  return to_json(root);
+}
+
+TEST(CurveOnRanks, IsTheSameOnEveryRankCountAndVectorTarget) {
+  const Table table = unweighted_table(4, 400, 30);
+  for (const std::string& name : classifier_names()) {
+    const std::string alone = measured_archive({}, in_rank_order({}, table), name);
+    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+      hwy::SetSupportedTargetsForTest(target);
+      const std::string together = measured_archive(world(), uneven_shard(table, 4), name);
+      EXPECT_TRUE(!world().is_root() || together == alone)
+          << name << " on " << hwy::TargetName(target);
+    }
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+}  // namespace
+}  // namespace leanset
