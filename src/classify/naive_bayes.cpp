@@ -35,8 +35,7 @@ class NaiveBayes : public Classifier {
         test_rows_(&test == &training ? training_rows_ : make_sparse_rows(comm, test)) {
     if (!cuts_from_whole_table) return;
     for (std::size_t feature = 0; feature < training.features.size(); ++feature) {
-      const bool numeric = training.features[feature].is_numeric();
-      fixed_cuts_.push_back(cut(feature, numeric ? count_values(training, feature) : Counts{}));
+      fixed_cuts_.push_back(cut(feature, count_values(training, feature)));
     }
   }
 
@@ -44,36 +43,29 @@ class NaiveBayes : public Classifier {
                                std::uint64_t) const override {
     NaiveBayesParameters parameters{smoothed_logs(class_weights(training_, sample), 1),
                                     std::vector<Likelihoods>(training_.features.size())};
-    const std::vector<Weight> slot_counts = count_slots(training_rows_, training_, sample);
-    for (const auto& [feature, first_slot, commonest] : training_rows_.listed) {
-      const Column& column = training_.features[feature];
-      const auto cells = std::span(slot_counts)
-                             .subspan(first_slot * classes_, column.dictionary_size() * classes_);
-      parameters.features[feature] =
-          column.is_numeric()
-              ? learn_numeric(feature, list_counts(cells, classes_))
-              : Likelihoods{.logs = smoothed_logs(cells.subspan(classes_), classes_)};
-    }
-    for (const std::size_t feature : training_rows_.unlisted) {
-      parameters.features[feature] =
-          learn_numeric(feature, count_values(training_, feature, sample));
-    }
+    count_features(training_rows_, training_, sample,
+                   [&](std::size_t feature, const Counts& counts) {
+                     parameters.features[feature] = learn(feature, counts);
+                   });
     return make_naive_bayes_model(std::move(parameters), test_, test_rows_);
   }
 
  private:
   std::vector<double> cut(std::size_t feature, const Counts& counts) const {
+    if (!training_.features[feature].is_numeric()) return {};
     return mdl_cuts(counts, training_.features[feature].numbers, classes_, CutCost::rows);
   }
 
-  Likelihoods learn_numeric(std::size_t feature, const Counts& counts) const {
+  Likelihoods learn(std::size_t feature, const Counts& counts) const {
+    const Column& column = training_.features[feature];
     std::vector<double> cuts = fixed_cuts_.empty() ? cut(feature, counts) : fixed_cuts_[feature];
-    const Array<double>& numbers = training_.features[feature].numbers;
-    std::vector<Weight> binned((cuts.size() + 1) * classes_);
+    const std::size_t bins = column.is_numeric() ? cuts.size() + 1 : column.words.size() - 1;
+    std::vector<Weight> binned(bins * classes_);
     std::size_t bin = 0;
     for (const auto [code, label, weight] : counts) {
       if (code == missing_code) continue;
-      while (bin < cuts.size() && numbers[code] > cuts[bin]) ++bin;
+      if (!column.is_numeric()) bin = code - 1;
+      while (bin < cuts.size() && column.numbers[code] > cuts[bin]) ++bin;
       binned[bin * classes_ + label] += weight;
     }
     return {std::move(cuts), smoothed_logs(binned, classes_)};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <new>
 
 #include "classify/score_sums.hpp"
 
@@ -28,7 +30,9 @@ class NaiveBayesModel : public Model {
     sums_.margin = static_cast<std::int32_t>(parameters_.features.size() + 3);
     add_terms(parameters_.log_priors);
     std::fill(sums_.terms.begin() + classes_, sums_.terms.end(), -0x60000000);
-    sums_.term_of_slot.assign(rows.slot_count, add_zero_term());
+    sums_.slot_terms = hwy::AllocateAligned<std::int32_t>(rows.slot_count * sums_.width);
+    if (!sums_.slot_terms) throw std::bad_alloc();
+    std::fill_n(sums_.slot_terms.get(), sums_.width, 0);
     for (const SparseRows::Listed& listed : rows.listed) add_listed(listed);
     for (const std::size_t feature : rows.unlisted) {
       if (parameters_.features[feature].cuts.empty()) continue;  // one bin favours no class
@@ -99,8 +103,7 @@ class NaiveBayesModel : public Model {
 
   void add_listed(const SparseRows::Listed& listed) {
     const Column& column = test_.features[listed.feature];
-    const auto terms =
-        std::span(sums_.term_of_slot).subspan(listed.first_slot, column.dictionary_size());
+    std::vector<std::uint32_t> terms(column.dictionary_size());
     const std::uint32_t skipped = add_feature(listed.feature);
     const std::size_t end = sums_.terms.size();
     if (column.is_numeric()) {
@@ -110,7 +113,7 @@ class NaiveBayesModel : public Model {
         for (; code < rung; ++code) terms[code] = term;
         term += sums_.width;
       }
-      std::ranges::fill(terms.subspan(code), term);
+      std::fill(terms.begin() + code, terms.end(), term);
     } else {
       for (std::size_t code = 0; code < terms.size(); ++code) {
         const std::size_t term = skipped + code * sums_.width;
@@ -122,6 +125,14 @@ class NaiveBayesModel : public Model {
       const std::int32_t usual = sums_.terms[terms[listed.commonest] + c];
       sums_.terms[c] += usual;
       for (std::size_t at = skipped + c; at < end; at += sums_.width) sums_.terms[at] -= usual;
+    }
+    std::int32_t* out = &sums_.slot_terms[listed.first_slot * sums_.width];
+    const std::int32_t* const all = sums_.terms.data();
+    const std::size_t width = sums_.width;
+    for (const std::uint32_t term : terms) {
+      for (std::size_t lane = 0; lane < width; lane += ScoreSums::lanes, out += ScoreSums::lanes) {
+        std::memcpy(out, all + term + lane, ScoreSums::lanes * sizeof *out);
+      }
     }
   }
 

@@ -50,7 +50,6 @@ void judge_block(const ScoreSums& sums, const SparseRows& sparse, std::span<cons
   const Tag d;
   const std::size_t n = hn::Lanes(d);
   const std::size_t width = one_vector ? n : sums.width;
-  const std::uint32_t* const term_of_slot = sums.term_of_slot.data();
   const auto margin = hn::Set(d, sums.margin);
   std::vector<std::int32_t> scores(width);
   for (std::size_t i = 0; i < rows.size(); ++i) {
@@ -58,10 +57,11 @@ void judge_block(const ScoreSums& sums, const SparseRows& sparse, std::span<cons
     auto best = hn::Set(d, hwy::LimitsMin<std::int32_t>());
     for (std::size_t lane = 0; lane < width; lane += n) {
       const std::int32_t* const terms = sums.terms.data() + lane;
+      const std::int32_t* const slot_terms = sums.slot_terms.get() + lane;
       auto sum = hn::LoadU(d, terms);
       for (std::size_t first = 0; first < slots.size(); first += SparseRows::stride) {
         for (std::size_t j = 0; j < SparseRows::stride; ++j) {
-          sum = hn::Add(sum, hn::LoadU(d, terms + term_of_slot[slots[first + j]]));
+          sum = hn::Add(sum, hn::Load(d, slot_terms + slots[first + j] * width));
         }
       }
       for (std::size_t at = i; at < ladder_terms.size(); at += block) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <hwy/aligned_allocator.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -26,7 +28,8 @@ struct ScoreSums {
   std::size_t width = 0;
   /// Terms of `width` values each, addressed by offset. Every sum starts from the first.
   std::vector<std::int32_t> terms;
-  std::vector<std::uint32_t> term_of_slot;
+  /// A copy of the term of each slot, which spares a look-up for each cell.
+  hwy::AlignedFreeUniquePtr<std::int32_t[]> slot_terms;
   std::vector<Ladder> ladders;
   /// A smaller lead than this may be due to rounding.
   std::int32_t margin = 0;

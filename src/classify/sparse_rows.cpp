@@ -33,6 +33,35 @@ void for_each_list(const Communicator& comm, const Table& table, const SparseRow
   }
 }
 
+/// The sample's weight in each slot and class: [slot, class].
+std::vector<Weight> count_slots(const SparseRows& rows, const Table& table, const Sample& sample) {
+  constexpr std::size_t rows_ahead = 8;
+  const std::size_t classes = table.classes.size();
+  std::vector<Weight> cells(rows.slot_count * classes);
+  const std::size_t size = sample.rows.size();
+  for (std::size_t i = 0; i < size; ++i) {
+    __builtin_prefetch(rows.of(sample.rows[std::min(i + rows_ahead, size - 1)]).data());
+    const Weight weight = sample.weights[i];
+    Weight* const of_class = &cells[table.labels[sample.rows[i]]];
+    const auto slots = rows.of(sample.rows[i]);
+    for (std::size_t first = 0; first < slots.size(); first += SparseRows::stride) {
+      for (std::size_t j = 0; j < SparseRows::stride; ++j) {
+        of_class[slots[first + j] * classes] += weight;
+      }
+    }
+  }
+  return cells;
+}
+
+/// Gives the value that was not listed whatever the others leave of each class.
+void add_remainder(Counts& counts, Code code, std::vector<Weight> left) {
+  for (const Count& count : counts) left[count.label] -= count.weight;
+  Counts remainder = list_counts(left, left.size());
+  for (Count& count : remainder) count.code = code;
+  counts.insert(std::ranges::lower_bound(counts, code, {}, &Count::code), remainder.begin(),
+                remainder.end());
+}
+
 }  // namespace
 
 SparseRows make_sparse_rows(const Communicator& comm, const Table& table) {
@@ -65,31 +94,19 @@ SparseRows make_sparse_rows(const Communicator& comm, const Table& table) {
   return sparse;
 }
 
-std::vector<Weight> count_slots(const SparseRows& rows, const Table& table, const Sample& sample) {
+void count_features(const SparseRows& rows, const Table& table, const Sample& sample,
+                    const std::function<void(std::size_t, const Counts&)>& use) {
   const std::size_t classes = table.classes.size();
-  std::vector<Weight> cells(rows.slot_count * classes);
-  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
-    const Weight weight = sample.weights[i];
-    Weight* const of_class = &cells[table.labels[sample.rows[i]]];
-    const auto slots = rows.of(sample.rows[i]);
-    for (std::size_t first = 0; first < slots.size(); first += SparseRows::stride) {
-      for (std::size_t j = 0; j < SparseRows::stride; ++j) {
-        of_class[slots[first + j] * classes] += weight;
-      }
-    }
-  }
-  // The commonest value has whatever the others leave.
+  const std::vector<Weight> cells = count_slots(rows, table, sample);
   const std::vector<Weight> totals = class_weights(table, sample);
   for (const auto [feature, first_slot, commonest] : rows.listed) {
-    Weight* const column = &cells[first_slot * classes];
     const std::size_t values = table.features[feature].dictionary_size();
-    for (std::size_t label = 0; label < classes; ++label) {
-      Weight left = totals[label];
-      for (std::size_t code = 0; code < values; ++code) left -= column[code * classes + label];
-      column[commonest * classes + label] = left;
-    }
+    Counts counts = list_counts({&cells[first_slot * classes], values * classes}, classes);
+    add_remainder(counts, commonest, totals);
+    use(feature, counts);
   }
-  return cells;
+  for (const std::size_t feature : rows.unlisted)
+    use(feature, count_values(table, feature, sample));
 }
 
 }  // namespace leanset

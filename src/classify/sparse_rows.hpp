@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -37,7 +38,8 @@ struct SparseRows {
 /// Held once a node.
 SparseRows make_sparse_rows(const Communicator& comm, const Table& table);
 
-/// The sample's weight in each slot and class: [slot, class].
-std::vector<Weight> count_slots(const SparseRows& rows, const Table& table, const Sample& sample);
+/// Calls `use(feature, counts)` with the sample's counts of each feature.
+void count_features(const SparseRows& rows, const Table& table, const Sample& sample,
+                    const std::function<void(std::size_t, const Counts&)>& use);
 
 }  // namespace leanset

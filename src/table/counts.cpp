@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <memory>
 
 #include "leanset/base/sort.hpp"
 #include "table/merge.hpp"
@@ -107,17 +108,23 @@ OwnedFeature merge_counts(const Table& shard, std::size_t feature,
 }  // namespace
 
 Counts list_counts(std::span<const Weight> cells, std::size_t classes) {
-  // Which cells are zero is unpredictable, so every cell is written and the zeros are overwritten.
-  Counts counts(cells.size() - std::ranges::count(cells, 0) + 1);
-  Count* next = counts.data();
-  const Weight* cell = cells.data();
-  for (Code code = 0; cell != cells.data() + cells.size(); ++code) {
-    for (std::size_t label = 0; label < classes; ++label, ++cell) {
-      *next = {code, static_cast<ClassId>(label), *cell};
-      next += *cell != 0 ? 1 : 0;
+  // Which cells are zero is unpredictable, so every cell is noted and the zeros are overwritten.
+  const auto places = std::make_unique_for_overwrite<std::uint64_t[]>(cells.size() + 1);
+  std::uint64_t* next = places.get();
+  std::uint64_t first_place = 0;
+  for (const Weight* cell = cells.data(); cell != cells.data() + cells.size();
+       first_place += 1 << 16) {
+    for (std::uint64_t place = first_place; place < first_place + classes; ++place) {
+      *next = place;
+      next += *cell++ != 0 ? 1 : 0;
     }
   }
-  counts.pop_back();
+  Counts counts(next - places.get());
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const Code code = places[i] >> 16;
+    const auto label = static_cast<ClassId>(places[i]);
+    counts[i] = {code, label, cells[code * classes + label]};
+  }
   return counts;
 }
 

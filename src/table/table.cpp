@@ -32,8 +32,13 @@ std::vector<Weight> class_weights(const Table& table) {
 
 std::vector<Weight> class_weights(const Table& table, const Sample& sample) {
   std::vector<Weight> totals(table.classes.size());
-  for (std::size_t i = 0; i < sample.rows.size(); ++i) {
-    totals[table.labels[sample.rows[i]]] += sample.weights[i];
+  // Samples mostly come class by class, so each stretch is added up before it is stored.
+  for (std::size_t i = 0; i < sample.rows.size();) {
+    const ClassId label = table.labels[sample.rows[i]];
+    Weight stretch = 0;
+    for (; i < sample.rows.size() && table.labels[sample.rows[i]] == label; ++i)
+      stretch += sample.weights[i];
+    totals[label] += stretch;
   }
   return totals;
 }
