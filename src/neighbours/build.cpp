@@ -39,15 +39,9 @@ Array<T> join_on_node(const Communicator& comm, std::vector<T> values) {
 
 /// The pieces that start within this rank's even part of the rows.
 std::span<const Piece> own_pieces(const Communicator& comm, const Partition& coarse) {
-  const std::vector<int>& ranks = comm.node_ranks();
-  const std::size_t turn = std::find(ranks.begin(), ranks.end(), comm.rank()) - ranks.begin();
-  const auto start = [&](std::size_t part) {
-    return std::partition_point(coarse.pieces.begin(), coarse.pieces.end(),
-                                [&](const Piece& piece) {
-                                  return piece.first * ranks.size() < part * coarse.order.size();
-                                });
-  };
-  return {start(turn), start(turn + 1)};
+  const Run own = part_on_node(comm, coarse.order.size());
+  return {std::ranges::lower_bound(coarse.pieces, own.first, {}, &Piece::first),
+          std::ranges::lower_bound(coarse.pieces, own.end(), {}, &Piece::first)};
 }
 
 /// One rank's share of the tree.
