@@ -21,20 +21,59 @@ using Key = std::int32_t;
 constexpr Key lane_bits = most_leaf_rows - 1;
 constexpr Key no_key = std::numeric_limits<Key>::max();
 
+struct Scratch {
+  std::vector<float> rounded;
+  std::vector<std::size_t> listed_axes;
+};
+
 /// One query's way through the tree, nearest child first.
 template <Metric metric>
 class Descent {
  public:
-  Descent(const Tree& tree, const double* query, Nearest& nearest)
-      : tree_(tree), query_(query), nearest_(nearest) {
-    static thread_local std::vector<float> rounded;
-    rounded.resize(tree.space.width());
+  Descent(const Tree& tree, const double* query, Nearest& nearest, Scratch& scratch)
+      : tree_(tree),
+        query_(query),
+        nearest_(nearest),
+        listed_axes_(scratch.listed_axes),
+        float_margin_(1 + (static_cast<double>(tree.space.width()) + 8) * 0x1p-22) {
     // Moving a far query towards the rows keeps bounds valid, and their squares finite.
-    for (std::size_t axis = 0; axis < rounded.size(); ++axis) {
-      rounded[axis] = std::max(-1e15, std::min(1e15, query[axis]));
+    scratch.rounded.resize(tree.space.width());
+    rounded_ = scratch.rounded.data();
+    for (std::size_t axis = 0; axis < tree.space.width(); ++axis) {
+      rounded_[axis] = std::max(-1e15, std::min(1e15, query[axis]));
     }
-    rounded_ = rounded.data();
-    float_margin_ = 1 + (static_cast<double>(rounded.size()) + 8) * 0x1p-22;
+    listed_axes_.clear();
+  }
+
+  /// Returns the work done.
+  std::size_t run() {
+    for (const Directory& directory : tree_.directories) look_up(directory);
+    visit(tree_.nodes.span().back(), 0);
+    return work_;
+  }
+
+ private:
+  using Floats = hn::CappedTag<float, 8>;
+  using Keys = hn::RebindToSigned<Floats>;
+  using V = hn::Vec<Floats>;
+
+  /// If few rows share the query's code, measures them now. All the others differ on this axis,
+  /// and a code that no row has makes the bounds say so.
+  void look_up(const Directory& directory) {
+    const auto entries = directory.rows_with(query_[directory.axis]);
+    if (entries.size() > 256) return;
+    for (const std::uint64_t entry : entries) measure(static_cast<Row>(entry));
+    listed_axes_.push_back(directory.axis);
+    rounded_[directory.axis] = -1;
+  }
+
+  HWY_INLINE void measure(Row place) {
+    const std::size_t width = tree_.space.width();
+    for (const std::size_t axis : listed_axes_) {
+      if (tree_.points[place * width + axis] == query_[axis]) return;
+    }
+    offer<metric>(tree_, place, query_, nearest_);
+    work_ += 60 + width;
   }
 
   /// `base` is the distance on the axes that the node's ancestors have fixed.
@@ -46,13 +85,12 @@ class Descent {
     }
     HWY_ALIGN Key keys[most_leaf_rows];
     const std::size_t axes = node.numeric_axes + node.nominal_axes;
-    work += 80 + 2 * node.fixed_axes + 5 * axes;
+    work_ += 80 + 2 * node.fixed_axes + 5 * axes;
     if (node.is_leaf) {
       bound_rows(node, keys);
       for (Key key; (key = smallest<most_leaf_rows>(keys)) <= limit(node, base);) {
         keys[key & lane_bits] = no_key;
-        offer<metric>(tree_, node.first + (key & lane_bits), query_, nearest_);
-        work += 60 + tree_.space.width();
+        measure(node.first + (key & lane_bits));
       }
     } else {
       bound_children(node, keys);
@@ -62,13 +100,6 @@ class Descent {
       }
     }
   }
-
-  std::size_t work = 0;
-
- private:
-  using Floats = hn::CappedTag<float, 8>;
-  using Keys = hn::RebindToSigned<Floats>;
-  using V = hn::Vec<Floats>;
 
   /// The largest key of a lane that may hold a neighbour, every rounding allowed for.
   HWY_INLINE Key limit(const Node& node, double base) const {
@@ -159,23 +190,20 @@ class Descent {
   const Tree& tree_;
   const double* query_;
   Nearest& nearest_;
-  const float* rounded_;
+  /// The axes on which the rows that share the query's code have been measured.
+  std::vector<std::size_t>& listed_axes_;
+  float* rounded_;
   double float_margin_;
+  std::size_t work_ = 0;
 };
-
-template <Metric metric>
-std::size_t descend_by(const Tree& tree, const double* query, Nearest& nearest) {
-  Descent<metric> descent(tree, query, nearest);
-  descent.visit(tree.nodes.span().back(), 0);
-  return descent.work;
-}
 
 }  // namespace
 
 std::size_t descend_with_vectors(const Tree& tree, const double* query, Nearest& nearest) {
+  static thread_local Scratch scratch;
   return tree.space.metric() == Metric::euclidean
-             ? descend_by<Metric::euclidean>(tree, query, nearest)
-             : descend_by<Metric::manhattan>(tree, query, nearest);
+             ? Descent<Metric::euclidean>(tree, query, nearest, scratch).run()
+             : Descent<Metric::manhattan>(tree, query, nearest, scratch).run();
 }
 
 }  // namespace leanset::HWY_NAMESPACE

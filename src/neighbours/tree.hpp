@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "leanset/base/array.hpp"
 #include "leanset/neighbours/nearest.hpp"
@@ -40,6 +42,20 @@ struct Node {
   bool is_leaf;
 };
 
+/// The rows by their code on a nominal axis that has many values, such as addresses. Nearly every
+/// box spans a query's code there, though hardly any row has it, so the boxes alone would not
+/// prune.
+struct Directory {
+  std::size_t axis;
+  /// Rising, with the code in the upper half and the place in the lower.
+  Array<std::uint64_t> entries;
+
+  std::span<const std::uint64_t> rows_with(Code code) const {
+    return std::ranges::equal_range(entries.span(), code, {},
+                                    [](std::uint64_t entry) -> Code { return entry >> 32; });
+  }
+};
+
 /// The nodes only rule rows out. Distances are measured between `points`.
 struct Tree {
   Space space;
@@ -52,6 +68,7 @@ struct Tree {
   Array<std::uint32_t> axes;
   /// Followed by spare cells, so that whole vectors can be loaded.
   Array<float> cells;
+  std::vector<Directory> directories;
 };
 
 Tree build_tree(const Communicator& comm, const Space& space, const Table& table,

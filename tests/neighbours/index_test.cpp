@@ -80,7 +80,8 @@ Search random_search(std::uint64_t seed) {
                      .numeric = random.below(seed % 7 == 0 ? 70 : 7),
                      .nominal = random.below(3),
                      .levels = random.below(2) * (2 + random.below(10)),
-                     .missing = random.below(3) == 0 ? 0.2 : 0};
+                     .missing = random.below(3) == 0 ? 0.2 : 0,
+                     .words = seed % 4 == 0 ? 300U : 4U};
   Table training = scatter(shape, seed);
   shape.rows = 13;
   shape.stretch = 1 + random.below(2);
@@ -125,6 +126,15 @@ TEST(NeighbourIndex, FindsTheSameRowsWhenItTurnsFromTreeToSweep) {
   EXPECT_EQ(search.by_index(), search.by_tree());
 }
 
+TEST(NeighbourIndex, PrunesBesideANominalFeatureOfManyValues) {
+  const Table table = scatter({.rows = 40000, .levels = 0, .words = 20000}, 1);
+  const Space space(Metric::euclidean, table, extents_of(table));
+  std::vector<double> queries;
+  space.locate(table, all_rows(scatter({}, 1)).rows, queries);
+  const double work = NeighbourIndex({}, space, table, all_rows(table)).tree_work(queries, 10);
+  EXPECT_LT(work / 100, NeighbourIndex::sweep_work(space, table.rows()) / 2);
+}
+
 TEST(NeighbourIndex, TellsApartRowsThatSinglePrecisionCannot) {
   std::vector<double> cells{-1e9};
   for (int value = 0; value < 500; ++value) cells.push_back(value * 3);
@@ -154,7 +164,7 @@ TEST(NeighbourIndex, TakesTheLargestAndSmallestNumbers) {
 
 TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
   for (const std::size_t rows : {5, 5000, 40000}) {
-    ScatterShape shape{.rows = rows, .numeric = 5, .levels = 30, .missing = 0.05};
+    ScatterShape shape{.rows = rows, .numeric = 5, .levels = 30, .missing = 0.05, .words = 999};
     const Table training = scatter(shape, rows);
     shape.rows = 200;
     const Search search{training, scatter(shape, 1), Metric::manhattan, 10};

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "leanset/table/distinct.hpp"
+#include "select/queries.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
 
@@ -131,6 +132,19 @@ TEST(Ranking, SampledScoresStrayByTheirStandardErrors) {
   }
   EXPECT_NEAR(queries, 1200, 15);
   EXPECT_NEAR(std::sqrt(squares), 1, 0.2);
+}
+
+TEST(RankingOnRanks, ManyRowsGetFewerQueriesOnlyIfTheTreeCannotPrune) {
+  const auto queries_for = [](const Communicator& comm, const Table& table) {
+    const Space space(Metric::manhattan, table, extents_of(table));
+    return default_queries(comm, shard_of(comm, table), space);
+  };
+  const Table wide = scatter({.rows = 300'000, .numeric = 24, .nominal = 0, .levels = 50}, 1);
+  const std::int64_t bounded = queries_for(world(), wide);
+  EXPECT_THAT(bounded, testing::AllOf(testing::Gt(100'000), testing::Lt(200'000)));
+  EXPECT_EQ(bounded, queries_for({}, wide));
+  const std::vector<std::size_t> few{0, 1, 2, 3};
+  EXPECT_EQ(queries_for(world(), take_features(wide, few)), 250'000);
 }
 
 TEST(Ranking, SpreadsMissingCellsOverTheValues) {

@@ -20,6 +20,8 @@ struct ScatterShape {
   double missing = 0;
   /// Numbers are stretched by this about their middle, as test rows may be.
   double stretch = 1;
+  /// The values of a nominal feature, of which the first are the commonest.
+  std::size_t words = 4;
 };
 
 /// Weighted random rows, whose class depends in part on the first number.
@@ -41,9 +43,12 @@ inline Table scatter(const ScatterShape& shape, std::uint64_t seed) {
   }
   for (std::size_t feature = 0; feature < shape.nominal; ++feature) {
     Column column{.name = "w" + std::to_string(feature)};
-    column.words = std::vector<std::string>{"", "a", "b", "c", "d"};
-    column.codes = Codes::make(5, shape.rows, [&](std::size_t) {
-      return random.uniform() < shape.missing ? missing_code : 1 + random.below(4);
+    std::vector<std::string> words{""};
+    while (words.size() <= shape.words) words.push_back(std::to_string(100000 + words.size()));
+    column.words = std::move(words);
+    column.codes = Codes::make(shape.words + 1, shape.rows, [&](std::size_t) {
+      const double skewed = std::pow(random.uniform(), 3) * static_cast<double>(shape.words);
+      return random.uniform() < shape.missing ? missing_code : 1 + static_cast<Code>(skewed);
     });
     table.features.push_back(column);
   }
