@@ -10,6 +10,8 @@ namespace {
 
 /// Getting the rows ready for a sweep costs as much as sweeping them with this many queries.
 constexpr double sweep_overhead = 24;
+/// The tree may fall behind by this many swept queries before it is given up.
+constexpr double patience = 8;
 
 }  // namespace
 
@@ -48,7 +50,7 @@ void NeighbourIndex::search(std::span<const double> queries, std::span<Nearest> 
     // Both ways find the same rows. Sweep once the tree has proved to be the slower one.
     const auto left = static_cast<double>(nearest.size() - done);
     const auto tried = static_cast<double>(done);
-    if (work > (tried + sweep_overhead) * per_query &&
+    if (work > (tried + patience) * per_query &&
         work / tried * left > (left + sweep_overhead) * per_query) {
       sweep(*tree_, queries.subspan(done * width), nearest.subspan(done));
       return;
