@@ -1,7 +1,6 @@
 #include "leanset/archive/comparison.hpp"
 
 #include <array>
-#include <limits>
 #include <string_view>
 
 #include "leanset/classify/metrics.hpp"
@@ -25,8 +24,7 @@ void lay_out_metrics(const ArchiveLayout& group, const Comparison& comparison) {
   };
   const auto detection = [&](std::string_view name, double Detection::* rate) {
     metric(name, [&](auto confusion) {
-      return comparison.has_normal_class ? score_detection(confusion).*rate
-                                         : std::numeric_limits<double>::quiet_NaN();
+      return score_detection(confusion, comparison.has_normal_class).*rate;
     });
   };
   metric("accuracy", [](auto confusion) { return score(confusion).accuracy(); });

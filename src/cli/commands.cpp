@@ -12,6 +12,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   commands.push_back(rank_command());
   commands.push_back(reduce_command());
   commands.push_back(apply_command());
+  commands.push_back(compare_command());
   commands.push_back(report_command());
   commands.push_back(synth_command());
   return commands;

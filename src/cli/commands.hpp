@@ -14,6 +14,7 @@ std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> rank_command();
 std::unique_ptr<Command> reduce_command();
 std::unique_ptr<Command> apply_command();
+std::unique_ptr<Command> compare_command();
 std::unique_ptr<Command> report_command();
 std::unique_ptr<Command> synth_command();
 

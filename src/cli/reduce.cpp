@@ -1,4 +1,5 @@
 #include "cli/commands.hpp"
+#include "cli/hdr_options.hpp"
 #include "cli/ranking_options.hpp"
 #include "cli/shared_options.hpp"
 #include "cli/test_rows.hpp"
@@ -25,13 +26,9 @@ class ReduceCommand : public Command {
     options.insert(
         options.end(),
         {{"-k", "N", "the most bins for a numeric feature (25)", &bins_, {}, 1},
-         {"--scale",
-          "HOW",
-          "what is binned; auto, the default, is asinh for heavy tails:",
-          &scale_,
-          {scale_names.begin(), scale_names.end()}},
+         scale_option(scale_),
          {"--originals", "", "keep one original row for each set of merged rows", &originals_},
-         {"--no-weights", "", "forget how many rows were merged, as the paper does", &no_weights_},
+         no_weights_option(no_weights_),
          {"--condense", "", "then keep only the rows that 1-NN needs", &condense_},
          {"--min-per-class",
           "N",

@@ -20,6 +20,7 @@ constexpr Section sections[] = {
     {"reduction", summarise_reduction},
     {"baseline", summarise_assessment},
     {"evaluation", summarise_evaluation},
+    {"comparison", summarise_comparison},
     {"curve", summarise_curve},
     {"points", summarise_fit},
     {"forecast", summarise_forecast},

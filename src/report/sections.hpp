@@ -18,6 +18,7 @@ void summarise_search(const Group& archive, Summary& summary);
 void summarise_reduction(const Group& archive, Summary& summary);
 void summarise_assessment(const Group& archive, Summary& summary);
 void summarise_evaluation(const Group& archive, Summary& summary);
+void summarise_comparison(const Group& archive, Summary& summary);
 void summarise_timing(const Group& archive, Summary& summary);
 
 }  // namespace leanset

@@ -1,0 +1,248 @@
+#include "leanset/reduce/compare.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+#include <optional>
+#include <utility>
+
+#include "leanset/classify/evaluation.hpp"
+#include "leanset/reduce/rival.hpp"
+#include "leanset/reduce/search.hpp"
+#include "leanset/table/distinct.hpp"
+#include "leanset/table/split.hpp"
+
+namespace leanset {
+namespace {
+
+using Method = ReductionMethod;
+
+std::vector<Configuration> plan(const CompareOptions& options) {
+  std::vector<Configuration> planned{{"no reduction", Method::none}};
+  for (const int k : options.bins) planned.push_back({fmt::format("HDR k={}", k), Method::hdr, k});
+  planned.push_back({fmt::format("random, as k={}", options.bins.back()), Method::random_sample});
+  planned.push_back({"OneR + AP", Method::rival});
+  planned.push_back({"auto for " + options.classifiers.front().name, Method::automatic});
+  planned.push_back({"random, as auto", Method::random_sample});
+  return planned;
+}
+
+template <class T>
+struct Timed {
+  T value;
+  double seconds;
+};
+
+/// Until the slowest rank is done.
+auto timed(const Communicator& comm, auto work) {
+  comm.barrier();
+  const double start = seconds_now();
+  auto value = work();
+  comm.barrier();
+  return Timed<decltype(value)>{std::move(value), seconds_now() - start};
+}
+
+/// The reductions of one set of rows. They share a ranking, but each one's time includes it, and
+/// the search for distinct rows, as if it had run alone.
+class Reducer {
+ public:
+  Reducer(const Communicator& comm, Timed<Shard> distinct, const CompareOptions& options)
+      : comm_(comm), distinct_(std::move(distinct)), options_(options) {}
+
+  Timed<Reduction> by_hdr(int bins) {
+    HdrOptions settings = options_.hdr;
+    settings.bins = bins;
+    return after_ranking([&](const Ranking& ranking) {
+      return hdr(comm_, distinct_.value, ranking, settings, silent_);
+    });
+  }
+
+  Timed<Reduction> by_search() {
+    SearchOptions search{.classifier = options_.classifiers.front()};
+    search.start.thinning.seed = options_.seed;
+    return after_ranking([&](const Ranking& ranking) {
+      return reduce_automatically(comm_, distinct_.value, ranking, search, silent_).reduction;
+    });
+  }
+
+  Timed<RivalReduction> by_rival(const Table& whole, std::size_t features,
+                                 std::int64_t rows) const {
+    auto result = timed(
+        comm_, [&] { return reduce_by_exemplars(comm_, whole, {features, rows, options_.seed}); });
+    result.seconds += distinct_.seconds;
+    if (!options_.hdr.weights) result.value.table.weights = {};
+    return result;
+  }
+
+ private:
+  Timed<Reduction> after_ranking(const std::function<Reduction(const Ranking&)>& reduce) {
+    if (!ranking_) {
+      ranking_ = timed(
+          comm_, [&] { return rank_features(comm_, distinct_.value, options_.ranking, silent_); });
+    }
+    auto result = timed(comm_, [&] { return reduce(ranking_->value); });
+    result.seconds += distinct_.seconds + ranking_->seconds;
+    return result;
+  }
+
+  const Communicator& comm_;
+  Timed<Shard> distinct_;
+  const CompareOptions& options_;
+  std::optional<Timed<Ranking>> ranking_;
+  Monitor silent_;
+};
+
+/// What a configuration trains and tests on.
+struct Reduced {
+  Table training;
+  Table test;
+  std::int64_t rows = 0;
+  double seconds = 0;
+};
+
+/// `match` is the configuration whose size the rival or a random sample is to have.
+Reduced reduce_as(const Communicator& comm, const Configuration& planned,
+                  const Configuration& match, const ComparedRows& rows, Reducer& reducer,
+                  std::uint64_t seed) {
+  if (planned.method == Method::none) {
+    return {rows.training, rows.test, comm.sum(rows.input.table.rows())};
+  }
+  if (planned.method == Method::random_sample) {
+    const auto sample = timed(comm, [&] {
+      return take_rows(rows.training, stratified_sample(rows.training, match.rows, seed));
+    });
+    const Table& table = sample.value;
+    return {table, rows.test, std::reduce(table.weights.begin(), table.weights.end()),
+            sample.seconds};
+  }
+  if (planned.method == Method::rival) {
+    const auto [kept, seconds] = reducer.by_rival(rows.training, match.features, match.rows);
+    return {kept.table,
+            whole_distinct_rows(comm, shard_of(comm, take_features(rows.test, kept.features))),
+            static_cast<std::int64_t>(kept.table.rows()), seconds};
+  }
+  const auto [reduction, seconds] =
+      planned.method == Method::automatic ? reducer.by_search() : reducer.by_hdr(planned.bins);
+  return {whole_distinct_rows(comm, reduction.rows),
+          whole_distinct_rows(comm, apply_reduction(reduction, shard_of(comm, rows.test))),
+          comm.sum(reduction.rows.table.rows()), seconds};
+}
+
+/// `count` of the rows, evenly spaced, so that a file sorted by class keeps its mix.
+Shard spaced_rows(const Communicator& comm, const Shard& shard, std::uint64_t count) {
+  const std::uint64_t total = comm.sum(shard.table.rows());
+  std::vector<Row> taken;
+  Row row = 0;
+  for (const Run& run : shard.runs) {
+    for (std::uint64_t position = run.first; position < run.end(); ++position, ++row) {
+      if (static_cast<__uint128_t>(position) * count % total < count) taken.push_back(row);
+    }
+  }
+  return take_rows(comm, shard, taken);
+}
+
+/// The seconds of HDR at each k, then of the rival.
+std::vector<double> time_volume(const Communicator& comm, const Shard& input, std::int64_t volume,
+                                const CompareOptions& options) {
+  const Shard part = spaced_rows(comm, input, volume);
+  const auto distinct = timed(comm, [&] { return distinct_rows(comm, part); });
+  Reducer reducer(comm, distinct, options);
+  std::vector<double> seconds;
+  Timed<Reduction> last{};
+  for (const int bins : options.bins) seconds.push_back((last = reducer.by_hdr(bins)).seconds);
+  const std::int64_t rows = comm.sum(last.value.rows.table.rows());
+  const Table whole = replicate(comm, distinct.value);
+  seconds.push_back(reducer.by_rival(whole, last.value.columns.size(), rows).seconds);
+  return seconds;
+}
+
+Comparison begin_comparison(const ComparedRows& rows, const CompareOptions& options) {
+  Comparison comparison{rows.test.classes, rows.training.has_normal_class};
+  for (const auto& classifier : options.classifiers) {
+    comparison.classifiers.push_back(classifier.name);
+  }
+  const std::size_t classes = comparison.classes.size();
+  comparison.confusion = Grid<Weight>({0, options.classifiers.size(), classes, classes});
+  comparison.training_seconds = Grid<double>({0, options.classifiers.size()});
+  comparison.classification_seconds = comparison.training_seconds;
+  return comparison;
+}
+
+void add_configuration(const Communicator& comm, Configuration configuration,
+                       const Reduced& reduced, const CompareOptions& options,
+                       Comparison& comparison) {
+  configuration.rows = reduced.rows;
+  configuration.features = static_cast<std::int64_t>(reduced.training.features.size());
+  configuration.reduction_seconds = reduced.seconds;
+  comparison.configurations.push_back(std::move(configuration));
+  for (const ClassifierOptions& classifier : options.classifiers) {
+    const Evaluation result =
+        evaluate(comm, reduced.training, reduced.test, classifier, options.seed);
+    auto& cells = comparison.confusion.values;
+    cells.insert(cells.end(), result.confusion.values.begin(), result.confusion.values.end());
+    comparison.training_seconds.values.push_back(result.training_seconds);
+    comparison.classification_seconds.values.push_back(result.classification_seconds);
+  }
+  ++comparison.confusion.shape[0];
+  ++comparison.training_seconds.shape[0];
+  ++comparison.classification_seconds.shape[0];
+}
+
+void add_volume(std::int64_t volume, const std::vector<double>& seconds, Comparison& comparison) {
+  if (comparison.volumes.empty()) {
+    for (const Configuration& done : comparison.configurations) {
+      if (done.method == Method::hdr || done.method == Method::rival)
+        comparison.timed.push_back(done.name);
+    }
+  }
+  comparison.volumes.push_back(volume);
+  Grid<double>& grid = comparison.volume_seconds;
+  grid.shape = {comparison.volumes.size(), seconds.size()};
+  grid.values.insert(grid.values.end(), seconds.begin(), seconds.end());
+}
+
+/// The size of the root's latest HDR or search: only the root has what an earlier run finished.
+Configuration size_to_match(const Communicator& comm, const Comparison& comparison) {
+  std::vector<std::int64_t> size(2);
+  for (const Configuration& done : comparison.configurations) {
+    if (done.method == Method::hdr || done.method == Method::automatic)
+      size = {done.rows, done.features};
+  }
+  size = comm.broadcast(size);
+  return {.rows = size[0], .features = size[1]};
+}
+
+}  // namespace
+
+ComparedRows prepare_comparison(const Communicator& comm, Shard training, Shard test) {
+  const auto [distinct, seconds] = timed(comm, [&] { return distinct_rows(comm, training); });
+  return {std::move(training), distinct, seconds, replicate(comm, distinct),
+          whole_distinct_rows(comm, std::move(test))};
+}
+
+bool compare(const Communicator& comm, const ComparedRows& rows, const CompareOptions& options,
+             Comparison& comparison, const std::function<bool()>& go_on, Monitor& monitor) {
+  const std::vector<Configuration> planned = plan(options);
+  const std::size_t steps = planned.size() + options.volumes.size();
+  const std::size_t done =
+      comm.all_gather_one(comparison.configurations.size() + comparison.volumes.size()).front();
+  if (comparison.configurations.empty()) comparison = begin_comparison(rows, options);
+  comparison.one_r = one_r_scores(comm, rows.training);
+
+  Reducer reducer(comm, {rows.distinct, rows.distinct_seconds}, options);
+  for (std::size_t step = done; step < steps; ++step) {
+    monitor.progress("comparing", static_cast<double>(step) / static_cast<double>(steps));
+    if (step < planned.size()) {
+      const Configuration match = size_to_match(comm, comparison);
+      const Reduced reduced = reduce_as(comm, planned[step], match, rows, reducer, options.seed);
+      add_configuration(comm, planned[step], reduced, options, comparison);
+    } else {
+      const std::int64_t volume = options.volumes[step - planned.size()];
+      add_volume(volume, time_volume(comm, rows.input, volume, options), comparison);
+    }
+    if (!go_on() && step + 1 < steps) return false;
+  }
+  return true;
+}
+
+}  // namespace leanset
