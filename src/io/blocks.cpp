@@ -137,10 +137,13 @@ std::optional<Header> BlockReader::next_header() {
   if (comm_.is_root()) taken_ = offset_;
 
   constexpr std::size_t usual_compression = 40;
+  constexpr std::size_t most_guessed_cells = 1 << 25;
   const std::size_t row_bytes = std::max(
       2 * header->fields.size(), (length - offset_) / (1 + count_lines(text.substr(offset_))));
   const std::size_t rows = file_ ? size() / row_bytes : 0;
-  expected_rows_ = is_plain_ ? rows : std::min<std::size_t>(rows * usual_compression, 1 << 20);
+  expected_rows_ = is_plain_ ? rows
+                             : std::min(rows * usual_compression,
+                                        most_guessed_cells / (1 + header->fields.size()));
   return header;
 }
 

@@ -1,6 +1,7 @@
 #include "io/classes.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
@@ -182,6 +183,14 @@ Renaming binary_classes(const Renaming& seen, const Plan& plan, const ReadOption
 }
 
 }  // namespace
+
+void check_class_scheme(const std::string& scheme) {
+  const Names schemes = {"", "raw", "family", "binary"};
+  if (std::ranges::count(schemes, scheme) == 0 && access(scheme.c_str(), F_OK) != 0) {
+    throw UsageError(fmt::format("--classes {}: must be raw, family, binary or a file that exists",
+                                 shown(scheme)));
+  }
+}
 
 Classes make_classes(const std::vector<Label>& labels, const Plan& plan, const ReadOptions& options,
                      Monitor& monitor) {

@@ -24,6 +24,9 @@ struct Classes {
   bool has_normal = false;
 };
 
+/// Refuses a --classes that is neither a scheme nor a file.
+void check_class_scheme(const std::string& scheme);
+
 /// The classes of training data, as the options and the layout ask.
 Classes make_classes(const std::vector<Label>& labels, const Plan& plan, const ReadOptions& options,
                      Monitor& monitor);

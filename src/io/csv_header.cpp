@@ -70,7 +70,9 @@ Sample take_sample(const Opening& opening, std::size_t at, char separator) {
   std::size_t bytes = 0;
   while (at < opening.text.size() && !sample.sufficient) {
     const std::string_view rest = opening.text.substr(at);
-    Record record{.begin = at, .is_comment = rest.starts_with('#') || rest.starts_with('%')};
+    // Further down, #ff0000 or %20 may well be a row's first cell.
+    const bool is_marked = rest.starts_with('#') || rest.starts_with('%');
+    Record record{.begin = at, .is_comment = is_marked && (counted == 0 || rest.starts_with("# "))};
     std::size_t length =
         record.is_comment ? next_line(rest, 0) : record_length(rest, sample.dialect);
     if (length == 0 && !opening.complete && rest.size() < longest_record / 2) break;
@@ -133,6 +135,13 @@ std::optional<std::size_t> find_names(Sample& sample) {
   const std::span<Record> records = sample.records;
   std::size_t top = 0;
   while (top + 1 < records.size() && may_be_title(records[top], sample.width)) ++top;
+  // A title may have several separators. Only names above a row with numbers prove it to be one.
+  std::size_t full = top;
+  while (full + 1 < records.size() && records[full].cells.size() != sample.width) ++full;
+  if (full + 1 < records.size() && std::ranges::any_of(records[full + 1].cells, is_number) &&
+      looks_like_names(records[full], records.subspan(full + 1))) {
+    return full;
+  }
   if (looks_like_names(records[top], records.subspan(top + 1))) return top;
   if (top == 0 || filled_cells(records[top - 1]) != sample.width) return std::nullopt;
   // NumPy writes the names as a comment.
@@ -147,7 +156,9 @@ std::optional<std::size_t> find_names(Sample& sample) {
 // row is passed over, so that a damaged first row is reported.
 std::size_t find_first_row(const Sample& sample) {
   const auto is_preamble = [&](const Record& record) {
-    if (record.is_comment) return record.cells.size() != sample.width || is_word(record.cells[1]);
+    if (record.is_comment) {
+      return record.cells.size() != sample.width || record.cells.front().starts_with("# ");
+    }
     const std::size_t filled = filled_cells(record);
     return filled > 0 && is_word(record.cells.front()) &&
            (record.cells.size() == 1 || 4 * filled <= sample.width + 1);

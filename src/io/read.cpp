@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "io/blocks.hpp"
+#include "io/classes.hpp"
 #include "io/coder.hpp"
 #include "io/conform.hpp"
 #include "io/layouts.hpp"
@@ -159,6 +160,7 @@ void summarise(const Communicator& comm, const Plan& plan, const ReadOptions& op
 Data read_data(const Communicator& comm, const std::vector<std::string>& paths,
                const ReadOptions& options, Monitor& monitor) {
   return monitor.time(comm, "read", [&] {
+    io::check_class_scheme(options.classes);
     io::Reading reading(comm, options, std::nullopt);
     Data data = reading.read(paths);
     io::settle_training(comm, reading.plan(), options, reading.raw(), data, monitor);

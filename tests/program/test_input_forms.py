@@ -47,6 +47,7 @@ FORMS = {
     "no last line end": CLEAN[:-1],
     "empty rows": "\n" + lines(end="\n\n,,,\n"),
     "title": "Flows, March\nSource: lab,,,\n# made by a script\n\n" + CLEAN,
+    "title with commas": "Flows, second try, March\n" + CLEAN,
     "separator hint": "sep=;\n" + lines(separator=";"),
     "header as a comment": "# " + CLEAN,
     "trailing separator": lines(end=",\n"),
@@ -112,6 +113,11 @@ def test_without_a_header_no_row_is_lost(title, clean, write):
     rows, classes, counts, inspection = reading(write(title + lines(ROWS)))
     assert (rows, classes, counts) == clean[:3]
     assert inspection["features"] == ["column_1", "column_2", "column_3"]
+
+
+@pytest.mark.parametrize("header", ["", "tag,proto,size,label\n"])
+def test_rows_that_start_like_comments_are_rows(header):
+    assert reading("-", stdin=header + "#a,tcp,1,x\n#b,udp,2,y\n" * 40)[0] == 80
 
 
 def test_repeated_and_empty_names(write):

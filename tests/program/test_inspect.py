@@ -84,6 +84,7 @@ def test_class_schemes(tmp_path):
     binary = data_of(path, "--classes", "binary", "--normal", "ok")
     assert (binary["classes"], binary["class_counts"]) == (["normal", "attack"], [20, 40])
     assert "--normal" in refusal("inspect", path, "--classes", "binary", status=2)
+    assert "must be raw" in refusal("inspect", path, "--classes", "famly", status=2)
     assert "families" in refusal("inspect", path, "--classes", "family", status=2)
     (tmp_path / "map.csv").write_text("ok,benign\nscan,probe\n")
     assert "no class for 'Web" in refusal("inspect", path, "--classes", tmp_path / "map.csv")
