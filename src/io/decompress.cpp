@@ -28,7 +28,7 @@ class Gzip final : public Source {
  public:
   explicit Gzip(std::unique_ptr<File> file) : file_(std::move(file)) {
     isal_inflate_init(&state_);
-    state_.crc_flag = ISAL_GZIP;
+    read_header();
   }
 
   std::size_t read(std::span<char> into) override {
@@ -40,7 +40,7 @@ class Gzip final : public Source {
         if (!more) break;
         // Files that were compressed one by one and then joined.
         isal_inflate_reset(&state_);
-        state_.crc_flag = ISAL_GZIP;
+        read_header();
       }
       const int status = isal_inflate(&state_);
       if (status != ISAL_DECOMP_OK) {
@@ -56,6 +56,18 @@ class Gzip final : public Source {
   std::string name() const override { return file_->name(); }
 
  private:
+  // Left to itself, isal_inflate forgets the flags of a header that spans two reads.
+  void read_header() {
+    isal_gzip_header header{};
+    int status = ISAL_END_INPUT;
+    while (status == ISAL_END_INPUT) {
+      if (state_.avail_in == 0 && !refill()) refuse_damaged(name(), "it ends early");
+      status = isal_read_gzip_header(&state_, &header);
+    }
+    if (status != ISAL_DECOMP_OK) refuse_damaged(name(), "it is not valid gzip");
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
+  }
+
   bool refill() {
     state_.next_in = reinterpret_cast<std::uint8_t*>(buffer_.data());
     state_.avail_in = file_->read(buffer_);
