@@ -73,7 +73,7 @@ def test_gaussian_nb_is_gaussian_times_categorical(tmp_path, classes):
 def test_gaussian_nb_skips_missing_cells(tmp_path):
     training, test = (frame.drop(columns="service") for frame in sets(3))
     test[["x0", "x7"]] = np.nan
-    training.loc[::3, "x5"] = np.nan
+    training.loc[::3, "x5"] = test.loc[::2, "x6"] = np.nan
     rows = copies(training)
     by_class = rows.groupby("class")[NUMBERS]
     variances = by_class.var(ddof=0) + 1e-9 * rows[NUMBERS].var(ddof=0).max()

@@ -24,7 +24,7 @@ def rows(synth):
 
 @pytest.fixture(scope="module")
 def job(rows):
-    return ["compare", *rows, "-k", "2,3", "--volumes", "50%,100%"]
+    return ["compare", *rows, "-k", "2,3", "--volumes", "10%:100%:10%"]
 
 
 @pytest.fixture(scope="module")
@@ -52,9 +52,9 @@ def test_the_rival_and_the_control_match_the_largest_k(unbroken):
     assert table["rows"][3] == table["rows"][2]
     assert table["rows"][4] == pytest.approx(table["rows"][2], rel=0.1)
     assert table["features"][4] == table["features"][2]
-    assert table["volumes"] == [1500, 3000]
+    assert table["volumes"] == list(range(300, 3001, 300))
     assert table["timed"] == ["HDR k=2", "HDR k=3", "OneR + AP"]
-    assert np.shape(table["volume_seconds"]) == (2, 3)
+    assert np.shape(table["volume_seconds"]) == (10, 3)
 
 
 def test_report_prints_the_tables_again(unbroken):
@@ -81,7 +81,8 @@ def test_a_stopped_run_resumes_at_another_rank_count(tmp_path, job, unbroken):
 
 def test_a_checkpoint_of_other_test_rows_is_not_used(tmp_path, synth):
     test, archive = tmp_path / "test.csv", tmp_path / "comparison.h5"
-    job = ["compare", synth(3000), "--test", shutil.copy(synth(2000, seed=2), test)]
+    job = ["compare", synth(3000), "--test", shutil.copy(synth(2000, seed=2), test),
+           "--volumes", "10%:100%:10%"]
     interrupt(job, archive)
     shutil.copy(synth(2000, seed=3), test)
     assert "resuming" not in run(*job, "-o", archive).stderr

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <type_traits>
+#include <cmath>
+#include <limits>
+#include <new>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "classify/gaussian_nb/costs.cpp"
@@ -16,87 +18,113 @@ namespace hn = hwy::HWY_NAMESPACE;
 
 using Doubles = hn::CappedTag<double, class_lanes>;
 
-constexpr std::size_t block_rows = 128;
+constexpr std::size_t block_rows = 256;
+using Block = std::array<double, block_rows>;
 
-/// `width` is a constant for the commonest class counts, which unrolls the loops over classes.
-HWY_INLINE void add_terms(const Costs& costs, std::span<const std::uint32_t> slots, auto width,
-                          double* HWY_RESTRICT sum) {
+/// Sums the base and the terms of `count` vectors of classes, from class `first` on, in registers.
+/// `sums` is [class][row].
+template <std::size_t count>
+HWY_INLINE void add_terms(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
+                          std::size_t first, Block* HWY_RESTRICT sums) {
   static_assert(SparseRows::stride == 4);
   const Doubles d;
-  const double* const terms = costs.terms.data();
-  for (std::size_t c = 0; c < width; c += hn::Lanes(d)) {
-    hn::StoreU(hn::LoadU(d, &costs.base[c]), d, sum + c);
-  }
-  for (std::size_t i = 0; i < slots.size(); i += SparseRows::stride) {
-    std::array<const double*, SparseRows::stride> term;
-    for (std::size_t j = 0; j < term.size(); ++j) term[j] = terms + slots[i + j] * width;
-    for (std::size_t c = 0; c < width; c += hn::Lanes(d)) {
-      const auto first = hn::Add(hn::LoadU(d, term[0] + c), hn::LoadU(d, term[1] + c));
-      const auto second = hn::Add(hn::LoadU(d, term[2] + c), hn::LoadU(d, term[3] + c));
-      hn::StoreU(hn::Add(hn::LoadU(d, sum + c), hn::Add(first, second)), d, sum + c);
+  const std::size_t lanes = hn::Lanes(d);
+  const std::size_t width = costs.base.size();
+  const double* const base = &costs.base[first];
+  const double* const terms = &costs.terms[first];
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const auto slots = sparse.of(rows[i]);
+    auto sum0 = hn::LoadU(d, base);
+    auto sum1 = count > 1 ? hn::LoadU(d, base + lanes) : sum0;
+    auto sum2 = count > 2 ? hn::LoadU(d, base + 2 * lanes) : sum0;
+    for (std::size_t j = 0; j < slots.size(); j += SparseRows::stride) {
+      const auto four_terms = [&](std::size_t lane) HWY_ATTR {
+        const auto term = [&](std::size_t k)
+                              HWY_ATTR { return hn::Load(d, terms + slots[j + k] * width + lane); };
+        return hn::Add(hn::Add(term(0), term(1)), hn::Add(term(2), term(3)));
+      };
+      sum0 = hn::Add(sum0, four_terms(0));
+      if constexpr (count > 1) sum1 = hn::Add(sum1, four_terms(lanes));
+      if constexpr (count > 2) sum2 = hn::Add(sum2, four_terms(2 * lanes));
     }
+    alignas(32) std::array<double, 3 * class_lanes> row;
+    hn::Store(sum0, d, row.data());
+    hn::Store(sum1, d, &row[lanes]);
+    hn::Store(sum2, d, &row[2 * lanes]);
+    for (std::size_t c = 0; c < count * lanes; ++c) sums[first + c][i] = row[c];
   }
 }
 
-template <class T>
-HWY_INLINE void add_bell(const Costs::Bell& bell, const T* codes, std::span<const Row> rows,
-                         auto width, double* HWY_RESTRICT sums) {
-  const Doubles d;
-  // Apart from the arithmetic, so that many look-ups in a large dictionary are under way at once.
-  std::array<double, block_rows> values;
+/// From here on a vector holds one class of several rows.
+HWY_INLINE void add_bell(const Costs::Bell& bell, std::size_t classes, std::span<const Row> rows,
+                         Block* HWY_RESTRICT sums) {
+  const hn::CappedTag<double, block_rows> d;
+  alignas(64) Block values;
+  std::fill(values.begin() + rows.size(), values.end(), 0);
   const double* const numbers = bell.column->numbers.data();
-  for (std::size_t i = 0; i < rows.size(); ++i) values[i] = numbers[codes[rows[i]]];
-
-  for (std::size_t c = 0; c < width; c += hn::Lanes(d)) {
-    const auto mean = hn::LoadU(d, &bell.mean[c]);
-    const auto slope = hn::LoadU(d, &bell.slope[c]);
-    const auto offset = hn::LoadU(d, &bell.offset[c]);
+  const bool has_missing = bell.column->codes.visit([&](auto codes) {
+    Code least = std::numeric_limits<Code>::max();
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const auto value = hn::Set(d, values[i]);
+      const Code code = codes[rows[i]];
+      values[i] = numbers[code];
+      least = std::min(least, code);
+    }
+    return least == missing_code;
+  });
+
+  for (std::size_t c = 0; c < classes; ++c) {
+    const auto mean = hn::Set(d, bell.mean[c]);
+    const auto slope = hn::Set(d, bell.slope[c]);
+    const auto refund = hn::Set(d, -bell.offset[c]);
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < block_rows; i += hn::Lanes(d)) {
+      const auto value = hn::Load(d, &values[i]);
       const auto distance = hn::Mul(hn::Sub(value, mean), slope);
-      const auto cost = hn::Add(offset, hn::Mul(distance, distance));
-      double* const sum = sums + i * width + c;
-      hn::StoreU(hn::Add(hn::LoadU(d, sum), hn::IfThenElseZero(hn::Eq(value, value), cost)), d,
-                 sum);
+      auto cost = hn::Mul(distance, distance);
+      if (has_missing) cost = hn::IfThenElse(hn::Eq(value, value), cost, refund);
+      hn::Store(hn::Add(hn::Load(d, &sums[c][i]), cost), d, &sums[c][i]);
     }
   }
 }
 
-void classify(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows, auto width,
-              ClassId* out) {
-  std::vector<double> sums(block_rows * width);
-  for (std::size_t first = 0; first < rows.size(); first += block_rows) {
-    const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      add_terms(costs, sparse.of(block[i]), width, &sums[i * width]);
+HWY_INLINE Block cheapest(const Costs& costs, const Block* sums) {
+  const hn::CappedTag<double, block_rows> d;
+  Block labels;
+  for (std::size_t i = 0; i < block_rows; i += hn::Lanes(d)) {
+    auto least = hn::Set(d, std::numeric_limits<double>::infinity());
+    auto label = hn::Set(d, costs.first_class);
+    for (std::size_t c = 0; c < costs.classes; ++c) {
+      const auto sum = hn::Load(d, &sums[c][i]);
+      const auto is_less = hn::Lt(sum, least);
+      label = hn::IfThenElse(is_less, hn::Set(d, c), label);
+      least = hn::IfThenElse(is_less, sum, least);
     }
-    for (const auto& bell : costs.bells) {
-      bell.column->codes.visit(
-          [&](auto codes) HWY_ATTR { add_bell(bell, codes.data(), block, width, sums.data()); });
-    }
-    for (std::size_t i = 0; i < block.size(); ++i) {
-      const double* const sum = &sums[i * width];
-      double least = sum[0];
-      std::size_t cheapest = 0;
-      for (std::size_t c = 1; c < costs.classes; ++c) {
-        cheapest += (c - cheapest) * (sum[c] < least);
-        least = std::min(least, sum[c]);
-      }
-      *out++ = static_cast<ClassId>(cheapest);
-    }
+    hn::StoreU(label, d, &labels[i]);
   }
+  return labels;
 }
 
 }  // namespace
 
 void classify_rows(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
                    ClassId* out) {
-  const std::size_t width = costs.base.size();
-  if (width == 4)
-    return classify(costs, sparse, rows, std::integral_constant<std::size_t, 4>(), out);
-  if (width == 8)
-    return classify(costs, sparse, rows, std::integral_constant<std::size_t, 8>(), out);
-  classify(costs, sparse, rows, width, out);
+  const std::size_t lanes = hn::Lanes(Doubles());
+  const auto memory = aligned_zeros(costs.base.size() * block_rows);
+  auto* const sums = reinterpret_cast<Block*>(memory.get());
+  for (std::size_t first = 0; first < rows.size(); first += block_rows) {
+    const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
+    for (std::size_t c = 0; c < costs.classes; c += 3 * lanes) {
+      if (costs.classes - c > 2 * lanes) {
+        add_terms<3>(costs, sparse, block, c, sums);
+      } else if (costs.classes - c > lanes) {
+        add_terms<2>(costs, sparse, block, c, sums);
+      } else {
+        add_terms<1>(costs, sparse, block, c, sums);
+      }
+    }
+    for (const auto& bell : costs.bells) add_bell(bell, costs.classes, block, sums);
+    std::copy_n(cheapest(costs, sums).begin(), block.size(), out + first);
+  }
 }
 
 }  // namespace leanset::gaussian_nb::HWY_NAMESPACE
@@ -106,6 +134,22 @@ HWY_AFTER_NAMESPACE();
 namespace leanset::gaussian_nb {
 
 HWY_EXPORT(classify_rows);
+
+AlignedDoubles aligned_zeros(std::size_t count) {
+  auto values = hwy::AllocateAligned<double>(count);
+  if (!values) throw std::bad_alloc();
+  std::fill_n(values.get(), count, 0);
+  return values;
+}
+
+Costs::Costs(const std::vector<Weight>& class_weights, std::size_t slots)
+    : classes(class_weights.size()),
+      first_class(std::ranges::find_if(class_weights, [](Weight weight) { return weight > 0; }) -
+                  class_weights.begin()),
+      base((classes + class_lanes - 1) / class_lanes * class_lanes),
+      terms(aligned_zeros(slots * base.size())) {
+  for (std::size_t c = 0; c < classes; ++c) base[c] = -std::log(class_weights[c]);
+}
 
 std::vector<ClassId> cheapest_classes(const Costs& costs, const SparseRows& sparse,
                                       std::span<const Row> rows) {

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "leanset/table/counts.hpp"
+#include "leanset/table/table.hpp"
+
+namespace leanset::gaussian_nb {
+
+/// Of the cells that are not missing.
+struct Moments {
+  double weight = 0;
+  double mean = 0;
+  double variance = 0;
+};
+
+/// For each of the table's classes: from a numeric feature's counts, or from the sample's rows.
+std::vector<Moments> class_moments(const Table& table, std::size_t feature, const Counts& counts);
+std::vector<Moments> class_moments(const Table& table, std::size_t feature, const Sample& sample);
+
+Moments pool(std::span<const Moments> classes);
+
+}  // namespace leanset::gaussian_nb
