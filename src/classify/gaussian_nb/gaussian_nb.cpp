@@ -59,8 +59,9 @@ class GaussianNaiveBayes : public Classifier {
                        add_nominal(feature, counts, costs);
                      }
                    });
+    const auto rows = uncounted_.empty() ? RowsByClass() : group_by_class(training_, sample);
     const auto read = compute_on_ranks<Moments>(comm, uncounted_.size(), [&](std::size_t i) {
-      return class_moments(training_, uncounted_[i], sample);
+      return class_moments(training_, uncounted_[i], rows);
     });
     for (std::size_t i = 0; i < read.size(); ++i) moments[uncounted_[i]] = read[i];
 

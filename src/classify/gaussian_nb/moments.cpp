@@ -5,51 +5,59 @@
 namespace leanset::gaussian_nb {
 namespace {
 
-/// One pass, with each class's sums taken about its first value so that they do not cancel.
-std::vector<Moments> measure(const Table& table, std::size_t feature, std::size_t cells,
-                             auto cell_at) {
-  struct Sums {
-    Weight weight = 0;
-    double origin = 0;
-    double offsets = 0;
-    double squares = 0;
-  };
-  std::vector<Sums> classes(table.classes.size());
-  const double* const numbers = table.features[feature].numbers.data();
-  for (std::size_t i = 0; i < cells; ++i) {
-    const Count cell = cell_at(i);
-    if (cell.code == missing_code) continue;
-    Sums& sums = classes[cell.label];
-    if (sums.weight == 0) sums.origin = numbers[cell.code];
-    const double offset = numbers[cell.code] - sums.origin;
-    const double weighted = static_cast<double>(cell.weight) * offset;
-    sums.weight += cell.weight;
-    sums.offsets += weighted;
-    sums.squares += weighted * offset;
+/// One pass, with the sums taken about the first value so that they do not cancel.
+class Sums {
+ public:
+  void add(double value, Weight weight) {
+    if (weight_ == 0) origin_ = value;
+    const double offset = value - origin_;
+    const double weighted = static_cast<double>(weight) * offset;
+    weight_ += weight;
+    offsets_ += weighted;
+    squares_ += weighted * offset;
   }
 
-  std::vector<Moments> moments(classes.size());
-  std::ranges::transform(classes, moments.begin(), [](const Sums& sums) -> Moments {
-    if (sums.weight == 0) return {};
-    const auto weight = static_cast<double>(sums.weight);
-    const double mean = sums.offsets / weight;
-    return {weight, sums.origin + mean, std::max(sums.squares / weight - mean * mean, 0.0)};
-  });
-  return moments;
-}
+  Moments moments() const {
+    if (weight_ == 0) return {};
+    const auto weight = static_cast<double>(weight_);
+    const double mean = offsets_ / weight;
+    return {weight, origin_ + mean, std::max(squares_ / weight - mean * mean, 0.0)};
+  }
+
+ private:
+  Weight weight_ = 0;
+  double origin_ = 0;
+  double offsets_ = 0;
+  double squares_ = 0;
+};
 
 }  // namespace
 
 std::vector<Moments> class_moments(const Table& table, std::size_t feature, const Counts& counts) {
-  return measure(table, feature, counts.size(), [&](std::size_t i) { return counts[i]; });
+  std::vector<Sums> sums(table.classes.size());
+  for (const auto [code, label, weight] : counts) {
+    if (code != missing_code) sums[label].add(table.features[feature].numbers[code], weight);
+  }
+  std::vector<Moments> moments(sums.size());
+  std::ranges::transform(sums, moments.begin(), &Sums::moments);
+  return moments;
 }
 
-std::vector<Moments> class_moments(const Table& table, std::size_t feature, const Sample& sample) {
-  return table.features[feature].codes.visit([&](auto codes) {
-    return measure(table, feature, sample.rows.size(), [&](std::size_t i) {
-      return Count{codes[sample.rows[i]], table.labels[sample.rows[i]], sample.weights[i]};
+std::vector<Moments> class_moments(const Table& table, std::size_t feature,
+                                   const RowsByClass& sample) {
+  const Column& column = table.features[feature];
+  std::vector<Moments> moments(table.classes.size());
+  for (std::size_t c = 0; c < sample.labels.size(); ++c) {
+    moments[sample.labels[c]] = column.codes.visit([&](auto codes) {
+      Sums sums;
+      for (std::size_t i = sample.starts[c]; i < sample.starts[c + 1]; ++i) {
+        const Code code = codes[sample.rows[i]];
+        if (code != missing_code) sums.add(column.numbers[code], sample.weights[i]);
+      }
+      return sums.moments();
     });
-  });
+  }
+  return moments;
 }
 
 Moments pool(std::span<const Moments> classes) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "classify/by_class.hpp"
 #include "leanset/table/counts.hpp"
 #include "leanset/table/table.hpp"
 
@@ -17,7 +18,8 @@ struct Moments {
 
 /// For each of the table's classes: from a numeric feature's counts, or from the sample's rows.
 std::vector<Moments> class_moments(const Table& table, std::size_t feature, const Counts& counts);
-std::vector<Moments> class_moments(const Table& table, std::size_t feature, const Sample& sample);
+std::vector<Moments> class_moments(const Table& table, std::size_t feature,
+                                   const RowsByClass& sample);
 
 Moments pool(std::span<const Moments> classes);
 
