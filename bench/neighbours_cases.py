@@ -123,9 +123,12 @@ def knn_wide(bench: Bench) -> None:
 
 @case
 def condense_nsl_kdd(bench: Bench) -> None:
+    """imbalanced-learn parts each class from the rarest alone: the same job only for two."""
     reduced = bench.scratch / "reduced.csv"
-    command: list[Argument] = ["reduce", bench.data / NSL_TRAINING, "--head", 10000]
-    bench.leanset(*command, "--export", reduced, runs=1)
-    rows = len(pl.read_csv(reduced))
-    bench.versus(f"condensing {rows:,} NSL-KDD rows", phase(bench, "thinning", *command, "--condense"),
-                 {"imbalanced-learn": peer_seconds(bench, "condense", reduced)}, 100)
+    for classes in ("binary", "family"):
+        command: list[Argument] = ["reduce", bench.data / NSL_TRAINING, "--head", 10000,
+                                   "--classes", classes]
+        bench.leanset(*command, "--export", reduced, runs=1)
+        bench.versus(f"condensing {len(pl.read_csv(reduced)):,} NSL-KDD rows, {classes} classes",
+                     phase(bench, "thinning", *command, "--condense"),
+                     {"imbalanced-learn": peer_seconds(bench, "condense", reduced)}, 100)

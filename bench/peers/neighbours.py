@@ -68,7 +68,7 @@ def condense_job(x: Any, y: Any, _: int) -> Callable[[], Any]:
 
 
 def main() -> None:
-    frames = [pl.read_csv(path, infer_schema_length=None)
+    frames = [pl.read_csv(path)
               for path in (options.data, options.test) if path]
     if options.job == "faiss":
         frames = [frame.unique() for frame in frames]
