@@ -6,10 +6,7 @@ namespace leanset {
 namespace {
 
 /// A candidate as one row of a table.
-struct Line {
-  std::int64_t rows;
-  double accuracy;
-  double macro_f;
+struct Line : Quality {
   FeatureSet feature_set;
   std::int64_t feature_count;
   int bins;
@@ -24,9 +21,11 @@ struct Line {
 Line line_of(const Candidate& candidate) {
   const auto& [feature_set, feature_count, options, quality] = candidate;
   const Thinning& thinning = options.thinning;
-  return {quality.rows,      quality.accuracy,       quality.macro_f,   feature_set,
-          feature_count,     options.bins,           options.scale,     thinning.sample.value_or(0),
-          thinning.condense, thinning.drop_outvoted, thinning.tolerance};
+  return {quality,           feature_set,
+          feature_count,     options.bins,
+          options.scale,     thinning.sample.value_or(0),
+          thinning.condense, thinning.drop_outvoted,
+          thinning.tolerance};
 }
 
 Candidate candidate_of(const Line& line) {
@@ -36,7 +35,7 @@ Candidate candidate_of(const Line& line) {
   return {line.feature_set,
           line.feature_count,
           {.bins = line.bins, .scale = line.scale, .thinning = thinning},
-          {line.rows, line.accuracy, line.macro_f}};
+          line};
 }
 
 }  // namespace
@@ -55,12 +54,15 @@ void lay_out(const ArchiveLayout& root, Search& search) {
 
   std::vector<Line> lines(search.candidates.size());
   std::ranges::transform(search.candidates, lines.begin(), line_of);
-  const auto column = [&](std::string_view name, auto member, auto... words) {
-    group.column(name, "candidate", lines, member, words...);
+  const auto column = [&]<class T, class Owner>(std::string_view name, T Owner::* member,
+                                                auto... words) {
+    group.column(name, "candidate", lines, static_cast<T Line::*>(member), words...);
   };
   column("rows", &Line::rows);
   column("accuracy", &Line::accuracy);
   column("macro_f", &Line::macro_f);
+  column("accuracy_error", &Line::accuracy_error);
+  column("macro_f_error", &Line::macro_f_error);
   column("feature_set", &Line::feature_set, feature_set_names);
   column("feature_count", &Line::feature_count);
   column("k", &Line::bins);

@@ -62,8 +62,9 @@ Assessment assess(const Communicator& comm, const Shard& distinct, const Reducti
 
   Assessment assessment;
   monitor.time(comm, "evaluation", [&] {
-    assessment.reduced =
-        evaluate_each(whole(reduction.rows), whole(apply_reduction(reduction, test)));
+    Split reduced{reduction.rows, apply_reduction(reduction, test)};
+    forget_unseen_values(comm, reduced);
+    assessment.reduced = evaluate_each(whole(reduced.training), whole(reduced.test));
   });
   monitor.time(comm, "baseline", [&] {
     const Table training = replicate(comm, distinct);

@@ -113,15 +113,24 @@ Sample gather_weights(const Communicator& comm, const Table& table, std::span<co
 }  // namespace
 
 Sample condense(const Communicator& comm, const Table& distinct, const CondenseOptions& options) {
+  return prune_kept_rows(comm, distinct, grow_kept_rows(comm, distinct, options), options);
+}
+
+Grown grow_kept_rows(const Communicator& comm, const Table& distinct,
+                     const CondenseOptions& options) {
   const std::vector<Extent> whole = extents_of(distinct);
-  // The judges are the rows that the result has to get right.
   std::vector<Row> judges = winnable_rows(distinct);
   if (options.drop_outvoted) judges = not_outvoted(comm, distinct, whole, judges);
 
   std::vector<Row> kept = first_rows(distinct, judges, options.min_per_class);
   grow(comm, distinct, whole, judges, kept);
-  prune(comm, distinct, judges, options, kept);
-  return gather_weights(comm, distinct, whole, std::move(kept));
+  return {std::move(judges), std::move(kept)};
+}
+
+Sample prune_kept_rows(const Communicator& comm, const Table& distinct, Grown grown,
+                       const CondenseOptions& options) {
+  prune(comm, distinct, grown.judges, options, grown.kept);
+  return gather_weights(comm, distinct, extents_of(distinct), std::move(grown.kept));
 }
 
 }  // namespace leanset

@@ -10,7 +10,7 @@ namespace {
 
 /// The rows that are kept stay on their ranks.
 Shard thin_shards(const Communicator& comm, const Shard& merged, const Thinning& thinning) {
-  const Sample kept = thin(comm, replicate(comm, merged), thinning);
+  const Sample kept = Thinner(comm, replicate(comm, merged)).thin(thinning);
   const Run own = run_in_rank_order(comm, merged.table.rows());
   Sample local;
   for (std::size_t at = 0; at < kept.rows.size(); ++at) {

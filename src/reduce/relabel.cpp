@@ -1,5 +1,7 @@
 #include "leanset/reduce/relabel.hpp"
 
+#include <set>
+
 #include "leanset/table/counts.hpp"
 
 namespace leanset {
@@ -51,11 +53,17 @@ std::vector<KeptFeature> fit_features(const Communicator& comm, const Table& sha
 }
 
 Table relabel(const Table& table, std::span<const KeptFeature> features) {
+  std::set<std::string> names;
+  for (const KeptFeature& feature : features) {
+    if (!feature.bins) names.insert(feature.name);
+  }
   Table relabelled = table;
   for (std::size_t feature = 0; feature < features.size(); ++feature) {
-    if (const auto& bins = features[feature].bins) {
-      relabelled.features[feature] = bin_column(table.features[feature], *bins);
-    }
+    const auto& bins = features[feature].bins;
+    if (!bins) continue;
+    Column& column = relabelled.features[feature];
+    column = bin_column(column, *bins);
+    while (!names.insert(column.name).second) column.name += '_';
   }
   return relabelled;
 }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
-#include <tuple>
+#include <utility>
 
 #include "leanset/base/error.hpp"
 #include "reduce/class_features.hpp"
@@ -15,7 +15,9 @@ namespace {
 
 constexpr int coarser_bins[] = {2, 5, 10};
 constexpr int finer_bins[] = {60, 150, 400};
-constexpr double tolerances[] = {0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3};
+constexpr double tolerances[] = {0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6};
+/// Sizes closer than this factor count as equal, since refitting changes them by more.
+constexpr double same_size = 1.1;
 /// Bins are compared, and rows condensed, on a sample of at most this size.
 constexpr std::int64_t most_rows_to_compare = 250'000;
 
@@ -55,9 +57,11 @@ class Trials {
     return std::ranges::max(search_.candidates, {}, merit);
   }
 
-  bool any_within_loss() const {
-    return std::ranges::any_of(search_.candidates,
-                               [&](const Candidate& one) { return search_.within_loss(one); });
+  /// Whether some candidate leaves half of the loss allowed for thinning to spend.
+  bool has_room_to_thin() const {
+    return std::ranges::any_of(search_.candidates, [&](const Candidate& candidate) {
+      return search_.loss(candidate) <= search_.max_loss / 2;
+    });
   }
 
  private:
@@ -87,8 +91,7 @@ Candidate find_bins(Trials& trials, Candidate best, const FeatureSets& sets,
   }
   best = trials.measure("choosing bins");
   for (const int bins : finer_bins) {
-    if (!options.search_bins || trials.any_within_loss()) break;
-    trials.vary(best, [&](Candidate& next) { next.options.bins = bins; });
+    if (!options.search_bins || trials.has_room_to_thin()) break;
     trials.vary(best, [&](Candidate& next) {
       next.options.bins = bins;
       next.feature_set = FeatureSet::all;
@@ -126,18 +129,29 @@ void try_thinning(Trials& trials, const Candidate& best, std::int64_t most_rows,
   trials.measure("thinning");
 }
 
-/// The candidates, the most wanted first.
-std::vector<std::size_t> by_preference(const Search& search) {
+/// The candidates that fit, best first, then the others.
+std::vector<std::size_t> best_that_fit(const Search& search) {
   std::vector<std::size_t> order(search.candidates.size());
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t at) {
     const Candidate& candidate = search.candidates[at];
-    if (search.max_rows)
-      return std::pair(candidate.quality.rows > search.max_rows, -merit(candidate));
-    const bool fails = !search.within_loss(candidate);
-    return std::pair(fails, fails ? search.loss(candidate) : 0);
+    return std::pair(candidate.quality.rows > search.max_rows, -merit(candidate));
   });
   return order;
+}
+
+/// Of the smallest candidates within the loss, safely if any is, the one that loses least.
+std::size_t smallest_within_loss(const Search& search) {
+  const auto grade = [&](const Candidate& candidate) {
+    return search.within_loss(candidate) + search.safely_within_loss(candidate);
+  };
+  const auto smallest = std::ranges::max_element(search.candidates, {}, grade);
+  const auto chosen = std::ranges::min_element(search.candidates, {}, [&](const Candidate& one) {
+    const bool larger =
+        grade(*smallest) > 0 && one.quality.rows > same_size * smallest->quality.rows;
+    return std::pair(larger || grade(one) < grade(*smallest), search.loss(one));
+  });
+  return chosen - search.candidates.begin();
 }
 
 /// What the classes' floors add up to.
@@ -179,9 +193,10 @@ Search run_search(const Communicator& comm, const Shard& distinct, const Feature
 
 }  // namespace
 
-double Search::loss(const Candidate& candidate) const {
-  return std::max(unreduced.accuracy - candidate.quality.accuracy,
-                  unreduced.macro_f - candidate.quality.macro_f);
+double Search::loss(const Candidate& candidate, double errors) const {
+  const Quality& own = candidate.quality;
+  return std::max(unreduced.accuracy - own.accuracy + errors * own.accuracy_error,
+                  unreduced.macro_f - own.macro_f + errors * own.macro_f_error);
 }
 
 bool Search::on_frontier(std::size_t candidate) const {
@@ -200,8 +215,10 @@ AutomaticReduction reduce_automatically(const Communicator& comm, const Shard& d
     sets = feature_sets(comm, distinct.table, ranking);
     result.search = run_search(comm, distinct, sets, options, monitor);
   });
+  const auto choices = options.max_rows ? best_that_fit(result.search)
+                                        : std::vector{smallest_within_loss(result.search)};
   // Refitted on all the rows, a candidate may outgrow `max_rows`. The sample of that size cannot.
-  for (const std::size_t choice : by_preference(result.search)) {
+  for (const std::size_t choice : choices) {
     const Candidate& candidate = result.search.candidates[choice];
     result.search.chosen = choice;
     result.reduction =

@@ -5,7 +5,6 @@
 #include <queue>
 
 #include "leanset/base/random.hpp"
-#include "leanset/reduce/condense.hpp"
 
 namespace leanset {
 namespace {
@@ -84,13 +83,17 @@ Sample draw_rows(const Table& table, const Thinning& thinning) {
 
 }  // namespace
 
-Sample thin(const Communicator& comm, const Table& distinct, const Thinning& thinning) {
-  Sample drawn = thinning.sample ? draw_rows(distinct, thinning) : all_rows(distinct);
+Sample Thinner::thin(const Thinning& thinning) {
+  Sample drawn = thinning.sample ? draw_rows(distinct_, thinning) : all_rows(distinct_);
   if (!thinning.condense) return drawn;
-  Sample kept = condense(comm, thinning.sample ? take_rows(distinct, drawn) : distinct,
-                         {.drop_outvoted = thinning.drop_outvoted,
-                          .tolerance = thinning.tolerance,
-                          .min_per_class = thinning.min_per_class});
+  const Table rows = thinning.sample ? take_rows(distinct_, drawn) : distinct_;
+  const CondenseOptions options{.drop_outvoted = thinning.drop_outvoted,
+                                .tolerance = thinning.tolerance,
+                                .min_per_class = thinning.min_per_class};
+  grown_for_.tolerance = thinning.tolerance;
+  if (std::exchange(grown_for_, thinning) != thinning)
+    grown_ = grow_kept_rows(comm_, rows, options);
+  Sample kept = prune_kept_rows(comm_, rows, grown_, options);
   for (Row& row : kept.rows) row = drawn.rows[row];
   return kept;
 }

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "leanset/classify/classifier.hpp"
-#include "leanset/reduce/hdr.hpp"
 #include "leanset/reduce/search.hpp"
+#include "reduce/folds.hpp"
 
 namespace leanset {
 
@@ -21,36 +21,49 @@ using FeatureSets = std::map<FeatureSet, std::vector<std::size_t>>;
 /// only in their thinning share their merged rows.
 class Validation {
  public:
+  /// Measures the unreduced rows. `distinct` must outlive it. Up to `most_cells_alone` each rank
+  /// takes trials of its own, with its own copy of their rows. Above it the ranks share each trial,
+  /// and a node holds one copy.
   Validation(const Communicator& comm, const Shard& distinct, FeatureSets feature_sets,
-             ClassifierOptions classifier, std::uint64_t seed);
+             ClassifierOptions classifier, std::uint64_t seed,
+             std::size_t most_cells_alone = 20'000'000);
 
-  int folds() const { return folds_; }
+  int folds() const { return folds_.count(); }
   /// The distinct rows that are validated on, over all folds.
   std::int64_t rows() const;
+  Quality unreduced() const { return quality_of(unreduced_); }
 
-  Quality unreduced() const;
   /// Fills in each candidate's quality.
   void measure(std::span<Candidate> candidates, const std::function<void(double)>& progress);
 
  private:
-  struct Fold {
+  /// The rows of one trial, whole on every rank of the team.
+  struct Trial {
     Table training;
     Table validation;
   };
+  /// Summed over the folds.
+  struct Outcome {
+    std::int64_t training_rows = 0;
+    Folds::Tally tally;
+  };
 
-  Fold raw_fold(int fold, std::span<const std::size_t> columns, const Communicator& team) const;
-  Fold merged_fold(int fold, const Candidate& candidate, const Communicator& team) const;
-  std::vector<Quality> run(std::size_t count, const auto& trial) const;
+  Shard training_rows(const Table& table, int fold) const;
+  Trial merged_rows(const Candidate& candidate, int fold) const;
+  std::vector<Outcome> run(std::size_t count,
+                           const std::function<Trial(std::size_t item, int fold)>& prepare) const;
+  Quality quality_of(const Outcome& outcome) const;
 
   Communicator comm_;
   const Shard& distinct_;
   Table whole_;
+  /// The ranks that work on one trial: this one alone, or all.
+  Communicator team_;
   FeatureSets feature_sets_;
   ClassifierOptions classifier_;
   std::uint64_t seed_;
-  int folds_ = 1;
-  /// The fold that validates on each row, or `folds_` and above for none.
-  std::vector<std::uint8_t> fold_of_row_;
+  Folds folds_;
+  Outcome unreduced_;
   std::map<std::pair<int, Scale>, std::vector<KeptFeature>> bins_;
 };
 

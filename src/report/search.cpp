@@ -28,8 +28,11 @@ std::string outcome(const Search& search) {
                        format_count(*search.max_rows, "row", "rows"), scores);
   }
   if (search.within_loss(chosen)) {
-    return fmt::format("The smallest reduction that loses at most {:g} was chosen: {}",
-                       search.max_loss, scores);
+    return fmt::format(
+        "The smallest reduction that loses at most {:g}{} was chosen: {}", search.max_loss,
+        search.safely_within_loss(chosen) ? ", with a standard error to spare,"
+                                          : ", though with less than a standard error to spare,",
+        scores);
   }
   return fmt::format(
       "No reduction qualifies: each loses more than {:g}. The one that loses least was chosen: {}",
@@ -49,7 +52,8 @@ void summarise_search(const Group& archive, Summary& summary) {
       format_count(search.validation_rows, "distinct row", "distinct rows"),
       format_count(search.folds, "fold", "folds")));
 
-  TextTable table{{"rows", "accuracy", "macro-F", "features", "k", "scale", "thinning", ""}};
+  TextTable table{
+      {"rows", "accuracy", "macro-F", "loss", "+ error", "features", "k", "scale", "thinning", ""}};
   const auto add_row = [&](const Quality& quality, std::vector<std::string> rest) {
     rest.insert(rest.begin(), {format_count(quality.rows), format_percent(quality.accuracy),
                                format_fixed(quality.macro_f)});
@@ -57,12 +61,15 @@ void summarise_search(const Group& archive, Summary& summary) {
   };
   for (std::size_t at = 0; at < search.candidates.size(); ++at) {
     if (at != search.chosen && !search.on_frontier(at)) continue;
-    const auto& [feature_set, feature_count, options, quality] = search.candidates[at];
-    add_row(quality, {format_count(feature_count), format_count(options.bins),
-                      std::string(scale_names[static_cast<int>(options.scale)]),
-                      thinning_in_words(options.thinning), at == search.chosen ? "chosen" : ""});
+    const Candidate& candidate = search.candidates[at];
+    const auto& [feature_set, feature_count, options, quality] = candidate;
+    add_row(quality,
+            {format_fixed(search.loss(candidate), 4), format_fixed(search.loss(candidate, 1), 4),
+             format_count(feature_count), format_count(options.bins),
+             std::string(scale_names[static_cast<int>(options.scale)]),
+             thinning_in_words(options.thinning), at == search.chosen ? "chosen" : ""});
   }
-  add_row(search.unreduced, {"", "", "", "", "unreduced"});
+  add_row(search.unreduced, {"", "", "", "", "", "", "unreduced"});
   summary.table(std::move(table));
 }
 

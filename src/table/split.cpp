@@ -169,7 +169,7 @@ Flags choose_latest(const Communicator& comm, const Table& table, std::vector<We
 /// Moves the values that no training row has out of the training dictionary, and to the end of
 /// the test one.
 void part_words(const Communicator& comm, Column& training, Column& test) {
-  std::vector<std::int64_t> seen(training.words.size());
+  std::vector<std::int64_t> seen(test.words.size());
   seen[missing_code] = 1;
   training.codes.visit([&](auto codes) {
     for (const Code code : codes) seen[code] = 1;
@@ -183,7 +183,7 @@ void part_words(const Communicator& comm, Column& training, Column& test) {
   std::vector<Code> new_code(order.size());
   for (const Code code : order) {
     new_code[code] = words.size();
-    words.push_back(training.words[code]);
+    words.push_back(test.words[code]);
   }
   test.codes = recode(test.codes, new_code, words.size());
   test.words = words;
@@ -223,11 +223,16 @@ Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOption
   }
 
   Split split{take_side(comm, shard, is_test, false), take_side(comm, shard, is_test, true)};
-  for (std::size_t feature = 0; feature < table.features.size(); ++feature) {
-    if (table.features[feature].is_numeric() || table.features[feature].declared) continue;
-    part_words(comm, split.training.table.features[feature], split.test.table.features[feature]);
-  }
+  forget_unseen_values(comm, split);
   return split;
+}
+
+void forget_unseen_values(const Communicator& comm, Split& split) {
+  for (std::size_t feature = 0; feature < split.training.table.features.size(); ++feature) {
+    Column& column = split.training.table.features[feature];
+    if (column.is_numeric() || column.declared) continue;
+    part_words(comm, column, split.test.table.features[feature]);
+  }
 }
 
 }  // namespace leanset

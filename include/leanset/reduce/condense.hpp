@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "leanset/parallel/communicator.hpp"
 #include "leanset/table/table.hpp"
@@ -21,5 +22,17 @@ struct CondenseOptions {
 /// The rows that 1-NN needs to get the others right. A dropped row's weight goes to the nearest
 /// kept row of its class. All ranks hold the table of distinct rows whole, and get the same result.
 Sample condense(const Communicator& comm, const Table& distinct, const CondenseOptions& options);
+
+/// The first half of `condense`, which the tolerance does not affect.
+struct Grown {
+  /// The rows that the result has to get right.
+  std::vector<Row> judges;
+  std::vector<Row> kept;
+};
+Grown grow_kept_rows(const Communicator& comm, const Table& distinct,
+                     const CondenseOptions& options);
+/// The second half.
+Sample prune_kept_rows(const Communicator& comm, const Table& distinct, Grown grown,
+                       const CondenseOptions& options);
 
 }  // namespace leanset

@@ -33,6 +33,9 @@ struct Quality {
   std::int64_t rows = 0;
   double accuracy = 0;
   double macro_f = 0;
+  /// The standard errors of their differences from the unreduced rows' scores.
+  double accuracy_error = 0;
+  double macro_f_error = 0;
 };
 
 enum class FeatureSet {
@@ -60,9 +63,13 @@ struct Search {
   std::vector<Candidate> candidates;
   std::size_t chosen = 0;
 
-  /// The greater of the falls in accuracy and in macro-F.
-  double loss(const Candidate& candidate) const;
+  /// The greater of the falls in accuracy and in macro-F, each plus so many standard errors.
+  double loss(const Candidate& candidate, double errors = 0) const;
   bool within_loss(const Candidate& candidate) const { return loss(candidate) <= max_loss; }
+  /// Among many candidates some pass by luck, so those that pass with room to spare come first.
+  bool safely_within_loss(const Candidate& candidate) const {
+    return loss(candidate, 1) <= max_loss;
+  }
   /// Whether no other candidate is as small, as accurate and as high in macro-F.
   bool on_frontier(std::size_t candidate) const;
 };

@@ -2,8 +2,10 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
 
 #include "leanset/parallel/communicator.hpp"
+#include "leanset/reduce/condense.hpp"
 #include "leanset/table/table.hpp"
 
 namespace leanset {
@@ -24,8 +26,22 @@ struct Thinning {
   bool operator==(const Thinning&) const = default;
 };
 
-/// The rows kept, whose weights add up to the table's in each class. All ranks hold the table of
-/// distinct rows whole, and get the same result.
-Sample thin(const Communicator& comm, const Table& distinct, const Thinning& thinning);
+/// Thins one table of distinct rows, which all ranks hold whole. A thinning that differs from the
+/// last only in its tolerance takes up that one's work.
+class Thinner {
+ public:
+  Thinner(Communicator comm, Table distinct)
+      : comm_(std::move(comm)), distinct_(std::move(distinct)) {}
+
+  const Table& table() const { return distinct_; }
+  /// The rows kept, the same on every rank. Their weights add up to the table's in each class.
+  Sample thin(const Thinning& thinning);
+
+ private:
+  Communicator comm_;
+  Table distinct_;
+  Thinning grown_for_;
+  Grown grown_;
+};
 
 }  // namespace leanset

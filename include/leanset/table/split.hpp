@@ -34,6 +34,10 @@ Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOption
 /// One row for each class that has any. The rest go to the classes furthest below their shares.
 std::vector<Weight> stratified_quotas(const std::vector<Weight>& totals, Weight count);
 
+/// Takes out of the undeclared nominal dictionaries of the training shard the values that none of
+/// its rows has, as if it had been read from a file of its own. The test shard still conforms.
+void forget_unseen_values(const Communicator& comm, Split& split);
+
 /// `count` of the table's rows, drawn without replacement with a weight counting as that many
 /// copies. The classes keep their proportions, but each gets a row, even if that exceeds `count`.
 Sample stratified_sample(const Table& table, Weight count, std::uint64_t seed);

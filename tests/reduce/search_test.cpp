@@ -1,0 +1,138 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numeric>
+
+#include "leanset/base/random.hpp"
+#include "leanset/classify/metrics.hpp"
+#include "leanset/reduce/thin.hpp"
+#include "leanset/table/distinct.hpp"
+#include "reduce/class_features.hpp"
+#include "reduce/folds.hpp"
+#include "reduce/validation.hpp"
+#include "support/cells.hpp"
+#include "support/world.hpp"
+
+namespace leanset {
+namespace {
+
+using testing::ElementsAre;
+
+const Communicator alone;
+
+Table distinct_table(std::uint64_t seed, std::size_t rows, std::size_t values) {
+  return distinct_rows(alone, shard_of(alone, repetitive_table(seed, rows, values))).table;
+}
+
+/// Rows that differ in their one feature, so many of each class.
+Table table_of_classes(const std::vector<std::size_t>& sizes) {
+  std::vector<ClassId> labels;
+  for (const std::size_t& size : sizes) labels.insert(labels.end(), size, &size - sizes.data());
+  std::vector<double> cells(labels.size());
+  std::iota(cells.begin(), cells.end(), 0);
+  return {.features = {numeric_column("x", cells)},
+          .classes = std::vector<std::string>(sizes.size()),
+          .labels = labels};
+}
+
+TEST(Thinning, SamplesBySquareRootsAndKeepsEachClassesWeight) {
+  Table table = table_of_classes({900, 100, 4});
+  std::vector<Weight> weights(table.rows(), 1);
+  weights[7] = 100'000;
+  table.weights = weights;
+  const auto rows_by_class = [&](const Thinning& thinning) {
+    Sample kept = Thinner(alone, table).thin(thinning);
+    EXPECT_EQ(class_weights(table, kept), class_weights(table));
+    EXPECT_THAT(kept.weights, testing::Contains(100'000));
+    std::ranges::fill(kept.weights, 1);
+    return class_weights(table, kept);
+  };
+  EXPECT_THAT(rows_by_class({.sample = 42}), ElementsAre(30, 10, 2));
+  EXPECT_THAT(rows_by_class({.sample = 42, .min_per_class = 12}), ElementsAre(26, 12, 4));
+  EXPECT_THAT(rows_by_class({.sample = 5000}), ElementsAre(900, 100, 4));
+}
+
+TEST(Thinning, GivesTheSameWhateverWasAskedBefore) {
+  const Table table = distinct_table(1, 600, 12);
+  Thinner thinner(alone, table);
+  for (const Thinning& thinning : {Thinning{.condense = true},
+                                   {.condense = true, .tolerance = 0.2},
+                                   {.condense = true, .drop_outvoted = true},
+                                   {.sample = 100, .condense = true, .drop_outvoted = true}}) {
+    EXPECT_EQ(thinner.thin(thinning).rows, Thinner(alone, table).thin(thinning).rows);
+  }
+}
+
+TEST(Folds, CrossValidateOnlyIfAClassIsRare) {
+  const Folds common(table_of_classes({6000, 6000}), 1);
+  EXPECT_EQ(common.count(), 1);
+  EXPECT_EQ(common.validation_rows(0).size(), 2400);
+
+  const Table table = table_of_classes({6000, 10, 1});
+  const Folds rare(table, 1);
+  ASSERT_EQ(rare.count(), 5);
+  for (int fold = 0; fold < 5; ++fold) {
+    EXPECT_THAT(class_weights(take_rows(table, rare.validation_rows(fold))),
+                ElementsAre(1200, 2, 0));
+  }
+}
+
+TEST(Folds, KeepEqualFeaturesTogetherAndScoreAsAConfusionMatrixDoes) {
+  const Table table = distinct_table(2, 2000, 9);
+  const Folds folds(table, 1);
+  const RowGroups groups = group_by_features(table);
+  Folds::Tally tally = folds.empty_tally();
+  Folds::Tally perfect = tally;
+  Grid<Weight> confusion({3, 3});
+  Random random(1);
+  for (int fold = 0; fold < folds.count(); ++fold) {
+    std::vector<ClassId> predicted;
+    std::vector<ClassId> actual;
+    for (const Row row : folds.validation_rows(fold)) {
+      EXPECT_TRUE(folds.validates(fold, groups.first_row[groups.group_of_row[row]]));
+      actual.push_back(table.labels[row]);
+      predicted.push_back(random.below(2) == 0 ? actual.back() : random.below(3));
+      confusion(actual.back(), predicted.back()) += table.weight(row);
+    }
+    folds.add(fold, predicted, tally);
+    folds.add(fold, actual, perfect);
+  }
+  const Quality quality = Folds::judge(tally, perfect);
+  EXPECT_NEAR(quality.accuracy, score(confusion.values).accuracy(), 1e-12);
+  EXPECT_NEAR(quality.macro_f, score(confusion.values).macro_f(), 1e-12);
+  EXPECT_EQ(Folds::judge(tally, tally).macro_f_error, 0);
+
+  // A row is right two times in three, independently of the others.
+  const auto& weights = table.weights;
+  const double squares = std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  const double error = std::sqrt(squares * 2 / 9) / std::reduce(weights.begin(), weights.end());
+  EXPECT_NEAR(quality.accuracy_error, error, 0.35 * error);
+}
+
+TEST(ValidationOnRanks, SharingATrialChangesNothing) {
+  const Shard distinct = distinct_rows(world(), uneven_shard(repetitive_table(3, 300, 12), 3));
+  const auto scores = [&](std::size_t most_cells_alone) {
+    Validation validation(world(), distinct, {{FeatureSet::selected, {0, 1}}}, {.name = "knn"}, 1,
+                          most_cells_alone);
+    std::vector<Candidate> candidates{{.options = {.bins = 4}},
+                                      {.options = {.bins = 4, .thinning = {.condense = true}}}};
+    validation.measure(candidates, [](double) {});
+    return std::vector{validation.unreduced().macro_f, candidates[0].quality.macro_f,
+                       candidates[1].quality.macro_f, 1.0 * candidates[1].quality.rows};
+  };
+  EXPECT_EQ(scores(0), scores(1'000'000));
+}
+
+TEST(ClassFeaturesOnRanks, FindWhatTellsOneRareClassApart) {
+  Table table = table_of_classes({500, 500, 3});
+  const Column first = table.features.front();
+  std::vector<double> cells(table.rows());
+  table.features.assign(9, numeric_column("constant", cells));
+  std::fill_n(cells.rbegin(), 3, -1);
+  table.features[2] = first;
+  table.features[7] = numeric_column("tell", cells);
+  EXPECT_THAT(features_of_each_class(world(), uneven_shard(table, 1).table), ElementsAre(2, 7));
+}
+
+}  // namespace
+}  // namespace leanset
