@@ -17,8 +17,6 @@ using plot::Dash;
 using plot::Look;
 using plot::Trace;
 
-constexpr std::size_t black = 6;
-
 struct Measured {
   std::string label;
   Points points;
@@ -95,12 +93,12 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
         forecast(band, series, alone ? "90% interval" : "", {Look::band, index}));
     if (alone) add_paper_fits(curves[index], series, chart);
     chart.rules.push_back({"rows in hand",
-                           {Look::line, black, Dash::dotted},
+                           {Look::line, plot::black, Dash::dotted},
                            true,
                            static_cast<double>(points.total)});
     for (const Need& need : analysis.forecast.needs) {
       if (need.series != name) continue;
-      chart.rules.push_back({"target", {Look::line, black, Dash::dashed}, false, need.score});
+      chart.rules.push_back({"target", {Look::line, plot::black, Dash::dashed}, false, need.score});
     }
   }
   if (is_thin) chart.title += " *";
@@ -138,7 +136,8 @@ void add_curves(const Sources& sources, Figures& figures) {
   figures.push_back({"curves", title,
                      "A mark is the mean of the repeats at one size, and its whisker one standard "
                      "deviation either way. The solid line is the forecast, and the band its 90% "
-                     "interval. Each panel has its own vertical scale. A star marks a forecast that has too few examples to rely on.",
+                     "interval. Each panel has its own vertical scale. A star marks a forecast "
+                     "that has too few examples to rely on.",
                      plot::draw_charts(title, charts, 3)});
 }
 

@@ -37,7 +37,8 @@ Figures draw_figures(const Sources& sources) {
   Figures figures;
   add_curves(sources, figures);
   add_outcomes(sources, figures);
-  for (const auto add : {add_volumes, add_class_rows, add_ranking, add_confusion, add_overlap}) {
+  for (const auto add :
+       {add_frontier, add_volumes, add_class_rows, add_ranking, add_confusion, add_overlap}) {
     const std::size_t first = figures.size();
     for (const Source& source : sources) {
       Figures own;

@@ -40,6 +40,7 @@ Figures draw_figures(const Sources& sources);
 // Each adds the figures for which the archives have results.
 void add_curves(const Sources& sources, Figures& figures);
 void add_outcomes(const Sources& sources, Figures& figures);
+void add_frontier(const Source& source, Figures& figures);
 void add_volumes(const Source& source, Figures& figures);
 void add_class_rows(const Source& source, Figures& figures);
 void add_ranking(const Source& source, Figures& figures);

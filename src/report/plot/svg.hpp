@@ -18,6 +18,7 @@ inline constexpr std::string_view grey = "#8a8a8a";
 
 /// Okabe and Ito's colours, which colour-blind readers can tell apart. They repeat after seven.
 std::string_view colour(std::size_t index);
+inline constexpr std::size_t black = 6;
 
 /// The reader's font is unknown, so this is the width in a wide one.
 double text_length(std::string_view text);
