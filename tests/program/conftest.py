@@ -1,4 +1,4 @@
-"""Fixtures and helpers for tests of the real program. Import helpers with `from conftest import`."""
+"""Fixtures for tests of the real program, and helpers that they import from here."""
 
 import json
 import os

@@ -1,0 +1,162 @@
+"""Archives in users' tools, and files that are not our archives."""
+
+import json
+import os
+import shutil
+import subprocess
+
+import h5py
+import numpy as np
+import pytest
+import xarray
+
+from conftest import ROOT, refusal, run, texts
+
+KINDS = ["inspect", "curve", "forecast", "rank", "reduce", "evaluate", "compare"]
+FORMAT_1 = ROOT / "tests" / "archives" / "format-1"
+
+
+@pytest.fixture(scope="module")
+def made(synth, tmp_path_factory):
+    """An archive of each kind, and what its command printed."""
+    folder = tmp_path_factory.mktemp("archives")
+    test = [synth(), "--test", synth(1000, 2)]
+    arguments = {
+        "curve": [synth(), "--sizes", "10%:70%:10%", "--repeats", 3, "--target", 0.9],
+        "forecast": [folder / "curve.h5", "--at", "3x"],
+        "reduce": [*test, "--auto"],
+        "evaluate": [*test, "--classifier", "knn,naive-bayes"],
+        "compare": [*test, "-k", "2,5", "--volumes", "50%,100%"],
+    }
+    printed = {kind: run(kind, *arguments.get(kind, [synth()]), "-o", folder / f"{kind}.h5",
+                         ranks=2).stdout for kind in KINDS}
+    return {kind: (folder / f"{kind}.h5", printed[kind]) for kind in KINDS}
+
+
+def members(path, kind):
+    with h5py.File(path) as archive:
+        names = []
+        archive.visit(names.append)
+        return [name for name in names if isinstance(archive[name], kind)]
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_report_prints_what_the_command_did(made, kind):
+    path, printed = made[kind]
+    assert run("report", path).stdout == printed
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_xarray_labels_every_axis(made, kind):
+    for group in members(made[kind][0], h5py.Group):
+        with xarray.open_dataset(made[kind][0], group=group, engine="h5netcdf") as dataset:
+            assert set(dataset.load().dims) <= set(dataset.coords), group
+
+
+def test_xarray_selects_by_name(made):
+    path = made["curve"][0]
+    with xarray.open_dataset(path, group="curve", engine="h5netcdf") as curve:
+        matrix = curve.confusion.sel(sizes=600, repeat=1)
+        hits = matrix.sel(actual="DoS", predicted="DoS")
+        expected = 2 * hits / (matrix.sel(actual="DoS").sum() + matrix.sel(predicted="DoS").sum())
+        assert float(curve.f_measure.sel(sizes=600, repeat=1, series="DoS")) == pytest.approx(
+            float(expected))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_h5dump_reads_everything(made, kind):
+    dump = subprocess.run(["h5dump", made[kind][0]], capture_output=True, check=True)
+    assert dump.stderr == b"" and b"H5T_OPAQUE" not in dump.stdout
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_json_holds_what_h5py_reads(made, kind):
+    path = made[kind][0]
+    results = json.loads(run("report", path, "--json").stdout)
+    with h5py.File(path) as archive:
+        assert results["job"] == archive.attrs["job"]
+        for name in members(path, h5py.Dataset):
+            dataset, found = archive[name], results
+            if "bulk" in dataset.attrs:
+                continue
+            for step in name.split("/"):
+                found = found[step]
+            if h5py.check_string_dtype(dataset.dtype):
+                assert found == dataset.asstr()[:].tolist(), name
+            elif dataset.size:
+                finite = np.where(np.isfinite(dataset[:]), dataset[:], np.nan)
+                np.testing.assert_array_equal(np.array(found, float), finite, name)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_reference_page_names_everything(made, kind):
+    page = (ROOT / "docs" / "archive.md").read_text()
+    with h5py.File(made[kind][0]) as archive:
+        names = {name.split("/")[-1] for name in members(made[kind][0], h5py.Dataset)}
+        for group in ["/", *members(made[kind][0], h5py.Group)]:
+            names |= set(archive[group].attrs)
+        names -= set(texts(archive["timing/phases"]))
+    assert [name for name in names if f"`{name.removeprefix('novel_')}`" not in page] == []
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_format_1_stays_readable(kind, tmp_path):
+    result = run("report", FORMAT_1 / f"{kind}.h5", "--html", tmp_path / "page.html")
+    assert "synthetic.csv: 2,000 rows" in result.stdout
+    assert "<svg" in (tmp_path / "page.html").read_text()
+
+
+def test_format_1_still_forecasts_and_applies(synth):
+    assert "4,321" in run("forecast", FORMAT_1 / "curve.h5", "--at", 4321).stdout
+    applied = run("apply", FORMAT_1 / "reduce.h5", synth(1000, 2), "--export", "-")
+    assert len(applied.stdout.splitlines()) == 1001
+
+
+def only_message(*arguments):
+    error = run(*arguments, status=1).stderr
+    assert len(error.splitlines()) == 1, error
+    return error
+
+
+@pytest.mark.parametrize("command", ["report", "forecast"])
+def test_files_that_are_not_our_archives(made, command, tmp_path):
+    path = tmp_path / "a.h5"
+    whole = made["curve"][0].read_bytes()
+    path.write_bytes(whole[:len(whole) // 2])
+    assert "damaged or cut short" in only_message(command, path)
+    path.write_bytes(whole.replace(b"Normal", b"Nirmal"))
+    assert "damaged or cut short" in only_message(command, path)
+
+    path.write_bytes(whole)
+    with h5py.File(path, "r+") as archive:
+        archive.attrs["format_version"] = 2
+    assert "newer version" in only_message(command, path)
+
+    with h5py.File(path, "w") as foreign:
+        foreign["curve"] = [1, 2, 3]
+    assert "not a leanset archive" in only_message(command, path)
+
+
+def test_report_needs_an_archive(synth):
+    assert "not a leanset archive" in refusal("report", synth())
+    assert "No such file" in refusal("report", "absent.h5", ranks=2)
+
+
+def test_users_may_add_to_an_archive_but_not_take_away(made, tmp_path):
+    path = shutil.copy(made["curve"][0], tmp_path / "a.h5")
+    with h5py.File(path, "r+") as archive:
+        archive.attrs["note"] = "run on the old cluster"
+        archive["mine/table"] = np.zeros(3, dtype=[("a", "i4"), ("b", "f8")])
+        archive["elsewhere"] = h5py.ExternalLink("absent.h5", "/")
+    assert run("report", path).stdout == made["curve"][1]
+    with h5py.File(path, "r+") as archive:
+        del archive["curve/confusion"]
+    assert "has no /curve/confusion" in only_message("report", path)
+
+
+def test_a_file_name_that_is_not_utf8_leaves_the_archive_readable(synth, tmp_path):
+    data = shutil.copy(synth(), tmp_path / os.fsdecode(b"caf\xe9.csv"))
+    run("inspect", data, "-o", tmp_path / "a.h5")
+    with h5py.File(tmp_path / "a.h5") as archive:
+        assert texts(archive["data/inputs"])[0].endswith("caf\ufffd.csv")
+        assert archive.attrs["job"].encode().startswith(b'command = "inspect"')
