@@ -98,10 +98,12 @@ std::string last_name(const Option& option) {
   return option.names.substr(option.names.rfind(',') + 1);
 }
 
-[[noreturn]] void refuse_missing(const Option& option, const Options& options, const Settings& settings) {
+[[noreturn]] void refuse_missing(const Option& option, const Options& options,
+                                 const Settings& settings) {
   for (const Option& other : options) {
     const auto given = settings.find(key_of(other));
-    if (is_positional(option) && other.is_path && given != settings.end() && given->second.size() > 1) {
+    if (is_positional(option) && other.is_path && given != settings.end() &&
+        given->second.size() > 1) {
       throw UsageError(fmt::format("{} is required; put it before {}, which took {} files",
                                    label_of(option), label_of(other), given->second.size()));
     }

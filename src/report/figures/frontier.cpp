@@ -10,7 +10,7 @@ using plot::Look;
 
 plot::Chart draw_metric(const Search& search, const char* name, double Quality::* metric) {
   plot::Chart chart{search.classifier, "training rows", name, plot::Axis(plot::Spacing::log)};
-  chart.traces = {{"other candidates", {Look::marks, 4}},
+  chart.traces = {{"other candidates", {Look::marks, 5}},
                   {"frontier", {Look::marks, 0}},
                   {"chosen", {Look::marks, 1}},
                   {"no reduction", {Look::marks, 2}}};

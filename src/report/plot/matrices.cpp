@@ -45,7 +45,7 @@ void draw_histograms(Svg& svg, const Frame& frame, const Cloud& cloud, std::size
   const Box& box = frame.box;
   Grid<double> counts({cloud.classes.size(), bins});
   std::vector<double> totals(cloud.classes.size());
-  for (std::size_t row = 0; row < cloud.labels.size(); ++row) ++totals[cloud.labels[row]];
+  for (const int label : cloud.labels) ++totals[label];
   for (std::size_t row = 0; row < cloud.labels.size(); ++row) {
     if (!frame.x.can_show(cloud.values(row, feature))) continue;
     const auto bin = static_cast<std::size_t>(frame.x.share(cloud.values(row, feature)) * bins);
