@@ -1,24 +1,33 @@
 #include "leanset/parallel/monitor.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 
 #include "parallel/state.hpp"
 
 namespace leanset {
+namespace {
+
+/// Not from getrusage, whose figure starts at that of the process that launched this one.
+std::int64_t peak_memory() {
+  std::ifstream status("/proc/self/status");
+  for (std::string line; std::getline(status, line);) {
+    if (line.starts_with("VmHWM:")) return std::stoll(line.substr(line.find(':') + 1)) * 1024;
+  }
+  return 0;
+}
+
+}  // namespace
 
 double seconds_now() {
   return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 Monitor::Cost Monitor::cost_so_far(const Communicator& comm) {
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
   return {.seconds = seconds_now(),
           .busy_seconds = cpu_seconds() - comm.traffic().seconds_waiting,
-          .peak_memory = usage.ru_maxrss * 1024,
+          .peak_memory = peak_memory(),
           .bytes_sent = static_cast<std::int64_t>(comm.traffic().bytes_sent)};
 }
 

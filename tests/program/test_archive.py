@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import xarray
 
-from conftest import ROOT, refusal, run, texts
+from conftest import ROOT, refusal, run, run_json, texts
 
 KINDS = ["inspect", "curve", "forecast", "rank", "reduce", "evaluate", "compare"]
 FORMAT_1 = ROOT / "tests" / "archives" / "format-1"
@@ -160,3 +160,9 @@ def test_a_file_name_that_is_not_utf8_leaves_the_archive_readable(synth, tmp_pat
     with h5py.File(tmp_path / "a.h5") as archive:
         assert texts(archive["data/inputs"])[0].endswith("caf\ufffd.csv")
         assert archive.attrs["job"].encode().startswith(b'command = "inspect"')
+
+
+def test_peak_memory_is_the_programs_own(synth):
+    ballast = np.ones(400_000_000, np.uint8)
+    peaks = run_json("inspect", synth())["timing"]["peak_memory"]
+    assert 1e6 < max(peaks) < ballast.nbytes
