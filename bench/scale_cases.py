@@ -17,7 +17,8 @@ GIB = 2**30
 
 def synthetic(bench: Bench, rows: int) -> Path:
     path = bench.scratch / "synthetic.csv"
-    bench.leanset("synth", "--rows", rows, "--export", path, runs=1)
+    made = bench.leanset("synth", "--rows", rows, "--export", path, runs=1)
+    bench.figure(f"synth, {rows:,} rows", made.seconds, "s")
     return path
 
 
@@ -27,6 +28,14 @@ def reduce_once(bench: Bench, data: Path, ranks: int) -> tuple[float, dict[str, 
     seconds = bench.leanset("reduce", data, "-o", archive, ranks=ranks, runs=1).seconds
     with h5py.File(archive) as file:
         return seconds, {name: values[:] for name, values in file["timing"].items()}
+
+
+def record_phases(bench: Bench, job: str, timing: dict[str, np.ndarray]) -> None:
+    job += ": the worst rank's"
+    for phase, seconds in zip(timing["phases"], timing["busy_seconds"]):
+        bench.figure(f"{job} CPU time in {phase.decode()}", seconds, "s")
+    bench.figure(f"{job} bytes sent", timing["bytes_sent"].sum() / 1e6, "MB")
+    bench.figure(f"{job} peak memory", timing["peak_memory"].max() / 1e6, "MB")
 
 
 def peak_pss(bench: Bench, ranks: int, *arguments: Argument) -> int:
@@ -57,12 +66,8 @@ def scale_ranks(bench: Bench) -> None:
     memory = {}
     for ranks in 1, 2, 4, 8, 16:
         _, timing = reduce_once(bench, data, ranks)
-        job = f"reduce, 5M synthetic rows, {ranks} ranks, the worst rank's"
+        record_phases(bench, f"reduce, 5M synthetic rows, {ranks} ranks", timing)
         memory[ranks] = timing["peak_memory"].max()
-        for phase, seconds in zip(timing["phases"], timing["busy_seconds"]):
-            bench.figure(f"{job} CPU time in {phase.decode()}", seconds, "s")
-        bench.figure(f"{job} bytes sent", timing["bytes_sent"].sum() / 1e6, "MB")
-        bench.figure(f"{job} peak memory", memory[ranks] / 1e6, "MB")
     bench.figure("reduce, 5M synthetic rows: a rank's memory, 8 ranks over 1",
                  memory[8] / memory[1], "", at_most=0.35)
 
@@ -91,17 +96,19 @@ def scale_floats(bench: Bench) -> None:
             frame = frame.with_columns(label=pl.Series(labels))
             frame.write_csv(file, include_header=first == 0, float_precision=10)
     _, timing = reduce_once(bench, data, ranks=2)
-    job = "reduce, 5M x 40 distinct floats, 2 ranks:"
-    bench.figure(f"{job} the worst rank's CPU time", timing["busy_seconds"].sum(), "s")
-    bench.figure(f"{job} memory over their size as doubles",
+    job = "reduce, 5M x 40 distinct floats, 2 ranks"
+    record_phases(bench, job, timing)
+    bench.figure(f"{job}: memory over their size as doubles",
                  2 * timing["peak_memory"].max() / (rows * columns * 8), "", at_most=3)
 
 
 @case
 def scale_rows(bench: Bench) -> None:
     small, _ = reduce_once(bench, synthetic(bench, 5_000_000), ranks=2)
+    bench.figure("reduce, 5M synthetic rows, 2 ranks", small, "s")
     large, timing = reduce_once(bench, synthetic(bench, 50_000_000), ranks=2)
     job = "reduce, 50M synthetic rows, 2 ranks"
     bench.figure(job, large, "s", at_most=180)
+    record_phases(bench, job, timing)
     bench.figure(f"{job}: memory in all", 2 * timing["peak_memory"].max() / GIB, "GiB", at_most=8)
     bench.figure(f"{job}: time over that of 5M rows", large / small, "", at_most=12)
