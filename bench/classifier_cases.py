@@ -42,7 +42,7 @@ def split(bench: Bench, frame: pd.DataFrame) -> list[Argument]:
 
 def curve(bench: Bench, classifier: str, percents: list[int], repeats: int, target: float) -> None:
     """The Intel extension has a forest, but no Gaussian Naive Bayes."""
-    peers = {"scikit-learn": [], "sklearnex": ["--intel"]}
+    peers: dict[str, list[str]] = {"scikit-learn": [], "sklearnex": ["--intel"]}
     sets = {"NSL-KDD": kdd(bench, "nsl-kdd/KDDTrain+.txt.gz"), "UNSW-NB15": unsw_nb15(bench)}
     for name, frame in sets.items():
         path = write(bench, "curve", frame)

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <span>
+#include <utility>
 
 #include "classify/shared_items.hpp"
 #include "classify/svm/distances.hpp"
@@ -39,7 +39,7 @@ struct Block {
 std::vector<std::size_t> best_features(const std::vector<double>& scores, std::size_t count) {
   std::vector<std::size_t> features(scores.size());
   std::iota(features.begin(), features.end(), 0);
-  std::ranges::stable_sort(features, std::greater(), [&](std::size_t f) { return scores[f]; });
+  std::ranges::sort(features, {}, [&](std::size_t f) { return std::pair(-scores[f], f); });
   features.resize(std::min(count, features.size()));
   std::ranges::sort(features);
   return features;

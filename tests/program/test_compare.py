@@ -39,7 +39,7 @@ def test_each_row_is_what_reduce_reports(rows, unbroken):
     for options, place in [(["-k", 3], 2), (["--auto"], 5)]:
         alone = run_json("reduce", *rows, *options, "--classifier", "knn,svm")
         for column, name in enumerate(table["classifiers"]):
-            for group, row in [("baseline", 0), ("evaluation", place), ("random_sample", place + 1)]:
+            for group, row in dict(baseline=0, evaluation=place, random_sample=place + 1).items():
                 expected = alone[group][name]
                 assert table["confusion"][row][column] == expected["confusion"]
                 for metric in ("accuracy", "macro_f", "detection_recall", "false_positive_rate"):

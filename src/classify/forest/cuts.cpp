@@ -35,8 +35,8 @@ class Sides {
 
   explicit Sides(std::size_t cuts) : cuts_(cuts) {
     for (std::size_t cut = 0; cut < cuts; ++cut) {
-      for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(d_)) {
-        hn::Store(hn::Zero(d_), d_, &tally[cut][lane]);
+      for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(d)) {
+        hn::Store(hn::Zero(d), d, &tally[cut][lane]);
       }
     }
   }
@@ -54,23 +54,22 @@ class Sides {
   /// `level_of(cut, lane)` gives a cut's levels. One at or above `highest` parts nothing.
   HWY_INLINE Cuts best(const Batch<std::int32_t>& highest, auto level_of) const {
     Cuts cuts;
-    const auto one = hn::Set(d_, 1);
-    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(d_)) {
+    const auto one = hn::Set(d, 1);
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(d)) {
       const auto top = hn::LoadU(Ints(), &highest[lane]);
-      auto least = hn::Set(d_, std::numeric_limits<float>::infinity());
+      auto least = hn::Set(d, std::numeric_limits<float>::infinity());
       auto chosen = top;
       for (std::size_t cut = 0; cut < cuts_; ++cut) {
-        const auto left = hn::Load(d_, &left_[cut][lane]);
-        const auto right = hn::Max(hn::Sub(hn::Set(d_, weight_), left), one);
-        const auto impurity = hn::Add(hn::Div(hn::Load(d_, &left_pairs_[cut][lane]), left),
-                                      hn::Div(hn::Load(d_, &right_pairs_[cut][lane]), right));
+        const auto left = hn::Load(d, &left_[cut][lane]);
+        const auto right = hn::Max(hn::Sub(hn::Set(d, weight_), left), one);
+        const auto impurity = hn::Add(hn::Div(hn::Load(d, &left_pairs_[cut][lane]), left),
+                                      hn::Div(hn::Load(d, &right_pairs_[cut][lane]), right));
         const auto level = level_of(cut, lane);
-        const auto better =
-            hn::And(hn::Lt(impurity, least), hn::RebindMask(d_, hn::Lt(level, top)));
+        const auto better = hn::And(hn::Lt(impurity, least), hn::RebindMask(d, hn::Lt(level, top)));
         least = hn::IfThenElse(better, impurity, least);
         chosen = hn::IfThenElse(hn::RebindMask(Ints(), better), level, chosen);
       }
-      hn::StoreU(least, d_, &cuts.impurity[lane]);
+      hn::StoreU(least, d, &cuts.impurity[lane]);
       hn::StoreU(chosen, Ints(), &cuts.level[lane]);
     }
     return cuts;
@@ -79,33 +78,33 @@ class Sides {
  private:
   template <bool in_bins, bool is_first>
   HWY_INLINE void fold(float class_weight) {
-    const auto zero = hn::Zero(d_);
-    const auto total = hn::Set(d_, class_weight);
-    const auto earlier = hn::Set(d_, weight_);
+    const auto zero = hn::Zero(d);
+    const auto total = hn::Set(d, class_weight);
+    const auto earlier = hn::Set(d, weight_);
     const std::size_t cuts = cuts_;
-    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(d_)) {
+    for (std::size_t lane = 0; lane < batch_size; lane += hn::Lanes(d)) {
       auto below = zero;
       for (std::size_t cut = 0; cut < cuts; ++cut) {
-        const auto tallied = hn::Load(d_, &tally[cut][lane]);
-        hn::Store(zero, d_, &tally[cut][lane]);
+        const auto tallied = hn::Load(d, &tally[cut][lane]);
+        hn::Store(zero, d, &tally[cut][lane]);
         below = in_bins ? hn::Add(below, tallied) : tallied;
         auto left = zero;
         auto left_pairs = zero;
         auto right_pairs = zero;
         if constexpr (!is_first) {
-          left = hn::Load(d_, &left_[cut][lane]);
-          left_pairs = hn::Add(hn::Load(d_, &left_pairs_[cut][lane]), hn::Mul(below, left));
-          right_pairs = hn::Add(hn::Load(d_, &right_pairs_[cut][lane]),
+          left = hn::Load(d, &left_[cut][lane]);
+          left_pairs = hn::Add(hn::Load(d, &left_pairs_[cut][lane]), hn::Mul(below, left));
+          right_pairs = hn::Add(hn::Load(d, &right_pairs_[cut][lane]),
                                 hn::Mul(hn::Sub(total, below), hn::Sub(earlier, left)));
         }
-        hn::Store(hn::Add(left, below), d_, &left_[cut][lane]);
-        hn::Store(left_pairs, d_, &left_pairs_[cut][lane]);
-        hn::Store(right_pairs, d_, &right_pairs_[cut][lane]);
+        hn::Store(hn::Add(left, below), d, &left_[cut][lane]);
+        hn::Store(left_pairs, d, &left_pairs_[cut][lane]);
+        hn::Store(right_pairs, d, &right_pairs_[cut][lane]);
       }
     }
   }
 
-  static constexpr Floats d_{};
+  static constexpr Floats d{};
   std::size_t cuts_;
   float weight_ = 0;
   alignas(32) Batch<float> left_[most_cuts];

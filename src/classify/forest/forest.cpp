@@ -144,7 +144,8 @@ class ForestModel : public Model {
         ballot.add_tree(nodes, votes);
         nodes += sizes_[done].nodes;
         votes += sizes_[done].votes;
-        if (++done >= majority && (done - majority) % trees_between_counts == 0) {
+        ++done;
+        if (done >= majority && (done - majority) % trees_between_counts == 0) {
           ballot.settle(sizes_.size() - done);
         }
       }

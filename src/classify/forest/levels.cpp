@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "classify/node_part.hpp"
 #include "leanset/parallel/node_memory.hpp"
@@ -50,7 +51,8 @@ std::vector<Stop> nominal_stops(std::span<const Weight> weights, Axis& axis) {
   for (Code code = 0; code < weights.size(); ++code) {
     if (weights[code] > 0) stops.push_back({code, 0});
   }
-  std::ranges::stable_sort(stops, {}, [&](const Stop& stop) { return weights[stop.code]; });
+  std::ranges::sort(stops, {},
+                    [&](const Stop& stop) { return std::pair(weights[stop.code], stop.code); });
   axis.places.assign(weights.size(), unseen_place);
   for (std::size_t i = 0; i < stops.size(); ++i) {
     axis.places[stops[i].code] = stops[i].place = static_cast<double>(i);

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "classify/by_class.hpp"
@@ -234,8 +235,8 @@ class RbfSvm : public Classifier {
       for (std::size_t first = 0; first < second; ++first) duels.push_back({first, second});
     }
     const auto size = [&](std::size_t c) { return rows.starts[c + 1] - rows.starts[c]; };
-    std::ranges::stable_sort(duels, std::greater(), [&](const Duel& duel) {
-      return size(duel.first) * size(duel.second);
+    std::ranges::sort(duels, std::greater(), [&](const Duel& duel) {
+      return std::tuple(size(duel.first) * size(duel.second), duel.first, duel.second);
     });
     return duels;
   }
