@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "fit/collect.hpp"
+#include "fit/mixture.hpp"
+#include "fit/priors.hpp"
 
 namespace leanset {
 namespace {
@@ -30,57 +32,98 @@ Interval interpolate(const std::vector<Point>& known, double size) {
           std::lerp(left.lower, right.lower, share), std::lerp(left.upper, right.upper, share)};
 }
 
-/// A power law on the error: a line through log(1 - score) against log size, with larger sizes
-/// weighted more and the slope shrunk towards 0.
-class Trend {
- public:
-  explicit Trend(const std::vector<Point>& known) {
-    double weights = 0;
-    for (const Point& point : known) {
-      weights += point.size;
-      centre_ += point.size / weights * (std::log(point.size) - centre_);
-      level_ += point.size / weights * (log_error(point) - level_);
-    }
-    double spread = 0.05;
-    for (const Point& point : known) {
-      const double distance = std::log(point.size) - centre_;
-      spread += point.size / weights * distance * distance;
-      slope_ += point.size / weights * distance * (log_error(point) - level_);
-    }
-    slope_ /= spread;
+/// The slope to expect of a series on its own. Rare classes gain faster, and so do those whose
+/// repeats disagree.
+Normal usual_slope(const Evidence& evidence) {
+  return {priors::slope + priors::rare_slope * evidence.rarity() +
+              priors::unsteady_slope * evidence.unsteadiness(),
+          std::pow(priors::slope_deviation + priors::rare_slope_deviation * evidence.rarity(), 2)};
+}
+
+/// A weighted mean that is drawn towards 0, and from which one class can be taken out again.
+struct Pooled {
+  double sum = 0;
+  double weight = 0;
+
+  void add(const Pooled& part) {
+    sum += part.sum;
+    weight += part.weight;
   }
-
-  Interval at(double size) const {
-    const double distance = std::log(size) - centre_;
-    const auto score = [&](double shift) {
-      return std::clamp(1 + padding - std::exp(level_ + slope_ * distance + shift), 0.0, 1.0);
-    };
-    const double margin = quantile_95 * 0.15 * distance;
-    return {score(0), score(margin), score(-margin)};
+  double mean_without(const Pooled& own, double weight_of_zero) const {
+    return (sum - own.sum) / (weight - own.weight + weight_of_zero);
   }
-
- private:
-  static constexpr double padding = 1e-4;
-  static double log_error(const Point& point) { return std::log(1 + padding - point.mean); }
-
-  double centre_ = 0;
-  double level_ = 0;
-  double slope_ = 0;
 };
+
+/// What a class tells of the classifier: how much steeper, and how much higher, it is than usual.
+struct Hints {
+  Pooled steeper;
+  Pooled higher;
+};
+
+Hints hints_of(const Evidence& evidence, const Mixture& mixture) {
+  const double score = evidence.last.mean;
+  const double common = 1 - evidence.rarity();
+  Hints hints{.higher = {common * (score - priors::usual_score), common}};
+  // A score that is stuck at an end has no slope to tell of.
+  if (score == 0 || score == 1) return hints;
+  const double usual = usual_slope(evidence).mean;
+  const Normal slope = mixture.expecting({usual, 1}).slope();
+  const double weight = 1 / (slope.variance + std::pow(priors::class_deviation, 2));
+  hints.steeper = {weight * std::clamp(slope.mean - usual, -1.0, 1.0), weight};
+  return hints;
+}
+
+/// The classes share a classifier, so each one's prior borrows from the others.
+Normal expected_slope(const Evidence& evidence, const Hints& own, const Hints& all) {
+  Normal slope = usual_slope(evidence);
+  slope.mean += all.steeper.mean_without(own.steeper, std::pow(priors::classifier_deviation, -2));
+  slope.mean += priors::catching_up * all.higher.mean_without(own.higher, 1);
+  return slope;
+}
+
+Interval extrapolate(const Evidence& evidence, const Mixture& mixture, double size) {
+  const double time = std::log(size / evidence.last.size);
+  const Normal level = mixture.level_at(time);
+  // What no hypothesis foresees grows with the distance, and a measured mean has its noise too.
+  const double drift = (priors::drift + priors::rare_drift * evidence.rarity()) * time;
+  const double margin = priors::width * std::sqrt(level.variance + drift * drift +
+                                                  evidence.observations.back().variance);
+  const double drawn = evidence.chance_drawn(size);
+  const double estimate = drawn * evidence.link.score(level.mean);
+  const double luck = quantile_95 * estimate * std::sqrt((1 / drawn - 1) / evidence.last.repeats);
+  const double lower = drawn * evidence.link.score(level.mean - margin);
+  // A class that has hardly been drawn may turn out to be easy.
+  const double upper = drawn * std::lerp(evidence.link.score(level.mean + margin), 1.0,
+                                         std::exp(-evidence.examples / priors::blind_rows));
+  return {estimate, std::max(estimate - std::hypot(estimate - lower, luck), 0.0),
+          std::min(estimate + std::hypot(upper - estimate, luck), 1.0)};
+}
 
 }  // namespace
 
-struct Forecaster::Trends {
-  std::vector<Trend> of_series;
+struct Forecaster::Series {
+  Evidence evidence;
+  Mixture mixture;
 };
 
-Forecaster::Forecaster(const Points& points, std::int64_t largest) {
-  auto trends = std::make_unique<Trends>();
-  for (std::size_t series = 0; series < points.series.size(); ++series) {
+Forecaster::Forecaster(const Points& points, std::int64_t largest) : series_(points.series.size()) {
+  std::vector<Hints> hints(series_.size());
+  Hints all;
+  for (std::size_t series = 0; series < series_.size(); ++series) {
     known_.push_back(points_up_to(points, series, largest));
-    trends->of_series.emplace_back(known_.back());
+    if (known_.back().empty()) continue;
+    const Evidence evidence(known_.back(), points.grown_class.empty());
+    series_[series] = std::make_unique<Series>(Series{evidence, Mixture(evidence)});
+    if (is_average(points, series)) continue;
+    hints[series] = hints_of(evidence, series_[series]->mixture);
+    all.steeper.add(hints[series].steeper);
+    all.higher.add(hints[series].higher);
   }
-  trends_ = std::move(trends);
+  for (std::size_t series = 0; series < series_.size(); ++series) {
+    if (!series_[series]) continue;
+    auto& [evidence, mixture] = *series_[series];
+    mixture = mixture.expecting(expected_slope(evidence, hints[series], all));
+  }
 }
 
 Forecaster::~Forecaster() = default;
@@ -88,7 +131,7 @@ Forecaster::~Forecaster() = default;
 Interval Forecaster::at(std::size_t series, double size) const {
   if (known_[series].empty()) return {undefined, undefined, undefined};
   if (size <= known_[series].back().size) return interpolate(known_[series], size);
-  return trends_->of_series[series].at(size);
+  return extrapolate(series_[series]->evidence, series_[series]->mixture, size);
 }
 
 }  // namespace leanset

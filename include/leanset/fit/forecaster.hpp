@@ -27,10 +27,10 @@ class Forecaster {
   const std::vector<Point>& known(std::size_t series) const { return known_[series]; }
 
  private:
-  struct Trends;
+  struct Series;
 
   std::vector<std::vector<Point>> known_;
-  std::unique_ptr<const Trends> trends_;
+  std::vector<std::unique_ptr<Series>> series_;
 };
 
 }  // namespace leanset

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <vector>
+
+#include "fit/evidence.hpp"
+#include "fit/trend.hpp"
+
+namespace leanset {
+
+/// Trends under many hypotheses, each weighted by its prior and by how well it explains a series.
+class Mixture {
+ public:
+  explicit Mixture(const Evidence& evidence);
+
+  /// This mixture, given a belief about the slope at the last size. The two below need one.
+  Mixture expecting(const Normal& slope) const;
+  Normal slope() const;
+  /// In the evidence's link.
+  Normal level_at(double time) const;
+
+ private:
+  /// An exact law's trend is of the score itself, on the link's tangent at the last observation.
+  enum class Kind { wandering, exact_law, plateau };
+
+  struct Part {
+    Trend trend;
+    double log_prior;
+    Kind kind = Kind::wandering;
+    double weight = 0;
+  };
+
+  void add_wandering_trends(const Evidence& evidence);
+  void add_exact_laws(const Evidence& evidence);
+  Normal combine(auto normal_of) const;
+
+  Link link_;
+  double last_score_;
+  std::vector<Part> parts_;
+};
+
+}  // namespace leanset
