@@ -5,6 +5,7 @@
 #include "leanset/archive/curve.hpp"
 #include "leanset/archive/file.hpp"
 #include "leanset/base/error.hpp"
+#include "leanset/curve/measure.hpp"
 #include "leanset/io/sheet.hpp"
 
 namespace leanset::cli {
@@ -44,14 +45,24 @@ class ForecastCommand final : public Command {
 
  private:
   void from_archive(const Group& archive, Group& results) const {
-    if (const Group* data = archive.find_group("data")) results.groups.push_back(*data);
+    for (const char* about_the_data : {"data", "test_data", "overlap"}) {
+      if (const Group* group = archive.find_group(about_the_data)) results.groups.push_back(*group);
+    }
     if (archive.find_group("curve") != nullptr) {
-      fitting_.store_results(results, load<Curve>(archive));
+      fitting_.store_results(results, finished_curve(archive));
     } else if (archive.find_group("points") != nullptr) {
       from_points(load<Points>(archive), results);
     } else {
       throw Error(fmt::format("{} holds no learning curve; `leanset curve` measures one", path_));
     }
+  }
+
+  Curve finished_curve(const Group& archive) const {
+    Curve curve = load<Curve>(archive);
+    if (count_measured_trials(curve) < curve.sizes.size() * curve.repeats()) {
+      throw Error(fmt::format("{} is a checkpoint; run its command again to finish it", path_));
+    }
+    return curve;
   }
 
   void from_points(const Points& points, Group& results) const {
