@@ -59,7 +59,10 @@ BlockReader::BlockReader(const Communicator& comm, const std::string& path,
   }
   const auto facts = comm.all_gather_one(std::array{on_disk, is_plain_}).front();
   is_plain_ = facts[1];
-  if (facts[0]) require_same_contents(comm, file_.emplace(path));
+  if (facts[0]) {
+    file_ = std::make_unique<File>(path);
+    require_same_contents(comm, *file_);
+  }
 }
 
 std::int64_t BlockReader::size() const {
@@ -129,7 +132,8 @@ std::optional<Header> BlockReader::next_header() {
   input_ = start[0];
   const std::size_t length = start[1].size();
   const std::string_view text(start[1].append(text_padding, ' ').data(), length);
-  if (!header) header = read_header({input_, text, true}).value();
+  if (!header) header = read_header({input_, text, true});
+  if (!header) return std::nullopt;
   dialect_ = header->dialect;
   earlier_bytes_ += std::exchange(offset_, header->bytes);
   line_ += count_lines(text.substr(0, offset_));

@@ -66,7 +66,7 @@ class BlockReader {
   /// On the root alone.
   std::unique_ptr<Source> source_;
   /// On every rank, if the path is a file on disk.
-  std::optional<File> file_;
+  std::unique_ptr<File> file_;
   bool is_plain_ = false;
   bool started_ = false;
   bool source_ended_ = false;

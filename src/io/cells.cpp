@@ -82,11 +82,11 @@ bool is_missing(std::string_view token, std::string_view text, const Dialect& di
 std::optional<double> parse_number(std::string_view text, char point) {
   text = trim(text);
   if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  const char* const end = text.data() + text.size();
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
   double number = 0;
   const auto parsed = fast_float::from_chars_advanced(
-      text.data(), end, number,
-      fast_float::parse_options(fast_float::chars_format::general, point));
+      begin, end, number, fast_float::parse_options(fast_float::chars_format::general, point));
   if (parsed.ec == std::errc::invalid_argument || parsed.ptr != end) return std::nullopt;
   return number;
 }

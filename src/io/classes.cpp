@@ -122,7 +122,7 @@ Renaming find_families(const Renaming& seen, const Plan& plan, bool asked) {
 Renaming read_class_map(const std::string& path, const Renaming& seen, const ReadOptions& options) {
   const Communicator alone;
   BlockReader reader(alone, path, options.encoding);
-  Header header = reader.next_header().value();
+  Header header = reader.next_header().value_or(Header{});
   if (header.fields.size() != 2) {
     throw Error(fmt::format("{}: a class map has two columns, the label and its class", path));
   }
@@ -154,8 +154,11 @@ Renaming read_class_map(const std::string& path, const Renaming& seen, const Rea
   Names unlisted;
   for (const auto& [key, name] : seen) {
     if (map.contains(key)) continue;
-    const std::optional<std::size_t> line = find_name(labels, name);
-    line ? void(map[key] = map.at(key_of(labels[*line]))) : unlisted.push_back(name);
+    if (const std::optional<std::size_t> line = find_name(labels, name)) {
+      map[key] = map.at(key_of(labels[*line]));
+    } else {
+      unlisted.push_back(name);
+    }
   }
   if (!unlisted.empty()) {
     throw Error(fmt::format("{} gives no class for {}", path, shown_list(unlisted)));

@@ -77,7 +77,7 @@ void Coder::add_weights(const Batch& batch, std::size_t column) {
     if (text == "1") continue;
     const double weight =
         parse_number(text).value_or(text.ends_with(",0") ? parse_number(text, ',').value_or(0) : 0);
-    if (!(weight >= 1 && weight <= most_weight && weight == std::floor(weight))) {
+    if (weight != std::floor(weight) || weight < 1 || weight > most_weight) {
       refuse_line(header_.input, batch.lines[row],
                   fmt::format("the weight {} is not a whole number from 1 to {}", shown(text),
                               most_weight));

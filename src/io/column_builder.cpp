@@ -54,10 +54,11 @@ void ColumnBuilder::parse_each(const Batch& batch, std::size_t column, std::span
   const std::size_t shortest = header_->dialect.separator == ',' ? 5 : sizeof "-123.456";
   for (std::size_t row = 0; row < entries.size(); ++row) {
     const std::string_view token = batch.token(row, column);
-    const char* const end = token.data() + token.size();
+    const char* const begin = token.data();
+    const char* const end = begin + token.size();
     double number = 0;
     const bool is_plain = token.size() >= shortest &&
-                          fast_float::from_chars(token.data(), end, number).ptr == end &&
+                          fast_float::from_chars(begin, end, number).ptr == end &&
                           std::isfinite(number);
     entries[row] = is_plain ? add_entry(number) : look_up(batch, row, column);
   }

@@ -88,7 +88,8 @@ Sample take_sample(const Opening& opening, std::size_t at, char separator) {
     }
     if (!record.is_comment) {
       bytes += length;
-      sample.sufficient = ++counted == sampled_records ||
+      ++counted;
+      sample.sufficient = counted == sampled_records ||
                           (counted >= fewest_sampled_records && bytes >= sampled_bytes);
     }
     sample.records.push_back(std::move(record));

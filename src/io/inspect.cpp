@@ -95,6 +95,7 @@ std::vector<ClassProfile> profile_classes(const Communicator& comm, const Shard&
   comm.sum_each(rows);
   comm.sum_each(conflicting);
   std::vector<ClassProfile> profiles;
+  profiles.reserve(rows.size());
   for (std::size_t label = 0; label < rows.size(); ++label) {
     profiles.push_back({distinct.classes[label], rows[label], conflicting[label]});
   }

@@ -215,7 +215,7 @@ Plan plan_training(const Header& header, const ReadOptions& options) {
     if (place) ruled_out.insert(*place);
   }
   const Labels labels = choose_labels(header, options, ruled_out, plan);
-  const std::size_t label = labels.fine.value();
+  const std::size_t label = labels.fine.value_or(0);
   plan.label = columns[label];
   plan.label_kind = nominal.contains(label) ? Kind::nominal : header.fields[label].kind;
   if (labels.coarse) plan.coarse_label = columns[*labels.coarse];

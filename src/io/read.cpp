@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 #include <numeric>
 
 #include "io/blocks.hpp"
@@ -24,7 +25,7 @@ namespace {
 class Reading {
  public:
   /// Without a plan, it makes one for training from the first header.
-  Reading(const Communicator& comm, const ReadOptions& options, std::optional<Plan> plan)
+  Reading(const Communicator& comm, const ReadOptions& options, std::unique_ptr<Plan> plan)
       : comm_(comm), options_(options), plan_(std::move(plan)), rows_left_(options.head) {
     if (options.head && *options.head < 1) {
       throw UsageError(fmt::format("--head {}: must be at least 1", *options.head));
@@ -49,8 +50,8 @@ class Reading {
     return data;
   }
 
-  const Plan& plan() const { return plan_.value(); }
-  RawTable& raw() { return raw_.value(); }
+  const Plan& plan() const { return *plan_; }
+  RawTable& raw() { return *raw_; }
 
  private:
   void read_input(const std::string& path, DataSummary& summary) {
@@ -72,8 +73,8 @@ class Reading {
   // Returns this rank's part of the checksum.
   std::uint64_t read_table(BlockReader& reader, Header& header) {
     complete_header(header, options_, plan_ ? plan_->columns : Names(), plan_ ? plan_->label : "");
-    if (!plan_) plan_ = plan_training(header, options_);
-    if (!raw_) raw_.emplace(plan());
+    if (!plan_) plan_ = std::make_unique<Plan>(plan_training(header, options_));
+    if (!raw_) raw_ = std::make_unique<RawTable>(plan());
     const Binding binding = bind(plan(), header);
     const std::size_t expected =
         std::min<std::size_t>(reader.expected_rows(), rows_left_.value_or(INT64_MAX));
@@ -130,8 +131,8 @@ class Reading {
 
   const Communicator& comm_;
   const ReadOptions& options_;
-  std::optional<Plan> plan_;
-  std::optional<RawTable> raw_;
+  std::unique_ptr<Plan> plan_;
+  std::unique_ptr<RawTable> raw_;
   std::optional<std::int64_t> rows_left_;
   std::vector<std::uint32_t> rows_of_round_;
 };
@@ -161,7 +162,7 @@ Data read_data(const Communicator& comm, const std::vector<std::string>& paths,
                const ReadOptions& options, Monitor& monitor) {
   return monitor.time(comm, "read", [&] {
     io::check_class_scheme(options.classes);
-    io::Reading reading(comm, options, std::nullopt);
+    io::Reading reading(comm, options, nullptr);
     Data data = reading.read(paths);
     io::settle_training(comm, reading.plan(), options, reading.raw(), data, monitor);
     io::summarise(comm, reading.plan(), options, data, monitor);
@@ -174,13 +175,14 @@ Data read_test_data(const Communicator& comm, const std::vector<std::string>& pa
   return monitor.time(comm, "read", [&] {
     const Table& model = training.shard.table;
     std::vector<WantedFeature> features;
+    features.reserve(model.features.size());
     for (const Column& column : model.features)
       features.push_back({column.name, column.is_numeric()});
     ReadOptions test_options = io::conforming_options(training.summary, options);
     test_options.head.reset();
-    io::Reading reading(
-        comm, test_options,
-        io::plan_conforming(io::Purpose::testing, features, training.summary, options));
+    io::Reading reading(comm, test_options,
+                        std::make_unique<io::Plan>(io::plan_conforming(
+                            io::Purpose::testing, features, training.summary, options)));
     Data data = reading.read(paths);
     for (const io::ColumnBuilder& column : reading.raw().features) {
       data.summary.infinite_cells.push_back(column.infinite_cells());

@@ -16,17 +16,18 @@ struct RowStream::State {
   std::size_t next_path = 0;
   bool has_labels = false;
 
-  std::optional<io::BlockReader> reader;
+  std::unique_ptr<io::BlockReader> reader;
   io::Header header;
   io::Binding binding;
 
   bool open_next_table() {
-    std::optional<io::Header> next;
-    while (!reader || !(next = reader->next_header())) {
+    std::optional<io::Header> next = reader ? reader->next_header() : std::nullopt;
+    while (!next) {
       if (next_path == paths.size()) return false;
-      reader.emplace(alone, paths[next_path++], options.encoding);
+      reader = std::make_unique<io::BlockReader>(alone, paths[next_path++], options.encoding);
+      next = reader->next_header();
     }
-    header = std::move(next).value();
+    header = std::move(*next);
     io::complete_header(header, options, training.columns, training.label);
     if (!options.label.empty()) {
       plan.label = header.fields[io::require_column(header.names(), options.label, "--label")].name;

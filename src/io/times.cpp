@@ -86,8 +86,8 @@ std::optional<double> take_time(Cursor& cursor) {
   const std::string_view minutes = cursor.take(":") ? cursor.digits() : "";
   const double seconds =
       cursor.take(":") ? parse_number(cursor.take_any("0123456789.")).value_or(-1) : 0;
-  if (hours < 0 || minutes.size() != 2 || value_of(minutes) > 59 || seconds < 0)
-    return std::nullopt;
+  if (hours < 0 || hours > 24 || minutes.size() != 2 || value_of(minutes) > 59) return std::nullopt;
+  if (seconds < 0 || seconds >= 61) return std::nullopt;
   cursor.take_any(" ");
   if (cursor.take("am")) hours %= 12;
   if (cursor.take("pm")) hours = hours % 12 + 12;

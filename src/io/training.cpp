@@ -79,6 +79,7 @@ std::vector<Candidate> settle_features(const Communicator& comm, const Plan& pla
                                        std::int64_t rows, Monitor& monitor) {
   const std::vector<bool> numeric = find_numeric(comm, raw.features);
   std::vector<std::int64_t> infinite;
+  infinite.reserve(raw.features.size());
   for (const ColumnBuilder& builder : raw.features) infinite.push_back(builder.infinite_cells());
   comm.sum_each(infinite);
 
@@ -111,6 +112,7 @@ std::vector<std::size_t> count_values(const Communicator& comm, const std::vecto
   }
   const std::vector<std::vector<double>> all = comm.all_gather(mine);
   std::vector<std::size_t> counts;
+  counts.reserve(columns.size());
   for (std::size_t index = 0; index < columns.size(); ++index) {
     std::vector<double> values = {HUGE_VAL};
     for (const auto& part : all)
@@ -171,6 +173,7 @@ std::vector<Label> count_labels(const Communicator& comm, const Column& column) 
   });
   comm.sum_each(rows);
   std::vector<Label> labels;
+  labels.reserve(rows.size());
   for (std::size_t code = 1; code < rows.size(); ++code)
     labels.push_back({column.words[code], rows[code]});
   return labels;

@@ -244,9 +244,11 @@ TEST(Read, DatesAreSecondsSince1970) {
                            "3.7.2017 08:05:09-0500", "Jul 3, 2017 13:05:09.000 UTC"}) {
     EXPECT_EQ(io::parse_moment(text).value_or(io::Moment{}).day_first, 1499087109) << text;
   }
-  for (const char* text : {"", "1.2.3", "2017-02-30", "10.0.0.1", "12:5", "mar", "1-2-3", "http"}) {
+  for (const char* text : {"", "1.2.3", "2017-02-30", "10.0.0.1", "12:5", "12:05:99", "25:00",
+                           "mar", "1-2-3", "http"}) {
     EXPECT_FALSE(io::parse_moment(text)) << text;
   }
+  EXPECT_FALSE(io::parse_moment("5:05:" + std::string(400, '8')));
 }
 
 TEST(RowStream, GivesEveryRowInOrderInBoundedPieces) {

@@ -12,7 +12,7 @@ from conftest import assert_same_archives, refusal, run, run_json
 def table(tmp_path, rows=60, **columns):
     """A column is a function of the row's number, or None for numbers that mean nothing."""
     draw = random.Random(1)
-    frame = pd.DataFrame({name: [make(row) if make else draw.randrange(10**6) for row in range(rows)]
+    frame = pd.DataFrame({name: [make(n) if make else draw.randrange(10**6) for n in range(rows)]
                           for name, make in columns.items()})
     frame.to_csv(tmp_path / "flows.csv", index=False)
     return tmp_path / "flows.csv"
@@ -33,8 +33,8 @@ def test_names_are_matched_by_whole_words(tmp_path):
                 "ip.proto", "IPv", "labels_max", "type"]
     others = ["id", "Flow ID", "pkSeqID", "uid", "Unnamed: 0", "No.", "Source IP", "srcip", "saddr",
               "IPV4_DST_ADDR", "id.orig_h", "Src Port", "sport", "L4_SRC_PORT", "id.orig_p", "ts",
-              "tcp.srcport", "Timestamp", "StartTime", "frame.time_epoch", "FLOW_START_MILLISECONDS",
-              "binary_label", "subcategory"]
+              "tcp.srcport", "Timestamp", "StartTime", "frame.time_epoch",
+              "FLOW_START_MILLISECONDS", "binary_label", "subcategory"]
     path = table(tmp_path, Label=cycle("a", "b"), **dict.fromkeys(features + others))
     data = data_of(path)
     assert (data["label"], data["features"], data["left_out"]) == ("Label", features, others)
@@ -120,7 +120,8 @@ def test_joined_zeek_logs(tmp_path):
     log = ("#separator \\x09\n#unset_field\t-\n"
            "#fields\tts\thost\tproto\tconn_state\tmissed_bytes   label   detailed-label\n"
            "#types\ttime\taddr\tenum\tstring\tcount   string   string\n"
-           "1.5\t::1\ttcp\tS0\t-   Benign   -\n2.5\t::1\tudp\t\"SF\t4   Malicious   C&C\n#close\tx\n")
+           "1.5\t::1\ttcp\tS0\t-   Benign   -\n2.5\t::1\tudp\t\"SF\t4   Malicious   C&C\n"
+           "#close\tx\n")
     results = run_json("inspect", "-", stdin=log * 2)
     assert results["data"]["classes"] == ["Benign", "C&C"]
     assert results["data"]["left_out"] == ["ts", "host", "label"]
@@ -172,7 +173,8 @@ REAL = {
 def test_real_data_needs_no_options(name, data):
     rows, features, classes, counts = REAL[name]
     found = data_of(data / name, ranks=2)
-    assert (found["rows"], len(found["features"]), len(found["classes"])) == (rows, features, classes)
+    assert found["rows"] == rows
+    assert (len(found["features"]), len(found["classes"])) == (features, classes)
     assert counts.items() <= dict(zip(found["classes"], found["class_counts"])).items()
 
 
