@@ -85,7 +85,8 @@ double Link::score(double value) const {
   return std::clamp((1 + below + above) / (1 + std::exp(-value)) - below, 0.0, 1.0);
 }
 
-Evidence::Evidence(std::span<const Point> points, bool drawn_at_random) : last(points.back()) {
+Evidence::Evidence(std::span<const Point> points, bool drawn_at_random)
+    : last(points.back()), has_repeats(std::ranges::max(points, {}, &Point::repeats).repeats > 1) {
   // Half a row keeps the share above 0 for a class that was never drawn.
   double drawn = 0.5 / last.repeats;
   double sizes = 0;

@@ -35,6 +35,7 @@ class Evidence {
   double unsteadiness() const;
 
   Point last;
+  bool has_repeats;
   /// The class's training rows at the last size.
   double examples;
   Link link;

@@ -10,7 +10,9 @@ namespace leanset {
 Mixture::Mixture(const Evidence& evidence)
     : link_(evidence.link), last_score_(link_.score(evidence.observations.back().value)) {
   add_wandering_trends(evidence);
-  add_exact_laws(evidence);
+  add_exact_laws(evidence, 1);
+  // Without repeats the noise is judged from the scatter, which on few sizes may be mere bending.
+  if (!evidence.has_repeats) add_exact_laws(evidence, 1e-4);
   parts_.push_back({Trend({0}, evidence.observations), std::log(priors::plateau), Kind::plateau});
 }
 
@@ -32,14 +34,14 @@ void Mixture::add_wandering_trends(const Evidence& evidence) {
 // c - a size^-decay, with no wandering, holds every model of the fit table but the shifted one. It
 // takes over where a curve follows it closely, and then the decay has to be found precisely: so
 // the best cell of its grid is cut in three, again and again.
-void Mixture::add_exact_laws(const Evidence& evidence) {
+void Mixture::add_exact_laws(const Evidence& evidence, double noise_share) {
   std::vector<Observation> observations = evidence.observations;
   double log_jacobian = 0;
   for (Observation& observation : observations) {
     const double score = link_.score(observation.value);
     const double stretch = link_.steepness(last_score_) / link_.steepness(score);
     observation.value = link_.steepness(last_score_) * (score - last_score_);
-    observation.variance *= stretch * stretch;
+    observation.variance *= noise_share * stretch * stretch;
     log_jacobian += std::log(stretch);
   }
 

@@ -30,7 +30,7 @@ class Mixture {
   };
 
   void add_wandering_trends(const Evidence& evidence);
-  void add_exact_laws(const Evidence& evidence);
+  void add_exact_laws(const Evidence& evidence, double noise_share);
   Normal combine(auto normal_of) const;
 
   Link link_;

@@ -23,9 +23,10 @@ struct Synthetic {
   double noise = 0;
   /// The class's share of the rows.
   double share = 0.25;
+  int repeats = 5;
 };
 
-/// Five repeats of one class, of which the user has the largest size.
+/// One class, of which the user has the largest size.
 inline Points make_points(const Synthetic& curve) {
   Points points{.total = curve.sizes.back(),
                 .sizes = curve.sizes,
@@ -35,7 +36,7 @@ inline Points make_points(const Synthetic& curve) {
   Grid<Repeats> repeats({curve.sizes.size(), 1});
   Random random(1);
   for (std::size_t size = 0; size < curve.sizes.size(); ++size) {
-    for (int repeat = 0; repeat < 5; ++repeat) {
+    for (int repeat = 0; repeat < curve.repeats; ++repeat) {
       const double score =
           curve.score(curve.sizes[size]) + curve.noise * (2 * random.uniform() - 1);
       repeats(size, 0).scores.push_back(std::fmin(std::fmax(score, 0), 1));

@@ -49,6 +49,15 @@ TEST(Targets, KnownCurvesGiveBackTheirSize) {
   }
 }
 
+TEST(Targets, KnownCurvesNeedNoRepeatsAndFewSizes) {
+  for (const auto& curve : known_curves) {
+    EXPECT_NEAR(need_of({.score = curve, .sizes = {200, 400, 800, 1600, 3200, 6400}, .repeats = 1},
+                        curve(40'000))
+                    .rows,
+                40'000, 800);
+  }
+}
+
 TEST(Targets, NoisyCurvesHaveTheirSizeInTheRange) {
   for (const auto& curve : known_curves) {
     const Need need = need_of({.score = curve, .noise = 0.003}, curve(15'000));
@@ -133,8 +142,10 @@ TEST(Forecast, ANoisyClassBorrowsItsSlopeFromTheOthers) {
 
 RC_GTEST_PROP(Forecast, IsAnOrderedIntervalOfScores, (std::uint64_t seed)) {
   Random random(seed);
-  Synthetic curve{
-      .sizes = {}, .noise = random.below(2) * 0.3, .share = std::pow(random.uniform(), 8)};
+  Synthetic curve{.sizes = {},
+                  .noise = random.below(2) * 0.3,
+                  .share = std::pow(random.uniform(), 8),
+                  .repeats = 1 + static_cast<int>(random.below(3))};
   const std::uint64_t longest_step = std::uint64_t{1} << random.below(45);
   for (std::int64_t size = 0, left = 1 + random.below(12); left > 0; --left) {
     curve.sizes.push_back(size += 1 + random.below(1 + random.below(2) * longest_step));
