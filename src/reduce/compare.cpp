@@ -148,6 +148,7 @@ std::vector<double> time_volume(const Communicator& comm, const Shard& input, st
   const auto distinct = timed(comm, [&] { return distinct_rows(comm, part); });
   Reducer reducer(comm, distinct, options);
   std::vector<double> seconds;
+  seconds.reserve(options.bins.size() + 1);
   Timed<Reduction> last{};
   for (const int bins : options.bins) seconds.push_back((last = reducer.by_hdr(bins)).seconds);
   const std::int64_t rows = comm.sum(last.value.rows.table.rows());
