@@ -88,11 +88,11 @@ def knn_curve(bench: Bench) -> None:
     percents = [5, 15, 25, 35, 45]
     ours = bench.leanset("curve", data, "--classifier", "knn", "--repeats", 10,
                          "--sizes", ",".join(f"{percent}%" for percent in percents))
-    peers = {f"{name} (5 trials x 10)":
-             10 * peer_seconds(bench, "curve", data, *flag, "--percents", *percents)
-             for name, flag in (("scikit-learn", []), ("sklearnex", ["--intel"]))}
-    for name, seconds in peers.items():
-        bench.versus("curve, knn, 62,984 NSL-KDD rows, 50 trials", ours.seconds, {name: seconds}, 10)
+    flags: dict[str, list[str]] = {"scikit-learn": [], "sklearnex": ["--intel"]}
+    for name, flag in flags.items():
+        seconds = 10 * peer_seconds(bench, "curve", data, *flag, "--percents", *percents)
+        bench.versus("curve, knn, 62,984 NSL-KDD rows, 50 trials", ours.seconds,
+                     {f"{name} (5 trials x 10)": seconds}, 10)
 
 
 def unprunable(bench: Bench, rows: int, features: int, queries: int) -> None:
@@ -102,7 +102,8 @@ def unprunable(bench: Bench, rows: int, features: int, queries: int) -> None:
         pl.Series("class", random.choice(["a", "b"], rows + queries)))
     training, test = saved(bench, "training", frame[:rows]), saved(bench, "test", frame[rows:])
     archive = bench.scratch / "knn.h5"
-    bench.leanset("evaluate", training, "--test", test, "--classifier", "knn", "-o", archive, runs=1)
+    bench.leanset("evaluate", training, "--test", test, "--classifier", "knn", "-o", archive,
+                  runs=1)
     with h5py.File(archive) as file:
         times = file["evaluation/knn"].attrs
         building, search = times["training_seconds"], times["classification_seconds"]

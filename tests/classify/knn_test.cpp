@@ -11,6 +11,7 @@ ClassId brute_force_vote(const Table& training, const Sample& sample, const Tabl
                          Weight k) {
   const Differences differences(training, sample.rows);
   std::vector<std::pair<double, Weight>> all;
+  all.reserve(sample.rows.size());
   for (std::size_t i = 0; i < sample.rows.size(); ++i) {
     all.emplace_back(differences.distance(true, test, query, sample.rows[i]), sample.weights[i]);
   }

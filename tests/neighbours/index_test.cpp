@@ -58,6 +58,7 @@ struct Search {
     const Differences differences(training, sample.rows);
     for (Row query = 0; query < test.rows(); ++query) {
       std::vector<std::pair<double, Weight>> all;
+      all.reserve(sample.rows.size());
       for (const Row row : sample.rows) {
         all.emplace_back(differences.distance(metric == Metric::euclidean, test, query, row),
                          training.weight(row));

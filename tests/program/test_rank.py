@@ -79,7 +79,8 @@ def test_summary_names_the_methods_and_report_repeats_it(tmp_path):
     path = tmp_path / "flows.csv"
     path.write_text("\n".join(["telling,idle,class", *rows]) + "\n")
     shown = run("rank", path, "-o", tmp_path / "rank.h5").stdout
-    lines = {line.split()[1]: line for line in shown.splitlines() if line.split()[:1] in (["1"], ["2"])}
+    lines = {line.split()[1]: line for line in shown.splitlines()
+             if line.split()[:1] in (["1"], ["2"])}
     assert lines["telling"].endswith("gain, chi2, ReliefF")
     assert "ReliefF" not in lines["idle"]
     assert "Selected 1 of 2 features" in shown
@@ -96,6 +97,17 @@ def test_sampling_is_stated_and_follows_the_seed(synth):
     assert first["relieff"] != second["relieff"]
     assert first["info_gain"] == second["info_gain"]
     assert max(first["relieff_error"]) > 0
+
+
+@pytest.mark.parametrize("rows", [["1,x,a", "1,x,b"], ["1,x,a", ",,b"]])
+def test_tiny_tables_score_finite_numbers_on_idle_ranks(tmp_path, rows):
+    path = tmp_path / "tiny.csv"
+    path.write_text("\n".join(["number,word,class", *rows]) + "\n")
+    ranking = run_json("rank", path)["ranking"]
+    assert run_json("rank", path, ranks=3)["ranking"] == ranking
+    for score in ("info_gain", "chi_squared", "gain_ratio", "symmetric_uncertainty", "relieff"):
+        assert np.isfinite(ranking[score]).all()
+    assert any(ranking["selected"])
 
 
 def test_too_few_queries_are_refused(synth):

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "leanset/base/random.hpp"
@@ -117,7 +118,8 @@ class Differences {
 inline double kth_distance(std::vector<std::pair<double, Weight>> rows, Weight k) {
   std::sort(rows.begin(), rows.end());
   for (const auto& [distance, weight] : rows) {
-    if ((k -= weight) <= 0) return distance;
+    k -= weight;
+    if (k <= 0) return distance;
   }
   return INFINITY;
 }
