@@ -30,7 +30,7 @@ std::size_t width_of(char32_t point) {
 }
 
 /// The longest start of the range that fits the width.
-auto fitting_end(auto first, auto last, std::size_t width) {
+auto fitting_end(auto first, const auto& last, std::size_t width) {
   for (; first != last && width_of(*first) <= width; ++first) width -= width_of(*first);
   return first;
 }
