@@ -14,18 +14,22 @@ from conftest import PROGRAM, ROOT
 PAGES = sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/*.md")])
 # Other tests cover building, downloading and Slurm; benchmarks are not tests.
 NOT_RUN = re.compile(r"\b(scripts/|bench/|slurm/|sbatch |srun |cmake |cpack |sudo |conda |mamba )")
+COMMAND = re.compile(r"(mpirun -n \d+ )?(build/)?leanset [a-z-]")
 NEEDS_DATA = re.compile(r"LEANSET_DATA|\bjobs/")
 
 
 def examples(page):
-    """The page's blocks of shell and Python, in order, less the lines that are not run."""
-    blocks = re.findall(r"^```(sh|python)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
-    for language, code in blocks:
-        if language == "sh":
-            lines = code.replace("\\\n", "").splitlines(keepends=True)
-            code = "".join(line for line in lines if not NOT_RUN.search(line))
-        if language == "python" or "leanset " in code:
-            yield language, code
+    """In order: blocks of shell and Python, and the command lines in other code."""
+    text = page.read_text().replace("\\\n", "")
+    for language, fenced, indented in re.findall(r"^```(\w*)\n((?s:.*?))^```|^    (.*)", text,
+                                                 re.MULTILINE):
+        if language == "python":
+            yield language, fenced
+            continue
+        code = "\n".join(line for line in (fenced or indented).splitlines()
+                         if (language == "sh" or COMMAND.match(line)) and not NOT_RUN.search(line))
+        if "leanset " in code:
+            yield "sh", code
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))],
