@@ -237,3 +237,13 @@ def test_labels_that_differ_in_case_are_one_class_and_that_is_said(write):
     path = write('x,label\n1,DoS\n2,dos\n3," DoS "\n4,DoS\n5,Benign\n')
     assert reading(path)[1:3] == (["Benign", "DoS"], [1, 4])
     assert "are one class, 'DoS'" in run("inspect", path).stderr
+
+
+def test_gzip_members_may_end_anywhere_in_a_read(write):
+    """So many that the reader's buffer ends inside names, data and checksums."""
+    buffer = io.BytesIO()
+    for row in range(40_000):
+        with gzip.GzipFile("n" * (row % 23), "wb", fileobj=buffer) as member:
+            member.write(lines([ROWS[row % 90]]).encode())
+    packed = buffer.getvalue()
+    assert reading(write(packed)) == reading("-", stdin=gzip.decompress(packed))
