@@ -29,21 +29,21 @@ void store_scores(const ArchiveLayout& group, const std::string& prefix,
 void lay_out_model(const ArchiveLayout& group, std::vector<std::string>& series, ModelFits& part) {
   const CurveModel* model = find_model(part.model);
   group.require(model != nullptr, "parameters");
-  const std::vector<std::string> names = model->parameter_names();
+  const std::size_t count = model->parameter_names().size();
   group.derived_attribute("formula", [&] { return model->formula; });
   group.axis("series", series);
-  group.derived_axis("parameter", [&] { return names; });
+  group.derived_axis("parameter", [&] { return model->parameter_names(); });
   group.column("sse", "series", part.fits, &Fit::sse);
   group.column("rse", "series", part.fits, &Fit::rse);
   group.column("r2", "series", part.fits, &Fit::r2);
   group.column("status", "series", part.fits, &Fit::status);
 
-  Grid<double> parameters({series.size(), names.size()});
+  Grid<double> parameters({series.size(), count});
   for (std::size_t row = 0; row < series.size(); ++row) {
     std::ranges::copy(part.fits[row].parameters, parameters.slice(row).begin());
   }
   group.array("parameters", {"series", "parameter"}, parameters);
-  group.require(parameters.shape[1] == names.size(), "parameters");
+  group.require(parameters.shape[1] == count, "parameters");
   for (std::size_t row = 0; row < series.size(); ++row) {
     part.fits[row].parameters.assign(parameters.slice(row).begin(), parameters.slice(row).end());
   }
