@@ -20,7 +20,7 @@ def make_flows(rows, seed):
         "bytes/s": np.round(np.exp(random.normal(3 + 2 * label, 1.5))),
         "noise": random.integers(0, 2, rows),
         "service": np.array(["http", "a,b", "dns", "ssh", "ftp"])[label + random.choice(3, rows)],
-        "rate": np.round(random.normal(label, 0.7), 1),
+        "rate": np.round(random.normal(label, 0.7), 1) + 0.0,  # No negative zero.
         "static": random.integers(0, 3, rows),
         "class": np.array(["normal", "dos", "probe"])[label]})
     for name in "service", "rate":
