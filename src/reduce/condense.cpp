@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "leanset/table/distinct.hpp"
+#include "reduce/guard.hpp"
 #include "reduce/kept_rows.hpp"
 #include "reduce/prune.hpp"
 
@@ -130,6 +131,7 @@ Grown grow_kept_rows(const Communicator& comm, const Table& distinct,
 Sample prune_kept_rows(const Communicator& comm, const Table& distinct, Grown grown,
                        const CondenseOptions& options) {
   prune(comm, distinct, grown.judges, options, grown.kept);
+  if (options.guard_rare) guard_rare_classes(comm, distinct, grown.judges, grown.kept);
   return gather_weights(comm, distinct, extents_of(distinct), std::move(grown.kept));
 }
 

@@ -57,11 +57,9 @@ class Trials {
     return std::ranges::max(search_.candidates, {}, merit);
   }
 
-  /// Whether some candidate leaves half of the loss allowed for thinning to spend.
-  bool has_room_to_thin() const {
-    return std::ranges::any_of(search_.candidates, [&](const Candidate& candidate) {
-      return search_.loss(candidate) <= search_.max_loss / 2;
-    });
+  bool any_lossless() const {
+    return std::ranges::any_of(search_.candidates,
+                               [&](const Candidate& one) { return search_.loss(one) <= 0; });
   }
 
  private:
@@ -91,7 +89,7 @@ Candidate find_bins(Trials& trials, Candidate best, const FeatureSets& sets,
   }
   best = trials.measure("choosing bins");
   for (const int bins : finer_bins) {
-    if (!options.search_bins || trials.has_room_to_thin()) break;
+    if (!options.search_bins || trials.any_lossless()) break;
     trials.vary(best, [&](Candidate& next) {
       next.options.bins = bins;
       next.feature_set = FeatureSet::all;
@@ -112,6 +110,7 @@ void try_thinning(Trials& trials, const Candidate& best, std::int64_t most_rows,
           next.options.thinning.condense = true;
           next.options.thinning.drop_outvoted = drop_outvoted;
           next.options.thinning.tolerance = tolerance;
+          next.options.thinning.guard_rare = true;
         });
       }
     }

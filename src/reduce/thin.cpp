@@ -89,7 +89,8 @@ Sample Thinner::thin(const Thinning& thinning) {
   const Table rows = thinning.sample ? take_rows(distinct_, drawn) : distinct_;
   const CondenseOptions options{.drop_outvoted = thinning.drop_outvoted,
                                 .tolerance = thinning.tolerance,
-                                .min_per_class = thinning.min_per_class};
+                                .min_per_class = thinning.min_per_class,
+                                .guard_rare = thinning.guard_rare};
   grown_for_.tolerance = thinning.tolerance;
   if (std::exchange(grown_for_, thinning) != thinning)
     grown_ = grow_kept_rows(comm_, rows, options);

@@ -64,17 +64,17 @@ def test_max_rows_is_never_passed(synth, classifier, limit):
 
 def test_it_brings_back_the_feature_that_a_rare_class_needs(tmp_path):
     random = np.random.default_rng(1)
-    label = np.where(np.arange(4000) < 25, 2, random.integers(0, 2, 4000))
-    common = {f"x{i}": np.round(random.normal(6 * (label == 1)), 2) for i in range(4)}
-    path = write(tmp_path / "in.csv", **common, tell=1.0 * (label == 2),
-                 label=np.array(["normal", "dos", "rare"])[label])
+    label = np.where(np.arange(4000) < 25, 4, random.integers(0, 4, 4000))
+    common = {f"x{i}": np.round(random.normal(8 * (label % 4 >> i % 2 & 1)), 1) for i in range(4)}
+    path = write(tmp_path / "in.csv", **common, tell=1.0 * (label == 4),
+                 label=np.array(["normal", "a", "b", "c", "rare"])[label])
     assert "tell" not in run_json("reduce", path)["reduction"]["features"]
     assert "tell" in run_json("reduce", path, "--auto")["reduction"]["features"]
 
 
 def test_it_says_when_nothing_qualifies(tmp_path):
     x = np.arange(1000)
-    path = write(tmp_path / "stripes.csv", x=x, label=np.array(["a", "b"])[x // 25 % 2])
+    path = write(tmp_path / "stripes.csv", x=x / 2, label=np.array(["a", "b"])[x // 25 % 2])
     result = run("reduce", path, "--auto", "-k", 2, "-o", tmp_path / "r.h5")
     assert "No reduction qualifies" in result.stdout
     search = run_json("report", tmp_path / "r.h5")["search"]

@@ -63,6 +63,28 @@ TEST(Thinning, GivesTheSameWhateverWasAskedBefore) {
   }
 }
 
+TEST(Thinning, GuardsARareClassByAMargin) {
+  const Table table = table_of_classes({500, 20});
+  const auto kept = [&](bool guard_rare) {
+    return Thinner(alone, table).thin({.condense = true, .guard_rare = guard_rare}).rows;
+  };
+  const auto least_margin = [&](const std::vector<Row>& rows) {
+    double least = INFINITY;
+    for (Row row = 0; row < table.rows(); ++row) {
+      double nearest[] = {INFINITY, INFINITY};
+      for (const Row other : rows) {
+        double& distance = nearest[table.labels[other] != table.labels[row]];
+        distance = std::min(distance, std::abs(1.0 * row - other));
+      }
+      least = std::min(least, nearest[1] / nearest[0]);
+    }
+    return least;
+  };
+  EXPECT_LT(least_margin(kept(false)), 2);
+  EXPECT_GE(least_margin(kept(true)), 2);
+  EXPECT_LT(kept(true).size(), 30);
+}
+
 TEST(Folds, CrossValidateOnlyIfAClassIsRare) {
   const Folds common(table_of_classes({6000, 6000}), 1);
   EXPECT_EQ(common.count(), 1);

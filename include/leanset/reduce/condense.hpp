@@ -17,6 +17,8 @@ struct CondenseOptions {
   double tolerance = 0;
   /// A class keeps at least this many rows (1 or more), or all that it has.
   std::int64_t min_per_class = 1;
+  /// Then keep more rows, to put a margin around each rare class.
+  bool guard_rare = false;
 };
 
 /// The rows that 1-NN needs to get the others right. A dropped row's weight goes to the nearest

@@ -14,10 +14,11 @@ namespace leanset {
 struct Thinning {
   /// Draw this many rows, each class in proportion to the square root of its number of rows.
   std::optional<std::int64_t> sample;
-  /// Keep the rows that 1-NN needs. See CondenseOptions for the next two.
+  /// Keep the rows that 1-NN needs. See CondenseOptions for the next three.
   bool condense = false;
   bool drop_outvoted = false;
   double tolerance = 0;
+  bool guard_rare = false;
   /// A class keeps at least this many rows, or all that it has.
   std::int64_t min_per_class = 1;
   std::uint64_t seed = 1;

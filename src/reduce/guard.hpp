@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "leanset/parallel/communicator.hpp"
+#include "leanset/table/table.hpp"
+
+namespace leanset {
+
+/// Keeps more rows, until the judges on both sides of a rare class's borders are right by a margin.
+///
+/// Condensing leaves borders that only just suit the training rows, and new rows stray over them.
+/// A common class hardly notices, but a few strays take much of a rare class's F.
+void guard_rare_classes(const Communicator& comm, const Table& table, std::span<const Row> judges,
+                        std::vector<Row>& kept);
+
+}  // namespace leanset
