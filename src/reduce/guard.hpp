@@ -8,7 +8,8 @@
 
 namespace leanset {
 
-/// Keeps more rows, until the judges on both sides of a rare class's borders are right by a margin.
+/// Keeps more rows of the rare classes, until their judges are right by a margin; then more rows of
+/// the common ones, until their judges have that margin from the rare classes.
 ///
 /// Condensing leaves borders that only just suit the training rows, and new rows stray over them.
 /// A common class hardly notices, but a few strays take much of a rare class's F.

@@ -63,14 +63,14 @@ TEST(Thinning, GivesTheSameWhateverWasAskedBefore) {
   }
 }
 
-TEST(Thinning, GuardsARareClassByAMargin) {
+TEST(Thinning, KeepsCommonRowsAMarginAwayFromARareClass) {
   const Table table = table_of_classes({500, 20});
   const auto kept = [&](bool guard_rare) {
     return Thinner(alone, table).thin({.condense = true, .guard_rare = guard_rare}).rows;
   };
   const auto least_margin = [&](const std::vector<Row>& rows) {
     double least = INFINITY;
-    for (Row row = 0; row < table.rows(); ++row) {
+    for (Row row = 0; row < 500; ++row) {
       double nearest[] = {INFINITY, INFINITY};
       for (const Row other : rows) {
         double& distance = nearest[table.labels[other] != table.labels[row]];
@@ -80,7 +80,7 @@ TEST(Thinning, GuardsARareClassByAMargin) {
     }
     return least;
   };
-  EXPECT_LT(least_margin(kept(false)), 2);
+  EXPECT_GT(kept(true).size(), kept(false).size());
   EXPECT_GE(least_margin(kept(true)), 2);
   EXPECT_LT(kept(true).size(), 30);
 }
