@@ -94,9 +94,9 @@ std::vector<std::int64_t> band_sizes(const Points& points, const Plan& plan,
   for (const Need& need : needs) last = std::fmax(last, need.rows);
   constexpr int steps = 24;
   std::vector<std::int64_t> sizes;
-  for (double step = 0; step <= steps; ++step) {
+  for (int step = 0; step <= steps; ++step) {
     const std::int64_t size =
-        std::llround(plan.fit_to * std::pow(last / plan.fit_to, step / steps));
+        std::llround(plan.fit_to * std::pow(last / plan.fit_to, 1.0 * step / steps));
     if (sizes.empty() || size > sizes.back()) sizes.push_back(size);
   }
   return sizes;

@@ -62,7 +62,8 @@ class Projection {
     parameters[0] = scale / unit;
     if (!model_.offset) parameters.push_back(offset);
     // Shapes that leave no room to extrapolate without overflow count as the worst fit.
-    if (!(unit > 1e-100 && unit < 1e100)) return {parameters, VectorXd::Ones(scores_.size())};
+    const bool has_room = unit > 1e-100 && unit < 1e100;
+    if (!has_room) return {parameters, VectorXd::Ones(scores_.size())};
     return {parameters, scale * basis - rest};
   }
 

@@ -50,7 +50,7 @@ std::vector<Measurement> read_measurements(const Sheet& sheet) {
   std::vector<Measurement> measurements;
   for (const Sheet::Row& row : sheet.rows) {
     const double size = sheet.number(row, size_column);
-    if (!(size >= 1 && size <= largest_size) || size != std::floor(size)) {
+    if (size < 1 || size > largest_size || size != std::floor(size)) {
       sheet.refuse(row, size_column, "a whole number of training rows, from 1 to 10^15");
     }
     const double score = sheet.number(row, score_column);

@@ -26,7 +26,8 @@ double parse_score(std::string_view text, const std::string& item) {
   double score = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), score);
   if (percent) score /= 100;
-  if (error != std::errc() || end != text.data() + text.size() || !(score > 0 && score <= 1)) {
+  const bool in_range = score > 0 && score <= 1;
+  if (error != std::errc() || end != text.data() + text.size() || !in_range) {
     throw UsageError(fmt::format(
         "--target {}: expected CLASS=SCORE or SCORE, with a score above 0 and at most 1", item));
   }
