@@ -76,8 +76,10 @@ bool RowSplitter::split_plain(std::string_view lines, std::uint64_t offset) {
     batch_.lines[row] = line_ + row;
     std::size_t next = first + width_;
     if (next > index.cells) return false;
-    if (!ends_line(next) && (!ends_line(++next) || !trim(batch_.token(row, width_)).empty())) {
-      return false;
+    if (!ends_line(next)) {
+      // A trailing separator.
+      ++next;
+      if (!ends_line(next) || !trim(batch_.token(row, width_)).empty()) return false;
     }
     if (may_be_other_than_row(batch_.token(row, 0))) return false;
     const std::string_view record = lines.substr(starts_[first], starts_[next] - starts_[first]);
