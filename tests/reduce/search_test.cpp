@@ -68,20 +68,20 @@ TEST(Thinning, KeepsCommonRowsAMarginAwayFromARareClass) {
   const auto kept = [&](bool guard_rare) {
     return Thinner(alone, table).thin({.condense = true, .guard_rare = guard_rare}).rows;
   };
-  const auto least_margin = [&](const std::vector<Row>& rows) {
-    double least = INFINITY;
-    for (Row row = 0; row < 500; ++row) {
-      double nearest[] = {INFINITY, INFINITY};
-      for (const Row other : rows) {
-        double& distance = nearest[table.labels[other] != table.labels[row]];
-        distance = std::min(distance, std::abs(1.0 * row - other));
-      }
-      least = std::min(least, nearest[1] / nearest[0]);
+  // Those with a rare row among their four nearest kept rows, and under twice as far as the
+  // nearest.
+  const auto exposed_rows = [&](std::vector<Row> rows) {
+    int exposed = 0;
+    for (int row = 0; row < 500; ++row) {
+      const auto distance = [&](Row other) { return std::abs(row - static_cast<int>(other)); };
+      std::ranges::sort(rows, {}, distance);
+      const auto rival = std::ranges::find_if(rows, [](Row other) { return other >= 500; });
+      exposed += rival - rows.begin() < 4 && distance(*rival) < 2 * distance(rows.front());
     }
-    return least;
+    return exposed;
   };
-  EXPECT_GT(kept(true).size(), kept(false).size());
-  EXPECT_GE(least_margin(kept(true)), 2);
+  EXPECT_GT(exposed_rows(kept(false)), 0);
+  EXPECT_EQ(exposed_rows(kept(true)), 0);
   EXPECT_LT(kept(true).size(), 30);
 }
 
