@@ -217,10 +217,8 @@ std::vector<Code> order_of(const Words& times) {
   }
   const Table table = whole(read_text(text, {.order_by = "when"}));
   EXPECT_THAT(feature_names(table), ElementsAre("x"));
-  std::vector<Code> order;
-  for (std::size_t row = 0; row < table.rows(); ++row)
-    order.push_back(table.asides.at(0).codes[row]);
-  return order;
+  return table.asides.at(0).codes.visit(
+      [](auto codes) { return std::vector<Code>(codes.begin(), codes.end()); });
 }
 
 TEST(ReadOnRanks, OneDateTellsWhetherTheDayComesFirst) {
