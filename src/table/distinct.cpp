@@ -176,14 +176,14 @@ RowGroups group_by_features(const Table& table, HashBits bits) {
   return group_rows(feature_codes(table), hash_features(table, bits));
 }
 
-Shard distinct_rows(const Communicator& comm, const Shard& shard, HashBits bits) {
-  Shard bare = shard;
-  bare.table.asides.clear();
-  return distinct_rows_with_asides(comm, bare, bits);
+Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits) {
+  shard.table.asides.clear();
+  return distinct_rows_with_asides(comm, std::move(shard), bits);
 }
 
-Shard distinct_rows_with_asides(const Communicator& comm, const Shard& shard, HashBits bits) {
-  Table table = shard.table;
+Shard distinct_rows_with_asides(const Communicator& comm, Shard shard, HashBits bits) {
+  // Unless the caller keeps a copy, each column is freed as soon as it has been sent.
+  Table table = std::move(shard.table);
   Merged merged = merge_rows(table, hash_features(table, bits), bits);
   if (comm.size() > 1) {
     Hashes hashes = send_to_owners(comm, table, merged);
@@ -204,8 +204,7 @@ Shard distinct_rows_with_asides(const Communicator& comm, const Shard& shard, Ha
 }
 
 Table whole_distinct_rows(const Communicator& comm, Shard shard) {
-  shard = distinct_rows(comm, shard);
-  return replicate(comm, shard);
+  return replicate(comm, distinct_rows(comm, std::move(shard)));
 }
 
 std::vector<Row> first_twins(const Table& training, const Table& test, HashBits bits) {

@@ -27,14 +27,14 @@ RowGroups group_by_features(const Table& table, HashBits bits = {});
 /// Merges the rows that are equal in every feature and the class, and adds their weights. The
 /// result has a canonical order: it is the same for any order of the input and any rank count.
 /// Rows with equal features are adjacent, and on one rank. Asides are dropped.
-Shard distinct_rows(const Communicator& comm, const Shard& shard, HashBits bits = {});
+Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits = {});
 
 /// `replicate(distinct_rows(shard))`. Move the shard in, and its memory is free for the result.
 Table whole_distinct_rows(const Communicator& comm, Shard shard);
 
 /// As `distinct_rows`, but each row keeps the asides of one of the rows merged into it: the one
 /// whose asides have the lowest hash.
-Shard distinct_rows_with_asides(const Communicator& comm, const Shard& shard, HashBits bits = {});
+Shard distinct_rows_with_asides(const Communicator& comm, Shard shard, HashBits bits = {});
 
 /// For each row of a conforming test table, the first training row with the same features, or
 /// `training.rows()` if there is none.
