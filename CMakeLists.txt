@@ -25,6 +25,7 @@ leanset_compile_options(leanset)
 target_include_directories(leanset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(leanset PRIVATE ${leanset_dependencies})
 target_include_directories(leanset SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR})
+set_property(SOURCE src/classify/svm/svm_rbf.cpp PROPERTY INCLUDE_DIRECTORIES ${LIBSVM_INCLUDE_DIR})
 include(cmake/embed_layouts.cmake)
 set_source_files_properties(src/base/version.cpp
                             PROPERTIES COMPILE_DEFINITIONS LEANSET_VERSION="${PROJECT_VERSION}")

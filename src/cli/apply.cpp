@@ -1,6 +1,6 @@
 #include "leanset/reduce/apply.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/commands.hpp"
 #include "cli/shared_options.hpp"

@@ -1,6 +1,6 @@
 #include "leanset/io/write.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -1,6 +1,6 @@
 #include "leanset/parallel/agreement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

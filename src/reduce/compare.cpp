@@ -1,6 +1,6 @@
 #include "leanset/reduce/compare.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <numeric>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "leanset/archive/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "leanset/classify/metrics.hpp"
 #include "leanset/report/text.hpp"

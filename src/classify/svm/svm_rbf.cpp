@@ -1,5 +1,5 @@
-#include <fmt/core.h>
-#include <libsvm/svm.h>
+#include <fmt/format.h>
+#include <svm.h>
 
 #include <algorithm>
 #include <cmath>
