@@ -1,4 +1,4 @@
-"""What users install: the installed tree, the Debian packages, and the library in their own CMake."""
+"""What users install: the installed tree, the Debian packages, and the CMake package."""
 
 import os
 import re
