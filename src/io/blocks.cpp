@@ -48,8 +48,8 @@ void require_same_contents(const Communicator& comm, const File& file) {
 }  // namespace
 
 BlockReader::BlockReader(const Communicator& comm, const std::string& path,
-                         const std::string& encoding)
-    : comm_(comm) {
+                         const std::string& encoding, std::vector<std::string> missing)
+    : comm_(comm), missing_(std::move(missing)) {
   bool on_disk = false;
   if (comm.is_root()) {
     auto file = std::make_unique<File>(path);
@@ -89,7 +89,7 @@ void BlockReader::read_more(std::size_t wanted) {
     const bool has_line = std::memchr(buffer_.data() + filled_, '\n', count) != nullptr;
     filled_ += count;
     source_ended_ = count == 0;
-    if (!file_ && comm_.size() == 1 && has_line && filled_ < 2 * first_read) break;
+    if (is_alone_on_pipe() && has_line && filled_ < 2 * first_read) break;
   }
 }
 
@@ -102,7 +102,7 @@ void BlockReader::refuse_endless_record() const {
 Header BlockReader::read_opening() {
   while (true) {
     read_more(std::max(first_read, 2 * filled_));
-    const Opening opening{input_, waiting_lines(), source_ended_};
+    const Opening opening{input_, waiting_lines(), source_ended_, missing_};
     if (const std::size_t nul = waiting().find('\0'); nul != std::string_view::npos) {
       opening.refuse(nul, not_text);
     }
@@ -132,7 +132,7 @@ std::optional<Header> BlockReader::next_header() {
   input_ = start[0];
   const std::size_t length = start[1].size();
   const std::string_view text(start[1].append(text_padding, ' ').data(), length);
-  if (!header) header = read_header({input_, text, true});
+  if (!header) header = read_header({input_, text, true, missing_});
   if (!header) return std::nullopt;
   dialect_ = header->dialect;
   earlier_bytes_ += std::exchange(offset_, header->bytes);
@@ -212,7 +212,9 @@ std::optional<Block> BlockReader::next_range(std::size_t bytes) {
 
 std::vector<BlockReader::Part> BlockReader::cut_parts(std::size_t bytes,
                                                       std::optional<std::int64_t> most_records) {
-  for (std::size_t wanted = bytes * comm_.size();; wanted = 2 * filled_ + 1) {
+  // A pipe may pause for long, so the lines that have come go out before it is read again.
+  const bool has_enough = is_alone_on_pipe() && !waiting_lines().empty();
+  for (std::size_t wanted = has_enough ? 0 : bytes * comm_.size();; wanted = 2 * filled_ + 1) {
     read_more(wanted);
     if (filled_ == 0 && source_ended_) return {};
     std::string_view lines = waiting_lines();

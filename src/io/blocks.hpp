@@ -28,7 +28,8 @@ struct Block {
 /// out. All ranks make every call together.
 class BlockReader {
  public:
-  BlockReader(const Communicator& comm, const std::string& path, const std::string& encoding);
+  BlockReader(const Communicator& comm, const std::string& path, const std::string& encoding,
+              std::vector<std::string> missing = {});
 
   /// Starts on the next table: a zip file may hold several.
   std::optional<Header> next_header();
@@ -53,6 +54,7 @@ class BlockReader {
   std::span<char> room(std::size_t bytes);
   std::string_view waiting() const { return {buffer_.data() + taken_, filled_ - taken_}; }
   std::string_view waiting_lines() const;
+  bool is_alone_on_pipe() const { return !file_ && comm_.size() == 1; }
   void read_more(std::size_t wanted);
   Header read_opening();
   Part read_range(std::uint64_t from, std::uint64_t to);
@@ -63,6 +65,7 @@ class BlockReader {
   [[noreturn]] void refuse_endless_record() const;
 
   const Communicator& comm_;
+  std::vector<std::string> missing_;
   /// On the root alone.
   std::unique_ptr<Source> source_;
   /// On every rank, if the path is a file on disk.

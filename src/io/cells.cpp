@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <iterator>
 
 #include "io/cell_text.hpp"
@@ -98,6 +99,16 @@ std::optional<double> parse_hexadecimal(std::string_view text) {
   const auto parsed = std::from_chars(text.data() + 2, end, number, 16);
   if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
   return static_cast<double>(number);
+}
+
+std::string without_zero_fraction(std::string_view text) {
+  const std::size_t point = text.find('.');
+  if (point == std::string_view::npos || text.ends_with('.') || !is_digit(text[point + 1])) {
+    return std::string(text);
+  }
+  const double number = parse_number(text).value_or(0.5);
+  const bool is_whole = number == std::floor(number) && std::abs(number) < 1e15;
+  return is_whole ? fmt::format("{:.0f}", number + 0.0) : std::string(text);
 }
 
 bool may_group_thousands(std::string_view number) {

@@ -52,6 +52,8 @@ bool is_missing(std::string_view token, std::string_view text, const Dialect& di
 /// A decimal number whose fraction follows `point`. NaN and the infinities count.
 std::optional<double> parse_number(std::string_view text, char point = '.');
 std::optional<double> parse_hexadecimal(std::string_view text);
+/// The text, but 6 for 6.0, which pandas writes once a column has a missing cell.
+std::string without_zero_fraction(std::string_view text);
 /// Whether a number such as 1,234 may as well be a thousand as one.
 bool may_group_thousands(std::string_view number);
 

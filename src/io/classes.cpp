@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 #include <set>
 
@@ -26,13 +25,8 @@ using Renaming = std::map<std::string, std::string>;
 // word.
 std::string tidy(std::string_view label) {
   label = trim(label);
-  const double number = parse_number(label).value_or(0.5);
-  if (label.find('.') != std::string_view::npos && number == std::floor(number) &&
-      std::abs(number) < 1e15) {
-    return fmt::format("{:.0f}", number + 0.0);
-  }
   const bool is_word = label.find_first_of(" .") + 1 == label.size() && label.size() > 1;
-  return std::string(label.substr(0, label.size() - (is_word ? 1 : 0)));
+  return without_zero_fraction(label.substr(0, label.size() - (is_word ? 1 : 0)));
 }
 
 std::string key_of(std::string_view label) {

@@ -8,8 +8,10 @@
 #include <span>
 
 #include "io/header.hpp"
+#include "io/layouts.hpp"
 #include "io/limits.hpp"
 #include "io/records.hpp"
+#include "io/roles.hpp"
 #include "leanset/base/error.hpp"
 
 namespace leanset::io {
@@ -28,6 +30,7 @@ struct Record {
 };
 
 struct Sample {
+  /// With the user's words for a missing cell.
   Dialect dialect;
   std::vector<Record> records;
   bool sufficient = false;
@@ -40,8 +43,8 @@ bool is_number(const std::string& cell) {
   return parse_number(cell) || parse_number(cell, ',');
 }
 
-bool is_word(const std::string& cell) {
-  return !is_missing(cell, cell, {}) && !is_number(cell);
+bool is_word(const std::string& cell, const Dialect& dialect) {
+  return !is_missing(cell, cell, dialect) && !is_number(cell);
 }
 
 std::size_t filled_cells(const Record& record) {
@@ -64,7 +67,8 @@ void measure_width(Sample& sample) {
 }
 
 Sample take_sample(const Opening& opening, std::size_t at, char separator) {
-  Sample sample{.dialect = {.separator = separator}};
+  Sample sample{.dialect = {.separator = separator,
+                            .missing = {opening.missing.begin(), opening.missing.end()}}};
   std::vector<std::string_view> tokens;
   std::size_t counted = 0;
   std::size_t bytes = 0;
@@ -99,27 +103,51 @@ Sample take_sample(const Opening& opening, std::size_t at, char separator) {
   return sample;
 }
 
-bool looks_like_names(const Record& top, std::span<const Record> below) {
+bool looks_like_names(const Record& top, std::span<const Record> below, const Dialect& dialect) {
   std::size_t numbers = 0;
+  std::size_t words = 0;
+  std::size_t missing_cells = 0;
   std::size_t words_over_numbers = 0;
   bool word_recurs = false;
   bool counts_from_zero = true;
   for (std::size_t column = 0; column < top.cells.size(); ++column) {
     const std::string& cell = top.cells[column];
-    if (is_number(cell)) counts_from_zero &= cell == std::to_string(numbers++);
-    if (!is_word(cell)) continue;
+    if (is_number(cell)) {
+      counts_from_zero &= cell == std::to_string(numbers++);
+      continue;
+    }
+    bool recurs = false;
     std::ptrdiff_t lead_of_numbers = 0;
     for (const Record& record : below) {
       if (column >= record.cells.size() || record.cells == top.cells) continue;
-      lead_of_numbers += is_number(record.cells[column]) - is_word(record.cells[column]);
-      word_recurs |= record.cells[column] == cell;
+      lead_of_numbers += is_number(record.cells[column]) - is_word(record.cells[column], dialect);
+      recurs |= record.cells[column] == cell;
     }
+    if (!is_word(cell, dialect)) {
+      // A header's first cell is empty above row numbers.
+      missing_cells += !cell.empty() || (column > 0 && lead_of_numbers > 0);
+      continue;
+    }
+    const bool names_label =
+        find_usual_label({&cell, 1}) && (lead_of_numbers > 0 || !may_name_a_class(cell));
+    if (names_label && !recurs) return true;
+    ++words;
+    word_recurs |= recurs;
     words_over_numbers += lead_of_numbers > 0;
   }
   if (words_over_numbers > numbers) return true;
-  if (numbers == 0) return !word_recurs && std::ranges::any_of(top.cells, is_word);
+  if (numbers == 0) return !word_recurs && words > 0 && missing_cells == 0;
   // pandas names the columns of a bare array 0, 1, 2 and so on.
   return numbers >= 3 && counts_from_zero && !word_recurs;
+}
+
+// Whether they are 0, 1, 2 and so on, but for a first one that stands above row numbers.
+bool are_positions(std::span<const std::string> names) {
+  if (!names.empty() && lists({"", "index", "Unnamed: 0"}, names.front())) names = names.subspan(1);
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (names[column] != std::to_string(column)) return false;
+  }
+  return !names.empty();
 }
 
 bool may_be_title(const Record& record, std::size_t width) {
@@ -140,15 +168,15 @@ std::optional<std::size_t> find_names(Sample& sample) {
   std::size_t full = top;
   while (full + 1 < records.size() && records[full].cells.size() != sample.width) ++full;
   if (full + 1 < records.size() && std::ranges::any_of(records[full + 1].cells, is_number) &&
-      looks_like_names(records[full], records.subspan(full + 1))) {
+      looks_like_names(records[full], records.subspan(full + 1), sample.dialect)) {
     return full;
   }
-  if (looks_like_names(records[top], records.subspan(top + 1))) return top;
+  if (looks_like_names(records[top], records.subspan(top + 1), sample.dialect)) return top;
   if (top == 0 || filled_cells(records[top - 1]) != sample.width) return std::nullopt;
   // NumPy writes the names as a comment.
   Record above = records[top - 1];
   if (above.cells.front().starts_with("# ")) above.cells.front().erase(0, 2);
-  if (!looks_like_names(above, records.subspan(top))) return std::nullopt;
+  if (!looks_like_names(above, records.subspan(top), sample.dialect)) return std::nullopt;
   records[top - 1] = std::move(above);
   return top - 1;
 }
@@ -161,7 +189,7 @@ std::size_t find_first_row(const Sample& sample) {
       return record.cells.size() != sample.width || record.cells.front().starts_with("# ");
     }
     const std::size_t filled = filled_cells(record);
-    return filled > 0 && is_word(record.cells.front()) &&
+    return filled > 0 && is_word(record.cells.front(), sample.dialect) &&
            (record.cells.size() == 1 || 4 * filled <= sample.width + 1);
   };
   return std::find_if_not(sample.records.begin(), sample.records.end() - 1, is_preamble) -
@@ -190,7 +218,7 @@ std::optional<Header> read_csv_header(const Opening& opening, std::size_t start)
 
   const std::optional<std::size_t> names =
       best.width > 1 ? find_names(best)
-      : looks_like_names(best.records.front(), std::span(best.records).subspan(1))
+      : looks_like_names(best.records.front(), std::span(best.records).subspan(1), best.dialect)
           ? std::optional<std::size_t>(0)
           : std::nullopt;
   const std::size_t first = names ? *names : best.width > 1 ? find_first_row(best) : 0;
@@ -199,7 +227,14 @@ std::optional<Header> read_csv_header(const Opening& opening, std::size_t start)
   std::vector<std::string> cells = top.cells;
   if (has_trailing_separator(std::span(best.records).subspan(first))) cells.pop_back();
 
-  Header header{.dialect = best.dialect, .bytes = names ? top.end : top.begin};
+  // Empty rows above the first are not among the records, and `apply` keeps them.
+  const std::size_t preamble_end = first > 0 ? best.records[first - 1].end : start;
+  Header header{.dialect = {.separator = best.dialect.separator},
+                .bytes = names ? top.end : preamble_end};
+  if (names && are_positions(cells) && first + 1 < best.records.size()) {
+    header.first_row = best.records[first + 1].cells;
+    header.first_row.resize(cells.size());
+  }
   for (const std::string& cell : cells) header.fields.push_back({.name = names ? cell : ""});
   (names ? header.name_cells : header.first_row) = std::move(cells);
   return header;

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,8 @@ struct Field {
   std::vector<std::string> declared;
   /// The token that a sparse ARFF row leaves out.
   std::string omitted = "0";
+  /// The layout's column in whose place it stands, if that is one after the features.
+  std::string stands_for;
 };
 
 /// All that comes before a file's first row.
@@ -36,7 +39,7 @@ struct Header {
   std::vector<Field> fields;
   /// The cells of the line that names the columns, which joined files repeat. Empty if none does.
   std::vector<std::string> name_cells;
-  /// The cells of the first row, if nothing names the columns.
+  /// The cells of the first row, if nothing names the columns, or they are named 0, 1, 2.
   std::vector<std::string> first_row;
   std::size_t bytes = 0;
   const Layout* layout = nullptr;
@@ -51,6 +54,8 @@ struct Opening {
   std::string_view text;
   /// Nothing follows.
   bool complete = false;
+  /// The user's words for a missing cell.
+  std::span<const std::string> missing;
 
   /// Throws an Error that names the line of a position in the text.
   [[noreturn]] void refuse(std::size_t position, std::string_view cause) const;

@@ -3,8 +3,11 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <optional>
+#include <span>
 #include <unordered_set>
 
+#include "io/roles.hpp"
 #include "leanset/base/names.hpp"
 
 namespace leanset::io {
@@ -47,12 +50,38 @@ Layout parse_layout(std::string_view text) {
           .day_first = file["day_first"].value_or(false)};
 }
 
-bool fits_first_row(const Layout& layout, const Names& row) {
+bool fits_first_row(const Layout& layout, std::span<const std::string> row) {
   if (row.size() < layout.fewest_columns || row.size() > layout.columns.size()) return false;
   return std::ranges::any_of(layout.first_row, [&](const auto& expected) {
     const auto column = std::ranges::find(layout.columns, expected.first) - layout.columns.begin();
-    return lists(expected.second, row.at(column));
+    return lists(expected.second, row[column]);
   });
+}
+
+// How many columns come before the layout's in a file without names: 1 if it has row numbers.
+std::optional<std::size_t> find_start(const Layout& layout, std::span<const std::string> row) {
+  if (fits_first_row(layout, row)) return 0;
+  if (std::ranges::all_of(row.front(), is_digit) && fits_first_row(layout, row.subspan(1)))
+    return 1;
+  return std::nullopt;
+}
+
+// Each user makes up names for the columns after the features, so there the place counts too.
+void place_further_columns(const Layout& layout, Header& header) {
+  if (layout.fewest_columns == layout.columns.size()) return;
+  const Names features(layout.columns.begin(), layout.columns.begin() + layout.fewest_columns);
+  const Names names = header.names();
+  std::size_t first = names.size();
+  while (first > 0 && !lists(features, names[first - 1])) --first;
+  if (first < features.size() || first == names.size()) return;
+  const std::size_t places = layout.columns.size() - features.size();
+  // More columns than that are the user's own features, unless the label leads them.
+  if (names.size() - first > places && !is_label_name(names[first])) return;
+  for (std::size_t place = 0; place < places && first + place < names.size(); ++place) {
+    if (may_be_label(header, first + place)) {
+      header.fields[first + place].stands_for = layout.columns[features.size() + place];
+    }
+  }
 }
 
 }  // namespace
@@ -79,7 +108,7 @@ void recognise_layout(Header& header) {
   std::unordered_set<std::string> present;
   for (const Field& field : header.fields) present.insert(loose_name(field.name));
   const auto fits = [&](const Layout& layout) {
-    if (!header.first_row.empty()) return fits_first_row(layout, header.first_row);
+    if (!header.first_row.empty()) return find_start(layout, header.first_row).has_value();
     return std::ranges::all_of(
         layout.needs, [&](const auto& name) { return present.contains(loose_name(name)); });
   };
@@ -89,9 +118,15 @@ void recognise_layout(Header& header) {
   header.layout = &*layout;
   Names& missing = header.dialect.missing;
   missing.insert(missing.end(), layout->missing.begin(), layout->missing.end());
-  for (std::size_t column = 0; column < header.fields.size(); ++column) {
-    Field& field = header.fields[column];
-    if (!header.first_row.empty()) field = {.name = layout->columns[column]};
+  if (header.first_row.empty()) {
+    place_further_columns(*layout, header);
+  } else {
+    const std::size_t start = find_start(*layout, header.first_row).value_or(0);
+    for (std::size_t column = 0; column < header.fields.size(); ++column) {
+      header.fields[column] = {.name = column < start ? "index" : layout->columns[column - start]};
+    }
+  }
+  for (Field& field : header.fields) {
     if (field.kind == Kind::unknown && lists(layout->nominal, field.name)) {
       field.kind = Kind::nominal;
     }

@@ -48,6 +48,10 @@ Labels find_labels(const Header& header, const Names& columns) {
     if (coarse) return {coarse};
   }
   const Place fine = find_usual_label(columns);
+  for (std::size_t column = 0; column < columns.size() && !fine && header.layout; ++column) {
+    if (!columns[column].empty() && lists(header.layout->label, header.fields[column].stands_for))
+      return {column};
+  }
   const Names plain = {"label", "class"};
   return {fine, fine && !lists(plain, columns[*fine]) ? find_first(columns, plain) : std::nullopt};
 }
@@ -66,6 +70,9 @@ Labels choose_labels(const Header& header, const ReadOptions& options,
     return given == usual.fine ? usual : Labels{given};
   }
   if (usual.fine) return usual;
+  for (std::size_t column = 0; column < open.size(); ++column) {
+    if (!may_be_label(header, column)) open[column].clear();
+  }
   // A known layout says that the last column is a feature.
   const auto last =
       std::find_if(open.rbegin(), open.rend(), [](auto& name) { return !name.empty(); });
@@ -87,6 +94,17 @@ bool is_usually_nominal(const Field& field) {
   return field.kind == Kind::unknown &&
          std::ranges::any_of(known_layouts(), [&](const Layout& layout) {
            return lists(layout.nominal, field.name);
+         });
+}
+
+bool is_binned(const std::string& name) {
+  return name.ends_with("_bin");
+}
+
+// A lone `label_bin` is a binary label, and no sign of `reduce`.
+bool is_reduced(const Names& columns) {
+  return columns.back() == "class" && std::ranges::any_of(columns, [](const std::string& name) {
+           return is_binned(name) && !is_label_name(name);
          });
 }
 
@@ -181,15 +199,20 @@ void complete_header(Header& header, const ReadOptions& options, const Names& co
   Names& missing = header.dialect.missing;
   missing.insert(missing.end(), options.missing.begin(), options.missing.end());
   if (header.first_row.empty() || header.layout || columns.empty()) return;
+  // Two files whose names are 0, 1, 2 match by those.
+  const bool is_numbered = !header.name_cells.empty();
+  if (is_numbered && std::ranges::count(columns, "0") > 0) return;
+  const std::size_t start = is_numbered && header.name_cells.front() != "0" ? 1 : 0;
+  const std::size_t width = header.fields.size() - start;
   Names names = columns;
-  if (header.fields.size() + 1 == names.size()) std::erase(names, label);
-  if (header.fields.size() != names.size()) {
+  if (width + 1 == names.size()) std::erase(names, label);
+  if (width != names.size()) {
     throw Error(
         fmt::format("{} has other columns than the first file: no header, and {} columns, not {}",
-                    header.input, header.fields.size(), columns.size()));
+                    header.input, width, columns.size()));
   }
   for (std::size_t column = 0; column < names.size(); ++column) {
-    header.fields[column].name = names[column];
+    header.fields[start + column].name = names[column];
   }
 }
 
@@ -206,8 +229,7 @@ Plan plan_training(const Header& header, const ReadOptions& options) {
   const Place aside = choose_aside(options, plan);
   const Place weights = find_weights(columns);
   plan.ignores_weights = weights && dropped.contains(*weights);
-  plan.is_reduced = columns.back() == "class" &&
-                    std::ranges::any_of(columns, [](auto& name) { return name.ends_with("_bin"); });
+  plan.is_reduced = is_reduced(columns);
   const bool is_export = plan.is_reduced || (columns.back() == "class" && weights);
 
   std::set<std::size_t> ruled_out = dropped;
@@ -227,10 +249,11 @@ Plan plan_training(const Header& header, const ReadOptions& options) {
                                    shown(columns[column])));
     }
     if (column == label) continue;
+    const bool stays = is_kept || (plan.is_reduced && is_binned(columns[column]));
     const std::string why = dropped.contains(column) ? "named by --drop"
                             : column == weights      ? "the rows' weights"
                             : column == aside        ? "splits the rows for testing"
-                            : is_kept                ? ""
+                            : stays                  ? ""
                                                      : reason_to_leave_out(header, column);
     const Field& field = header.fields[column];
     const bool is_nominal = nominal.contains(column) || (is_export && is_usually_nominal(field));

@@ -55,7 +55,7 @@ class Reading {
 
  private:
   void read_input(const std::string& path, DataSummary& summary) {
-    BlockReader reader(comm_, path, options_.encoding);
+    BlockReader reader(comm_, path, options_.encoding, options_.missing);
     std::uint64_t checksum = 0;
     while (rows_left_ != 0) {
       std::optional<Header> header = reader.next_header();
@@ -155,6 +155,21 @@ void summarise(const Communicator& comm, const Plan& plan, const ReadOptions& op
   }
 }
 
+// A test table's dictionaries start with the training words, so the new words have the last codes.
+void note_unseen_values(const Communicator& comm, const Table& model, const Table& test,
+                        Monitor& monitor) {
+  for (std::size_t index = 0; index < model.features.size(); ++index) {
+    const Column& column = test.features[index];
+    const std::size_t known = model.features[index].words.size();
+    if (column.words.size() <= known) continue;
+    const std::int64_t cells = comm.sum(column.codes.visit([&](auto codes) {
+      return std::ranges::count_if(codes, [&](Code code) { return code >= known; });
+    }));
+    monitor.note(fmt::format("{} has {} test cell{} with a value that no training row had",
+                             shown(column.name), cells, cells == 1 ? "" : "s"));
+  }
+}
+
 }  // namespace
 }  // namespace io
 
@@ -190,6 +205,7 @@ Data read_test_data(const Communicator& comm, const std::vector<std::string>& pa
     comm.sum_each(data.summary.infinite_cells);
     data.shard.table.has_normal_class = model.has_normal_class;
     io::settle_conforming(comm, reading.raw(), model.features, training.summary, data.shard.table);
+    io::note_unseen_values(comm, model, data.shard.table, monitor);
     data.summary.class_mapping = training.summary.class_mapping;
     io::summarise(comm, reading.plan(), test_options, data, monitor);
     return data;

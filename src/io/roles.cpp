@@ -42,20 +42,24 @@ constexpr std::array rules = {
          "dstaddr saddr daddr smac dmac srcmac dstmac sourceip destinationip ",
          "", hosts},
     Rule{reason::address, " orig resp ", " h ", " id "},
-    Rule{"a source port", " sport srcport sourceport ", "", " tcp udp l 4 "},
-    Rule{"a source port", " src source orig client s ", " port p ",
-         " id tcp udp l 4 number num no "},
+    Rule{"a source port", " sport srcport sourceport srcpt srcprt spt ", "", " tcp udp l 4 "},
+    Rule{"a source port", " src source orig client s ", " port p pt prt ",
+         " id tcp udp sctp l 4 transport layer number num no post nat napt "},
     Rule{reason::timestamp, " timestamp datetime ", "", any_word},
     Rule{reason::timestamp, " time ts date stamp epoch stime ltime starttime endtime lasttime ", "",
          moments},
     Rule{reason::timestamp, " start end first last ", " time ts date seen switched milliseconds ",
          " flow bidirectional src dst 2 ms utc "},
-
-    Rule{reason::second_label,
-         " label labels attack class category subcategory target malicious anomaly outcome ", "",
-         " is sub cat type name family binary multi traffic tool number id flag code encoded level "
-         "detailed "},
 };
+
+constexpr Rule label_rule = {
+    reason::second_label,
+    " label labels lbl attack class subclass multiclass category subcategory target malicious "
+    "benign intrusion anomaly outcome ",
+    "",
+    " is sub cat type name family binary multi traffic tool number id flag code level detailed "
+    "description enc encode encoded encoding coded le num numeric numerical no int integer bin "
+    "bool idx index str text map mapped true orig original new y 0 1 2 3 4 5 "};
 
 // The finer come first, and within each the more telling.
 constexpr std::array<Words, 4> usual_labels = {
@@ -136,9 +140,34 @@ std::string reason_to_leave_out(const Header& header, std::size_t column) {
     if (fits(rule, words)) return std::string(rule.reason);
   }
   if (words.empty()) return "";
-  if (words.back() == "label" || names_type_of_label(header, column))
+  if (is_label_name(field.name) || names_type_of_label(header, column)) {
     return std::string(reason::second_label);
-  return has(" id uid uuid guid flowid sessionid ", words.back()) ? "an id" : "";
+  }
+  if (has(" id uid uuid guid flowid sessionid ", words.back())) return "an id";
+  return field.stands_for.empty() ? "" : "in the place of this layout's " + field.stands_for;
+}
+
+bool may_name_a_class(std::string_view name) {
+  return has(" attack y malicious anomaly ", loose_name(name));
+}
+
+bool is_label_name(std::string_view name) {
+  const std::vector<std::string> words = words_of(name);
+  return fits(label_rule, words) || (!words.empty() && words.back() == "label");
+}
+
+bool hints_at_label(std::string_view name) {
+  constexpr Rule hint = {reason::second_label,
+                         " y label labels class attack threat normal truth gt pred prediction "
+                         "predicted verdict result ",
+                         "", any_word};
+  const std::vector<std::string> words = words_of(name);
+  return fits(hint, words) && std::ranges::count(words, "port") == 0;
+}
+
+bool may_be_label(const Header& header, std::size_t column) {
+  const std::string why = reason_to_leave_out(header, column);
+  return why.empty() || (why == reason::second_label && is_label_name(header.fields[column].name));
 }
 
 bool is_address(std::string_view value) {

@@ -26,7 +26,8 @@ std::uint64_t hash_row(std::string_view record, std::uint64_t offset) {
 
 }  // namespace
 
-RowSplitter::RowSplitter(const Header& header) : header_(header), width_(header.fields.size()) {}
+RowSplitter::RowSplitter(const Header& header, bool keeps_empty_rows)
+    : header_(header), width_(header.fields.size()), keeps_empty_rows_(keeps_empty_rows) {}
 
 void RowSplitter::refuse(std::string_view cause) const {
   refuse_line(header_.input, line_, cause);
@@ -159,7 +160,11 @@ bool RowSplitter::read_csv_row(std::string_view record) {
   const auto is_empty = [](std::string_view token) {
     return trim(token).empty() || token == "\"\"" || token == "\x1a";
   };
-  if (std::ranges::all_of(tokens_, is_empty) || repeats_names(0)) return false;
+  if (std::ranges::all_of(tokens_, is_empty)) {
+    const bool is_blank_line = tokens_.size() == 1 && record != "\"\"";
+    if (!keeps_empty_rows_ || !fits || is_blank_line) return false;
+  }
+  if (repeats_names(0)) return false;
   require_width();
   return true;
 }

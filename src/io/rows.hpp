@@ -35,7 +35,8 @@ struct Batch {
 /// and repeated headers, and refuses any other line that is not a row.
 class RowSplitter {
  public:
-  explicit RowSplitter(const Header& header);
+  /// With `keeps_empty_rows`, a CSV line with an empty cell for each column is a row.
+  explicit RowSplitter(const Header& header, bool keeps_empty_rows = false);
 
   void split(const Block& block, const std::function<void(Batch&)>& use);
   /// Of the rows so far, each with its offset. The sum over ranks does not depend on the split.
@@ -55,6 +56,7 @@ class RowSplitter {
 
   const Header& header_;
   std::size_t width_;
+  bool keeps_empty_rows_;
   std::int64_t line_ = 0;
   std::uint64_t checksum_ = 0;
   Batch batch_;

@@ -176,7 +176,6 @@ std::string reason_in_words(const Communicator& comm, const ColumnBuilder& colum
   if (nearly_all(found[addresses])) return std::string(reason::address);
   if (nearly_all(found[times])) return std::string(reason::timestamp);
 
-  constexpr std::int64_t fewest_to_judge = 20;
   const std::int64_t distinct = count_distinct_words(comm, column);
   if (distinct < fewest_to_judge) return "";
   if (2 * found[sentences] > found[cells] && 10 * distinct > found[cells]) return "free text";
@@ -195,6 +194,7 @@ Column settle_nominal(const Communicator& comm, ColumnBuilder& column,
   std::vector<std::string> texts = known.empty() ? column.declared() : std::vector<std::string>();
   texts.reserve(texts.size() + spellings.size());
   for (const auto& spelling : spellings) texts.emplace_back(spelling.text);
+  for (std::string& text : texts) text = without_zero_fraction(text);
   texts = distinct_over_ranks(comm, std::move(texts));
 
   // Each valid text, and which of `texts` it was.
@@ -223,7 +223,7 @@ Column settle_nominal(const Communicator& comm, ColumnBuilder& column,
   }
   std::vector<Code> code_of_entry(column.numbers().size(), missing_code);
   for (const auto& spelling : spellings)
-    code_of_entry[spelling.entry] = code_of_text.at(spelling.text);
+    code_of_entry[spelling.entry] = code_of_text.at(without_zero_fraction(spelling.text));
 
   Column settled{.name = column.name(), .declared = !column.declared().empty()};
   settled.codes = column.take_codes(Array<Code>(std::move(code_of_entry)), words.size());

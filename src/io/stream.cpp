@@ -1,9 +1,12 @@
 #include "leanset/io/stream.hpp"
 
+#include <fmt/core.h>
+
 #include "io/blocks.hpp"
 #include "io/coder.hpp"
 #include "io/conform.hpp"
 #include "io/plan.hpp"
+#include "leanset/base/error.hpp"
 
 namespace leanset {
 
@@ -24,7 +27,8 @@ struct RowStream::State {
     std::optional<io::Header> next = reader ? reader->next_header() : std::nullopt;
     while (!next) {
       if (next_path == paths.size()) return false;
-      reader = std::make_unique<io::BlockReader>(alone, paths[next_path++], options.encoding);
+      reader = std::make_unique<io::BlockReader>(alone, paths[next_path++], options.encoding,
+                                                 options.missing);
       next = reader->next_header();
     }
     header = std::move(*next);
@@ -39,7 +43,8 @@ struct RowStream::State {
   Table code(const io::Block& block) const {
     io::RawTable raw(plan);
     io::Coder coder(plan, binding, header, 0, raw);
-    io::RowSplitter(header).split(block, [&](io::Batch& batch) { coder.add(batch); });
+    io::RowSplitter splitter(header, /*keeps_empty_rows=*/true);
+    splitter.split(block, [&](io::Batch& batch) { coder.add(batch); });
     Table table{.weights = std::move(raw.weights)};
     io::settle_conforming(alone, raw, {}, training, table);
     return table;
@@ -71,6 +76,12 @@ std::optional<Table> RowStream::next() {
         state.reader->next_block(state.options.block_bytes, rows_left);
     if (!block) {
       if (!state.open_next_table()) state.reader.reset();
+      if (state.binding.label && !state.has_labels) {
+        throw Error(
+            fmt::format("{} has labels, which would be lost as the first file has none; give a "
+                        "file with labels first",
+                        state.header.input));
+      }
       continue;
     }
     Table table = state.code(*block);

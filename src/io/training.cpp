@@ -11,6 +11,7 @@
 #include <unordered_map>
 
 #include "io/classes.hpp"
+#include "io/label_codes.hpp"
 #include "io/layouts.hpp"
 #include "io/limits.hpp"
 #include "io/roles.hpp"
@@ -22,8 +23,6 @@
 namespace leanset::io {
 namespace {
 
-/// With fewer rows than this, distinct values prove nothing.
-constexpr std::int64_t fewest_to_judge = 20;
 constexpr std::size_t most_likely_classes = 50;
 
 /// A column of the plan, which is a feature unless there is a reason.
@@ -266,6 +265,37 @@ void mark_copies(const Communicator& comm, const Plan& plan, const Column& label
   }
 }
 
+void mark_label_codes(const Communicator& comm, const Plan& plan, const Column& label,
+                      const Data& data, std::vector<Candidate>& candidates, Monitor& monitor) {
+  const std::vector<std::size_t> values = count_values(comm, columns_of(candidates), 2);
+  std::vector<Column> columns;
+  std::vector<std::size_t> places;
+  for (std::size_t index = 0; index < candidates.size(); ++index) {
+    if (!candidates[index].reason.empty() || plan.features[index].is_kept || values[index] < 2)
+      continue;
+    columns.push_back(candidates[index].column);
+    places.push_back(index);
+  }
+  const std::vector<LabelCode> verdicts = find_label_codes(comm, columns, label, data);
+  const bool others_remain =
+      std::ranges::count(verdicts, LabelCode::surely) <
+      std::ranges::count_if(candidates, [](const Candidate& one) { return one.reason.empty(); });
+  Names doubtful;
+  for (std::size_t index = 0; index < columns.size(); ++index) {
+    if (verdicts[index] == LabelCode::surely && others_remain) {
+      candidates[places[index]].reason =
+          fmt::format("{}: it encodes {}", reason::second_label, label.name);
+    } else if (verdicts[index] != LabelCode::no) {
+      doubtful.push_back(columns[index].name);
+    }
+  }
+  if (doubtful.empty()) return;
+  monitor.note(
+      fmt::format("kept, though the label alone decides the value: {}; give a second label to "
+                  "--drop, and a true feature to --keep",
+                  shown_list(doubtful)));
+}
+
 void take_features(const Plan& plan, std::vector<Candidate>& candidates, Data& data) {
   std::unordered_map<std::string, std::string> reasons;
   for (const LeftOut& column : plan.left_out) reasons[column.name] = column.reason;
@@ -317,6 +347,7 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
   data.summary.class_mapping = std::move(classes.mapping);
 
   mark_copies(comm, plan, all_numbers ? as_numbers(label) : label, candidates);
+  mark_label_codes(comm, plan, label, data, candidates, monitor);
   take_features(plan, candidates, data);
   if (raw.aside) {
     table.asides = {options.order_by.empty()
