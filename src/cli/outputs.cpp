@@ -18,13 +18,10 @@ namespace {
 
 constexpr std::string_view standard_output = "-";
 
-bool same_file(const std::string& one, const std::string& other) {
-  const auto resolved = [](const std::string& path) {
-    std::error_code failure;
-    const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), failure);
-    return failure ? path : full.string();
-  };
-  return resolved(one) == resolved(other);
+std::filesystem::path resolved(const std::filesystem::path& path) {
+  std::error_code failure;
+  const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), failure);
+  return failure ? path : full;
 }
 
 void refuse_clash(const Option& output, const std::string& path, const Options& options,
@@ -32,7 +29,11 @@ void refuse_clash(const Option& output, const std::string& path, const Options& 
   for (const Option& other : options) {
     if (&other == &output || !(other.is_path || other.is_output)) continue;
     for (const std::string& other_path : texts_of(other)) {
-      if (!same_file(path, other_path)) continue;
+      if (!other.is_output && resolved(other_path) == resolved(path).parent_path()) {
+        throw UsageError(fmt::format("{} {} is in the folder {}, whose files are read as data",
+                                     label_of(output), path, other_path));
+      }
+      if (resolved(path) != resolved(other_path)) continue;
       // A new archive may take the place of the one that it is made from.
       if (!other.is_output && path == common.archive && is_hdf5(path)) continue;
       throw UsageError(

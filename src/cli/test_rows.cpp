@@ -1,5 +1,10 @@
 #include "cli/test_rows.hpp"
 
+#include <fmt/format.h>
+
+#include <cmath>
+#include <numeric>
+
 #include "cli/shared_options.hpp"
 #include "leanset/archive/run.hpp"
 #include "leanset/base/amount.hpp"
@@ -22,6 +27,21 @@ std::optional<HoldoutOptions> holdout_options(const TestRowOptions& rows, std::u
   if (by_order) options.by = SplitBy::order;
   if (by_group) options.by = SplitBy::group;
   return options;
+}
+
+/// Rows that must stay together can keep a split far from the share that was asked for.
+void note_share(Context& context, const Split& split, double wanted) {
+  const auto weigh = [&](const Shard& side) {
+    const std::vector<Weight> weights = class_weights(side.table);
+    return context.comm.sum(std::reduce(weights.begin(), weights.end()));
+  };
+  const Weight test = weigh(split.test);
+  const double share = static_cast<double>(test) / (weigh(split.training) + test);
+  if (std::abs(share - wanted) < 0.02) return;
+  context.monitor.note(
+      fmt::format("--holdout: the test rows are {:.0f}% of all, as near as the rows that must stay "
+                  "together allow",
+                  100 * share));
 }
 
 }  // namespace
@@ -47,6 +67,7 @@ TrainingAndTest read_training_and_test(Context& context, const TestRowOptions& r
   if (holdout) {
     Split split =
         context.monitor.time(comm, "split", [&] { return hold_out(comm, data.shard, *holdout); });
+    note_share(context, split, holdout->share);
     return {data.summary, std::nullopt, std::move(split.training), std::move(split.test)};
   }
   if (rows.test.empty()) return {.data = data.summary, .training = data.shard};

@@ -36,6 +36,7 @@ class Quotas {
     for (const Member& member : unit) {
       const Weight total = totals_[member.label];
       if (taken_[member.label] + member.weight == total) return false;
+      if (!may_overshoot_ && shortfall(member.label) < member.weight - 0.5) return false;
       const double error = static_cast<double>(taken_[member.label]) / total - share_;
       const double step = static_cast<double>(member.weight) / total;
       change += step * (2 * error + step);
@@ -45,7 +46,19 @@ class Quotas {
     return true;
   }
 
+  /// From now on a unit may take a class past its share. Returns whether any class is short of it.
+  bool allow_overshoot() {
+    may_overshoot_ = true;
+    for (std::size_t label = 0; label < totals_.size(); ++label) {
+      if (shortfall(label) > 0.5) return true;
+    }
+    return false;
+  }
+
  private:
+  double shortfall(std::size_t label) const { return share_ * totals_[label] - taken_[label]; }
+
+  bool may_overshoot_ = false;
   std::vector<Weight> totals_;
   std::vector<Weight> taken_;
   double share_;
@@ -76,16 +89,12 @@ Hashes offer_units(const std::vector<std::vector<Member>>& parts, Quotas& quotas
   return taken;
 }
 
-/// A choice depends on those before it, so every rank makes them all, a range of keys at a time.
-Flags choose_units(const Communicator& comm, const Table& table, Hashes keys, Quotas quotas,
-                   std::uint64_t seed) {
+/// Offers the units of these rows, which are in the order of their keys. A choice depends on those
+/// before it, so every rank makes them all, a range of keys at a time.
+void offer_rows(const Communicator& comm, const Table& table, const Hashes& keys,
+                const std::vector<Row>& order, Quotas& quotas, Flags& is_test) {
   constexpr std::int64_t rows_in_a_range = 1 << 19;
-  const std::uint64_t salt = Random(seed).bits();
-  for (std::uint64_t& key : keys) key = scramble(key ^ salt);
-  const std::vector<Row> order = order_by_hash(keys);
   const std::uint64_t ranges = comm.sum(table.rows()) / rows_in_a_range + 1;
-
-  Flags is_test(table.rows());
   auto next = order.begin();
   for (std::uint64_t range = 0; range < ranges; ++range) {
     const auto first = next;
@@ -104,6 +113,20 @@ Flags choose_units(const Communicator& comm, const Table& table, Hashes keys, Qu
       while (found != taken.end() && *found < keys[row]) ++found;
       is_test[row] = found != taken.end() && *found == keys[row];
     }
+  }
+}
+
+Flags choose_units(const Communicator& comm, const Table& table, Hashes keys, Quotas quotas,
+                   std::uint64_t seed) {
+  const std::uint64_t salt = Random(seed).bits();
+  for (std::uint64_t& key : keys) key = scramble(key ^ salt);
+  std::vector<Row> order = order_by_hash(keys);
+  Flags is_test(table.rows());
+  offer_rows(comm, table, keys, order, quotas, is_test);
+  // One row's copies can be half of a class, so such units wait until the others have had a turn.
+  if (quotas.allow_overshoot()) {
+    std::erase_if(order, [&](Row row) { return is_test[row]; });
+    offer_rows(comm, table, keys, order, quotas, is_test);
   }
   return is_test;
 }

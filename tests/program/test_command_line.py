@@ -65,6 +65,8 @@ def test_outputs_are_checked_before_the_data_is_read(tmp_path):
 
 def test_an_output_never_replaces_the_data(synth, tmp_path):
     data = shutil.copy(synth(), tmp_path / "flows.csv")
+    assert "read as data" in refusal("reduce", f"{tmp_path}/", "--export", data, "--overwrite",
+                                     status=2)
     (tmp_path / "link").symlink_to(data)
     assert "same file" in refusal("inspect", data, "-o", tmp_path / "link", "--overwrite", status=2)
     assert data.read_bytes() == synth().read_bytes()

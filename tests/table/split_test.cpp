@@ -107,6 +107,16 @@ TEST(Holdout, MeetsEachShareToTheRowWhenNoRowsRepeat) {
   }
 }
 
+TEST(Holdout, PassesOverAHeavyRowWhenLightOnesMeetTheShare) {
+  std::vector<Weight> weights(51, 1);
+  weights.front() = 50;
+  const Table table = numbered(std::vector<ClassId>(weights.size()), weights);
+  for (std::uint64_t seed = 0; seed < 50; ++seed) {
+    const Split split = hold_out(alone, shard_of(alone, table), {.seed = seed});
+    EXPECT_EQ(class_weights(split.test.table).front(), 30);
+  }
+}
+
 TEST(Holdout, LeavesEveryClassATrainingRow) {
   for (const SplitBy by : {SplitBy::rows, SplitBy::order, SplitBy::group}) {
     const HoldoutOptions options{.share = 0.95, .by = by};
