@@ -65,7 +65,7 @@ class Compare : public Command {
     Monitor& monitor = context.monitor;
     // A run with no archive to write has no place for a checkpoint, and a signal simply ends it.
     std::optional<StopSignal> stop;
-    if (!context.common.archive.empty()) stop.emplace();
+    if (!context.common.archive.empty()) stop.emplace(context.comm.is_root());
 
     TrainingAndTest data = read_training_and_test(context, rows_);
     settle_options(context.common.seed, comm.sum(data.training.table.rows()));

@@ -9,7 +9,7 @@ namespace leanset::cli {
 
 ResumableCurve::ResumableCurve(Context& context, double checkpoint_seconds)
     : context_(context), checkpoint_seconds_(checkpoint_seconds) {
-  if (!context.common.archive.empty()) stop_.emplace();
+  if (!context.common.archive.empty()) stop_.emplace(context.comm.is_root());
 }
 
 bool ResumableCurve::measure(const Pool& pool, const CurveOptions& options, Curve& curve) {

@@ -1,30 +1,49 @@
 #include "leanset/parallel/stop_signal.hpp"
 
+#include <unistd.h>
+
 #include <array>
 #include <csignal>
+#include <string_view>
+
+#include "leanset/parallel/session.hpp"
 
 namespace leanset {
 namespace {
 
-constexpr std::array stop_signals{SIGUSR1, SIGTERM, SIGINT};
-std::array<struct sigaction, stop_signals.size()> earlier_actions;
+constexpr unsigned grace_seconds = 10;
+constexpr std::array handled_signals{SIGUSR1, SIGTERM, SIGINT, SIGALRM};
+std::array<struct sigaction, handled_signals.size()> earlier_actions;
 volatile std::sig_atomic_t signalled = 0;
+volatile std::sig_atomic_t speaks = 0;
+
+void handle(int number) {
+  if (number == SIGALRM) {
+    constexpr std::string_view note = "stopped in mid-computation; the same command resumes\n";
+    [[maybe_unused]] const auto written = write(STDERR_FILENO, note.data(), speaks ? note.size() : 0);
+    _exit(exit_resumable);
+  }
+  if (signalled == 0) alarm(grace_seconds);
+  signalled = 1;
+}
 
 }  // namespace
 
-StopSignal::StopSignal() {
+StopSignal::StopSignal(bool is_root) {
   signalled = 0;
-  for (std::size_t i = 0; i < stop_signals.size(); ++i) {
+  speaks = is_root;
+  for (std::size_t i = 0; i < handled_signals.size(); ++i) {
     struct sigaction action{};
-    action.sa_handler = [](int) { signalled = 1; };
-    action.sa_flags = SA_RESTART | (stop_signals[i] == SIGINT ? SA_RESETHAND : 0);
-    sigaction(stop_signals[i], &action, &earlier_actions[i]);
+    action.sa_handler = handle;
+    action.sa_flags = SA_RESTART | (handled_signals[i] == SIGINT ? SA_RESETHAND : 0);
+    sigaction(handled_signals[i], &action, &earlier_actions[i]);
   }
 }
 
 StopSignal::~StopSignal() {
-  for (std::size_t i = 0; i < stop_signals.size(); ++i) {
-    sigaction(stop_signals[i], &earlier_actions[i], nullptr);
+  alarm(0);
+  for (std::size_t i = 0; i < handled_signals.size(); ++i) {
+    sigaction(handled_signals[i], &earlier_actions[i], nullptr);
   }
 }
 

@@ -50,6 +50,16 @@ def test_a_signal_to_one_rank_saves_and_the_same_command_resumes(
     assert list(tmp_path.iterdir()) == [archive]
 
 
+def test_a_signal_does_not_wait_for_a_long_trial(tmp_path, synth):
+    with Running("curve", synth(99999), "--classifier", "svm-rbf", "--rebalance", "over", "--cost",
+                 1e6, "--sizes", "90%", "-o", tmp_path / "curve.h5") as running:
+        time.sleep(2)
+        running.send_signal(signal.SIGUSR1)
+        status, errors = running.finish()
+    assert status == STOPPED_EARLY
+    assert "stopped in mid-computation" in errors
+
+
 def test_the_warning_spares_a_run_that_has_no_checkpoints(tmp_path):
     with Running("synth", "--rows", 500000, "--export", tmp_path / "flows.csv") as running:
         wait_until(lambda: os.listdir(tmp_path), "the run to start")
