@@ -48,7 +48,7 @@ class Knn : public Classifier {
 
   std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
                                std::uint64_t /*seed*/) const override {
-    const Space space(Metric::euclidean, training_, extents_of(training_, sample.rows),
+    const Space space(Norm::euclidean, training_, extents_of(training_, sample.rows),
                       test_extents_);
     return std::make_unique<KnnModel>(training_, test_,
                                       NeighbourIndex(comm, space, training_, sample), k_);

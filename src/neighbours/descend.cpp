@@ -27,7 +27,7 @@ struct Scratch {
 };
 
 /// One query's way through the tree, nearest child first.
-template <Metric metric>
+template <Norm norm>
 class Descent {
  public:
   Descent(const Tree& tree, const double* query, Nearest& nearest, Scratch& scratch)
@@ -72,7 +72,7 @@ class Descent {
     for (const std::size_t axis : listed_axes_) {
       if (tree_.points[place * width + axis] == query_[axis]) return;
     }
-    offer<metric>(tree_, place, query_, nearest_);
+    offer<norm>(tree_, place, query_, nearest_);
     work_ += 60 + width;
   }
 
@@ -81,7 +81,7 @@ class Descent {
     for (const FixedAxis& fixed :
          std::span(tree_.fixed.data() + node.first_fixed, node.fixed_axes)) {
       const double apart = std::min<double>(std::abs(query_[fixed.axis] - fixed.value), fixed.cap);
-      base += metric == Metric::euclidean ? apart * apart : apart;
+      base += norm == Norm::euclidean ? apart * apart : apart;
     }
     HWY_ALIGN Key keys[most_leaf_rows];
     const std::size_t axes = node.numeric_axes + node.nominal_axes;
@@ -106,9 +106,9 @@ class Descent {
     const double reach = nearest_.reach() * rounding_margin;
     if (reach < base) return -1;
     double room = reach - base;  // NaN if a far query has made both infinite.
-    if constexpr (metric == Metric::euclidean) room = std::sqrt(room);
+    if constexpr (norm == Norm::euclidean) room = std::sqrt(room);
     room += node.slack;
-    if constexpr (metric == Metric::euclidean) room *= room;
+    if constexpr (norm == Norm::euclidean) room *= room;
     return std::bit_cast<Key>(static_cast<float>(std::min(3e38, room * float_margin_))) | lane_bits;
   }
 
@@ -151,7 +151,7 @@ class Descent {
       V sum0 = hn::Zero(d), sum1 = sum0, sum2 = sum0, sum3 = sum0;
       for_each_axis(node, [&](V query, auto cap) HWY_ATTR {
         const auto add = [&](V& sum, const float* values) HWY_ATTR {
-          sum = hn::Add(sum, term<metric>(cap(hn::Abs(hn::Sub(query, hn::LoadU(d, values))))));
+          sum = hn::Add(sum, term<norm>(cap(hn::Abs(hn::Sub(query, hn::LoadU(d, values))))));
         };
         add(sum0, cells);
         add(sum1, cells + n);
@@ -176,7 +176,7 @@ class Descent {
         const auto add = [&](V& sum, const float* lows) HWY_ATTR {
           const V inside =
               hn::Min(hn::Max(query, hn::LoadU(d, lows)), hn::LoadU(d, lows + node.lanes));
-          sum = hn::Add(sum, term<metric>(cap(hn::Abs(hn::Sub(query, inside)))));
+          sum = hn::Add(sum, term<norm>(cap(hn::Abs(hn::Sub(query, inside)))));
         };
         add(sum0, cells);
         add(sum1, cells + n);
@@ -201,9 +201,9 @@ class Descent {
 
 std::size_t descend_with_vectors(const Tree& tree, const double* query, Nearest& nearest) {
   static thread_local Scratch scratch;
-  return tree.space.metric() == Metric::euclidean
-             ? Descent<Metric::euclidean>(tree, query, nearest, scratch).run()
-             : Descent<Metric::manhattan>(tree, query, nearest, scratch).run();
+  return tree.space.norm() == Norm::euclidean
+             ? Descent<Norm::euclidean>(tree, query, nearest, scratch).run()
+             : Descent<Norm::manhattan>(tree, query, nearest, scratch).run();
 }
 
 }  // namespace leanset::HWY_NAMESPACE

@@ -15,14 +15,14 @@ namespace leanset::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 /// What a difference on one axis adds to a distance.
-template <Metric metric, class V>
+template <Norm norm, class V>
 HWY_INLINE V term(V difference) {
-  if constexpr (metric == Metric::euclidean) return hn::Mul(difference, difference);
+  if constexpr (norm == Norm::euclidean) return hn::Mul(difference, difference);
   return difference;
 }
 
 /// The one definition of distance. It keeps four partial sums whatever the vector width.
-template <Metric metric>
+template <Norm norm>
 HWY_INLINE double distance(const Space& space, const double* a, const double* b) {
   const hn::CappedTag<double, Space::block> d;
   const std::size_t values = space.first_flag();
@@ -38,7 +38,7 @@ HWY_INLINE double distance(const Space& space, const double* a, const double* b)
         const auto flag = hn::Sub(hn::LoadU(d, a + values + axis), hn::LoadU(d, b + values + axis));
         apart = hn::Add(apart, hn::Abs(flag));
       }
-      sum = hn::Add(sum, term<metric>(hn::Min(apart, hn::LoadU(d, caps + axis))));
+      sum = hn::Add(sum, term<norm>(hn::Min(apart, hn::LoadU(d, caps + axis))));
     }
     hn::StoreU(sum, d, sums + lane);
   }
@@ -46,11 +46,11 @@ HWY_INLINE double distance(const Space& space, const double* a, const double* b)
 }
 
 /// Measures the row at this place exactly, and offers it.
-template <Metric metric>
+template <Norm norm>
 HWY_INLINE void offer(const Tree& tree, Row place, const double* query, Nearest& nearest) {
   const double* const point = &tree.points[place * tree.space.width()];
   nearest.offer(
-      {distance<metric>(tree.space, query, point), tree.weights[place], tree.rows[place], place});
+      {distance<norm>(tree.space, query, point), tree.weights[place], tree.rows[place], place});
 }
 
 /// A bound and a distance add their terms in different orders. This covers the difference.

@@ -7,8 +7,7 @@
 
 namespace leanset {
 
-Lattice::Lattice(const Space& space)
-    : space_(space), squares_(space.metric() == Metric::euclidean) {
+Lattice::Lattice(const Space& space) : space_(space), squares_(space.norm() == Norm::euclidean) {
   width_ = space.numeric_axes() + (squares_ ? 2 : 1) * space.flagged_axes();
   width_ += width_ % 2;
   // The largest distance must fit 31 bits.

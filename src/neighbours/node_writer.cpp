@@ -26,7 +26,7 @@ Node NodeWriter::start_node(std::span<const double> box, std::size_t lanes,
   const std::size_t width = space_.width();
   Node node{.first_cell = cells.size(), .first_axis = axes.size()};
   node.lanes = lanes;
-  const bool squares = space_.metric() == Metric::euclidean;
+  const bool squares = space_.norm() == Norm::euclidean;
   double norm = 0;
   for (std::uint32_t axis = 0; axis < width; ++axis) {
     const double high = box[width + axis];

@@ -56,9 +56,9 @@ std::vector<Extent> extents_of(const Table& table) {
   return extents_of(table, rows);
 }
 
-Space::Space(Metric metric, const Table& columns, std::span<const Extent> training,
+Space::Space(Norm norm, const Table& columns, std::span<const Extent> training,
              std::span<const Extent> queries)
-    : metric_(metric) {
+    : norm_(norm) {
   std::vector<std::size_t> complete;
   std::vector<std::size_t> nominal;
   for (std::size_t feature = 0; feature < training.size(); ++feature) {

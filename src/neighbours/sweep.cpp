@@ -57,7 +57,7 @@ HWY_INLINE V products(hn::Vec<Narrow> a, hn::Vec<Narrow> b) {
 
 /// Works like a matrix product: a panel of rounded rows stays in the cache while all the queries
 /// pass it, four at a time against two vectors of rows. Rows that pass are measured exactly.
-template <Metric metric>
+template <Norm norm>
 class Sweep {
  public:
   Sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest)
@@ -179,7 +179,7 @@ class Sweep {
       }
     };
 
-    if constexpr (metric == Metric::euclidean) {
+    if constexpr (norm == Norm::euclidean) {
       add_up(queries, rows, 0, numeric_words_, affinities,
              [](V a, V b) HWY_ATTR { return products(narrow(a), narrow(b)); });
     } else {
@@ -215,7 +215,7 @@ class Sweep {
     const std::size_t rows = std::min(2 * hn::Lanes(Wide()), tree_.rows.size() - first_place);
     for (std::size_t row = 0; row < rows; ++row) {
       if (affinities[row] <= thresholds_[query]) continue;
-      offer<metric>(tree_, first_place + row, point_of(query), nearest_[query]);
+      offer<norm>(tree_, first_place + row, point_of(query), nearest_[query]);
       update_threshold(query);
     }
   }
@@ -237,10 +237,10 @@ class Sweep {
 
 void sweep_with_vectors(const Tree& tree, std::span<const double> queries,
                         std::span<Nearest> nearest) {
-  if (tree.space.metric() == Metric::euclidean) {
-    Sweep<Metric::euclidean>(tree, queries, nearest).run();
+  if (tree.space.norm() == Norm::euclidean) {
+    Sweep<Norm::euclidean>(tree, queries, nearest).run();
   } else {
-    Sweep<Metric::manhattan>(tree, queries, nearest).run();
+    Sweep<Norm::manhattan>(tree, queries, nearest).run();
   }
 }
 

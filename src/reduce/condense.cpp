@@ -36,7 +36,7 @@ std::vector<Row> not_outvoted(const Communicator& comm, const Table& table,
                               std::span<const Extent> whole, std::span<const Row> rows) {
   std::vector<Weight> votes(table.classes.size());
   std::vector<Row> left = ask_neighbours(
-      comm, Space(Metric::euclidean, table, whole), table, all_rows(table), rows, voters + 1, 1,
+      comm, Space(Norm::euclidean, table, whole), table, all_rows(table), rows, voters + 1, 1,
       [&](Row row, std::span<const Neighbour> neighbours, std::span<Row> answer) {
         std::fill(votes.begin(), votes.end(), 0);
         for (const Neighbour& found : neighbours) {

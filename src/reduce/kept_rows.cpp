@@ -22,7 +22,7 @@ std::vector<Row> ask_neighbours(const Communicator& comm, const Space& space, co
 }
 
 Space space_of(const Table& table, std::span<const Row> rows, std::span<const Extent> whole) {
-  return {Metric::euclidean, table, extents_of(table, rows), whole};
+  return {Norm::euclidean, table, extents_of(table, rows), whole};
 }
 
 std::vector<Row> nearest_kept(const Communicator& comm, const Space& space, const Table& table,

@@ -5,9 +5,9 @@
 #include <numeric>
 #include <utility>
 
-#include "classify/shared_items.hpp"
 #include "classify/svm/distances.hpp"
 #include "leanset/base/random.hpp"
+#include "leanset/parallel/shared_items.hpp"
 #include "leanset/table/distinct.hpp"
 #include "leanset/table/shard.hpp"
 #include "reduce/affinity.hpp"

@@ -30,6 +30,9 @@ std::vector<CountScores> score_counts(const Communicator& comm, const Table& sha
 
 }  // namespace
 
+/// Below this, no row has the ten neighbours that ReliefF asks for.
+constexpr std::int64_t fewest_telling_rows = 11;
+
 Ranking rank_features(const Communicator& comm, const Shard& distinct,
                       const RankingOptions& options, Monitor& monitor) {
   return monitor.time(comm, "ranking", [&] {
@@ -45,6 +48,10 @@ Ranking rank_features(const Communicator& comm, const Shard& distinct,
     ranking.relieff_error = std::move(relief.errors);
     ranking.distinct_rows = comm.sum(distinct.table.rows());
     ranking.relieff_queries = relief.queries;
+    if (ranking.distinct_rows < fewest_telling_rows) {
+      monitor.note("too few rows to tell the features apart: only " +
+                   std::to_string(ranking.distinct_rows) + " are distinct");
+    }
     return ranking;
   });
 }

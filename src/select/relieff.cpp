@@ -40,7 +40,7 @@ double standard_error(const Grid<double>& sums, std::size_t feature, const Query
 Relief relieff(const Communicator& comm, const Shard& distinct, const RankingOptions& options,
                Monitor& monitor) {
   const Table& table = distinct.table;
-  const Space space(Metric::manhattan, table, extents_over_ranks(comm, table));
+  const Space space(Norm::manhattan, table, extents_over_ranks(comm, table));
   const std::int64_t wanted =
       options.queries ? *options.queries : default_queries(comm, distinct, space);
   const QueryDraw draw(comm, table, wanted, options.seed);

@@ -18,10 +18,10 @@ using Found = std::map<Row, double>;
 struct Search {
   Table training;
   Table test;
-  Metric metric;
+  Norm norm;
   Weight k;
   Sample sample = all_rows(training);
-  Space space{metric, training, extents_of(training), extents_of(test)};
+  Space space{norm, training, extents_of(training), extents_of(test)};
 
   std::vector<Found> through(auto search) const {
     std::vector<double> points;
@@ -60,7 +60,7 @@ struct Search {
       std::vector<std::pair<double, Weight>> all;
       all.reserve(sample.rows.size());
       for (const Row row : sample.rows) {
-        all.emplace_back(differences.distance(metric == Metric::euclidean, test, query, row),
+        all.emplace_back(differences.distance(norm == Norm::euclidean, test, query, row),
                          training.weight(row));
       }
       const double last = kth_distance(all, k);
@@ -88,7 +88,7 @@ Search random_search(std::uint64_t seed) {
   shape.stretch = 1 + random.below(2);
   shape.missing = random.below(3) == 0 ? 0.2 : 0;
   return {std::move(training), scatter(shape, ~seed),
-          random.below(2) == 0 ? Metric::euclidean : Metric::manhattan,
+          random.below(2) == 0 ? Norm::euclidean : Norm::manhattan,
           static_cast<Weight>(1 + random.below(2) * random.below(20))};
 }
 
@@ -123,13 +123,13 @@ TEST(NeighbourIndex, GivesTheSameBitsOnEveryVectorWidth) {
 
 TEST(NeighbourIndex, FindsTheSameRowsWhenItTurnsFromTreeToSweep) {
   const ScatterShape shape{.rows = 3000, .numeric = 60, .levels = 0};
-  const Search search{scatter(shape, 1), scatter(shape, 2), Metric::euclidean, 3};
+  const Search search{scatter(shape, 1), scatter(shape, 2), Norm::euclidean, 3};
   EXPECT_EQ(search.by_index(), search.by_tree());
 }
 
 TEST(NeighbourIndex, PrunesBesideANominalFeatureOfManyValues) {
   const Table table = scatter({.rows = 40000, .levels = 0, .words = 20000}, 1);
-  const Space space(Metric::euclidean, table, extents_of(table));
+  const Space space(Norm::euclidean, table, extents_of(table));
   std::vector<double> queries;
   space.locate(table, all_rows(scatter({}, 1)).rows, queries);
   const double work = NeighbourIndex({}, space, table, all_rows(table)).tree_work(queries, 10);
@@ -139,8 +139,8 @@ TEST(NeighbourIndex, PrunesBesideANominalFeatureOfManyValues) {
 TEST(NeighbourIndex, TellsApartRowsThatSinglePrecisionCannot) {
   std::vector<double> cells{-1e9};
   for (int value = 0; value < 500; ++value) cells.push_back(value * 3);
-  for (const Metric metric : {Metric::euclidean, Metric::manhattan}) {
-    const Search search{table_of({cells}), table_of({{1, 701, 1400}}), metric, 1};
+  for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
+    const Search search{table_of({cells}), table_of({{1, 701, 1400}}), norm, 1};
     for (const auto& found : {search.by_tree(), search.by_sweep()}) {
       EXPECT_THAT(found[0], testing::ElementsAre(testing::Key(1)));
       EXPECT_THAT(found[1], testing::ElementsAre(testing::Key(235)));
@@ -150,15 +150,14 @@ TEST(NeighbourIndex, TellsApartRowsThatSinglePrecisionCannot) {
 }
 
 TEST(NeighbourIndex, RoundingBreaksNoTie) {
-  const Search search{table_of({{0, 2, 4, 10}}), table_of({{3}}), Metric::euclidean, 1};
+  const Search search{table_of({{0, 2, 4, 10}}), table_of({{3}}), Norm::euclidean, 1};
   EXPECT_THAT(search.by_index()[0], testing::ElementsAre(testing::Key(1), testing::Key(2)));
 }
 
 TEST(NeighbourIndex, TakesTheLargestAndSmallestNumbers) {
-  const Search wide{table_of({{-1.7e308, 0, 1.7e308}}), table_of({{1.6e308}}), Metric::euclidean,
-                    1};
+  const Search wide{table_of({{-1.7e308, 0, 1.7e308}}), table_of({{1.6e308}}), Norm::euclidean, 1};
   EXPECT_THAT(wide.by_index()[0], testing::ElementsAre(testing::Key(2)));
-  const Search narrow{table_of({{0, 1e-300}}), table_of({{1e308}}), Metric::euclidean, 1};
+  const Search narrow{table_of({{0, 1e-300}}), table_of({{1e308}}), Norm::euclidean, 1};
   EXPECT_THAT(narrow.by_tree()[0], testing::Contains(testing::Key(1)));
   EXPECT_EQ(narrow.by_sweep(), narrow.by_tree());
 }
@@ -168,7 +167,7 @@ TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
     ScatterShape shape{.rows = rows, .numeric = 5, .levels = 30, .missing = 0.05, .words = 999};
     const Table training = scatter(shape, rows);
     shape.rows = 200;
-    const Search search{training, scatter(shape, 1), Metric::manhattan, 10};
+    const Search search{training, scatter(shape, 1), Norm::manhattan, 10};
     EXPECT_EQ(search.by_tree(world()), search.by_sweep());
   }
 }

@@ -184,6 +184,12 @@ def test_kdd99_has_its_published_number_of_distinct_lines(data):
     assert found["data"]["classes"][:2] == ["normal", "back"]
 
 
+@pytest.mark.parametrize("name", ["sparse.arff", "issue69.arff"])
+def test_arff_with_too_few_rows_says_so(name, data):
+    assert "too few rows" in refusal("curve", data / "arff" / name)
+    assert "too few rows" in run("reduce", data / "arff" / name).stderr
+
+
 @pytest.mark.parametrize("name", ["airline.arff", "string.arff"])
 def test_arff_without_a_usable_class_says_so(name, data):
     assert "no usable class" in refusal("inspect", data / "arff" / name)

@@ -136,7 +136,7 @@ TEST(Ranking, SampledScoresStrayByTheirStandardErrors) {
 
 TEST(RankingOnRanks, ManyRowsGetFewerQueriesOnlyIfTheTreeCannotPrune) {
   const auto queries_for = [](const Communicator& comm, const Table& table) {
-    const Space space(Metric::manhattan, table, extents_of(table));
+    const Space space(Norm::manhattan, table, extents_of(table));
     return default_queries(comm, shard_of(comm, table), space);
   };
   const Table wide = scatter({.rows = 300'000, .numeric = 24, .nominal = 0, .levels = 50}, 1);

@@ -10,7 +10,7 @@
 namespace leanset {
 
 /// Euclidean distances are given as their squares.
-enum class Metric { euclidean, manhattan };
+enum class Norm { euclidean, manhattan };
 
 /// The values that a feature takes in some rows: numbers, or a nominal feature's codes.
 struct Extent {
@@ -38,10 +38,10 @@ class Space {
 
   /// `training` sets the scale. Rows with gaps that it does not have can be located only if their
   /// extents are given as `queries`, of which nothing else is used.
-  Space(Metric metric, const Table& columns, std::span<const Extent> training,
+  Space(Norm norm, const Table& columns, std::span<const Extent> training,
         std::span<const Extent> queries = {});
 
-  Metric metric() const { return metric_; }
+  Norm norm() const { return norm_; }
   /// The feature on each axis.
   const std::vector<std::size_t>& features() const { return features_; }
   std::size_t numeric_axes() const { return numeric_axes_; }
@@ -61,7 +61,7 @@ class Space {
                       double* places) const;
 
  private:
-  Metric metric_;
+  Norm norm_;
   std::vector<std::size_t> features_;
   std::vector<Extent> extents_;
   std::vector<double> caps_;

@@ -5,7 +5,6 @@
 #include <numeric>
 #include <utility>
 
-#include "classify/node_part.hpp"
 #include "leanset/parallel/node_memory.hpp"
 
 namespace leanset::forest {

@@ -8,9 +8,9 @@
 
 #include "classify/gaussian_nb/costs.hpp"
 #include "classify/gaussian_nb/moments.hpp"
-#include "classify/shared_items.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/classify/classifier.hpp"
+#include "leanset/parallel/shared_items.hpp"
 
 namespace leanset::gaussian_nb {
 namespace {

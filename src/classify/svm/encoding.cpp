@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "classify/node_part.hpp"
 #include "leanset/parallel/node_memory.hpp"
 
 namespace leanset::svm {

@@ -3,9 +3,9 @@
 #include <optional>
 #include <utility>
 
-#include "classify/shared_items.hpp"
 #include "classify/svm/newton.hpp"
 #include "leanset/classify/classifier.hpp"
+#include "leanset/parallel/shared_items.hpp"
 
 namespace leanset::svm {
 namespace {

@@ -8,11 +8,11 @@
 #include <utility>
 
 #include "classify/by_class.hpp"
-#include "classify/shared_items.hpp"
 #include "classify/svm/distances.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/classify/classifier.hpp"
 #include "leanset/parallel/node_memory.hpp"
+#include "leanset/parallel/shared_items.hpp"
 
 namespace leanset::svm {
 namespace {
