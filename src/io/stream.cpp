@@ -1,6 +1,6 @@
 #include "leanset/io/stream.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/blocks.hpp"
 #include "io/coder.hpp"

@@ -1,6 +1,7 @@
 #include "leanset/archive/search.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "leanset/report/text.hpp"
 #include "report/sections.hpp"
