@@ -9,8 +9,9 @@
 namespace leanset {
 namespace {
 
-constexpr std::array<std::string_view, 4> verdict_words = {"reached", "reachable",
-                                                           "too few examples", "levels off"};
+constexpr std::array<std::string_view, 7> verdict_words = {
+    "reached",          "within noise", "reachable", "uncertain",
+    "too few examples", "never tested", "levels off"};
 
 bool are_sizes(const std::vector<std::int64_t>& sizes) {
   return !sizes.empty() && sizes.front() > 0 &&
@@ -84,10 +85,12 @@ void lay_out_needs(const ArchiveLayout& group, std::vector<Need>& needs) {
   group.column("rows", "series", needs, &Need::rows);
   group.column("rows_lower", "series", needs, &Need::rows_lower);
   group.column("rows_upper", "series", needs, &Need::rows_upper);
+  group.column("lost_at", "series", needs, &Need::lost_at);
   group.column("counted", "series", needs, &Need::counted);
   group.column("have", "series", needs, &Need::have);
   group.column("need", "series", needs, &Need::need);
   group.column("to_collect", "series", needs, &Need::to_collect);
+  group.column("held_out", "series", needs, &Need::held_out);
   group.column("level", "series", needs, &Need::level);
   group.column("confused_with", "series", needs, &Need::confused_with);
 }
@@ -140,6 +143,7 @@ void lay_out(const ArchiveLayout& root, Points& points) {
   group.attribute("prevalence", points.prevalence);
   group.attribute("grown_class", points.grown_class);
   group.attribute("total", points.total);
+  group.attribute("knows_total", points.knows_total);
   group.axis("sizes", points.sizes);
   group.axis("series", points.series);
   const ArchiveLayout::Axes axes = {"sizes", "series"};
@@ -149,6 +153,7 @@ void lay_out(const ArchiveLayout& root, Points& points) {
   group.array("train_count", axes, points.train_count);
   group.array("test_count", axes, points.test_count);
   group.array("available", {"series"}, points.available);
+  group.array("held_out", {"series"}, points.held_out);
   group.array("confused_with", {"series"}, points.confused_with);
   group.require(are_sizes(points.sizes) && points.total > 0, "sizes");
   group.require(!points.series.empty(), "series");

@@ -10,6 +10,7 @@
 #include "cli/test_rows.hpp"
 #include "leanset/archive/file.hpp"
 #include "leanset/archive/overlap.hpp"
+#include "leanset/archive/protocol.hpp"
 #include "leanset/archive/run.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/parallel/session.hpp"
@@ -62,6 +63,12 @@ class MeasureCurve : public Command {
 
     Group results;
     store_data(results, rows);
+    store(results, Protocol{.holdout = rows_.holdout,
+                            .order_by = rows_.reading.order_by,
+                            .group_by = rows_.reading.group_by,
+                            .sampling = sampling_,
+                            .rebalance = rebalance_,
+                            .discretize = discretize_});
     context.monitor.time(comm, "fit", [&] {
       if (!comm.is_root()) return;
       fitting_.store_results(results, curve);

@@ -45,7 +45,7 @@ class ForecastCommand final : public Command {
 
  private:
   void from_archive(const Group& archive, Group& results) const {
-    for (const char* about_the_data : {"data", "test_data", "overlap"}) {
+    for (const char* about_the_data : {"data", "test_data", "protocol", "overlap"}) {
       if (const Group* group = archive.find_group(about_the_data)) results.groups.push_back(*group);
     }
     if (archive.find_group("curve") != nullptr) {

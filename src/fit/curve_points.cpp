@@ -184,6 +184,10 @@ Points curve_points(const Curve& curve, const Metric& metric) {
     }
   }
   collect(repeats, points);
+  points.held_out.assign(points.series.size(), 0);
+  for (std::size_t own = 0; own < classes && curve.fixed_test_rows > 0; ++own) {
+    points.held_out[own] = row_total(curve.confusion.slice(0, 0), classes, own);
+  }
   points.confused_with = find_confusions(curve, source, shares);
   points.confused_with.resize(points.series.size());
   return points;

@@ -54,14 +54,9 @@ std::vector<Point> points_up_to(const Points& points, std::size_t series, std::i
   return kept;
 }
 
-bool are_tested_on_the_rest(std::span<const Point> points) {
-  const auto pool = [](const Point& point) { return point.train_count + point.test_count; };
-  return points.size() > 1 && points.front().train_count < points.back().train_count &&
-         std::ranges::all_of(
-             points,
-             [&](const Point& point) {
-               return std::abs(pool(point) - pool(points.front())) < 0.5;
-             });
+bool is_never_tested(const Points& points, std::size_t series) {
+  return !is_average(points, series) && points.available[series] != 0 &&
+         points_up_to(points, series, points.sizes.back()).empty();
 }
 
 bool is_average(const Points& points, std::size_t series) {

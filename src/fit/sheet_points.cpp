@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <optional>
 
 #include "fit/collect.hpp"
 #include "leanset/base/error.hpp"
@@ -69,29 +70,56 @@ std::vector<Measurement> read_measurements(const Sheet& sheet) {
   return measurements;
 }
 
-/// The user has the rows of the largest size, or, where every size was tested on all the other
-/// rows, the training and test rows together.
-void count_available(Points& points) {
-  points.total = points.sizes.back();
-  points.available.assign(points.series.size(), undefined);
-  std::vector<double> pools = points.available;
-  bool tested_on_the_rest = true;
-  double trained = 0;
-  double pooled = 0;
+/// The sum of a count over the classes that give it.
+double all_classes(const Points& points, const Grid<double>& counts, std::size_t size) {
+  double sum = 0;
   for (std::size_t series = 0; series < points.series.size(); ++series) {
+    if (!is_average(points, series)) sum += std::fmax(counts(size, series), 0.0);
+  }
+  return sum;
+}
+
+/// A size whose training and test rows are all that the user has. The file tells that only if its
+/// classes make up the whole sample at several sizes, and each was tested on all the other rows.
+std::optional<std::size_t> size_with_all_rows(const Points& points) {
+  const auto rows_at = [&](std::size_t size) {
+    return points.sizes[size] + all_classes(points, points.test_count, size);
+  };
+  std::vector<std::size_t> whole;
+  for (std::size_t size = 0; size < points.sizes.size(); ++size) {
+    const double trained = all_classes(points, points.train_count, size);
+    if (std::abs(trained - points.sizes[size]) < 0.5) whole.push_back(size);
+  }
+  const auto agrees = [&](std::size_t size) {
+    return std::abs(rows_at(size) - rows_at(whole.back())) < 0.5;
+  };
+  if (whole.size() < 2 || !std::ranges::all_of(whole, agrees)) return std::nullopt;
+  return whole.back();
+}
+
+/// Where the file cannot tell the rows that the user has, those of the largest size stand in.
+void count_available(Points& points) {
+  points.available.assign(points.series.size(), undefined);
+  points.held_out.assign(points.series.size(), 0);
+  const std::optional<std::size_t> whole = size_with_all_rows(points);
+  points.knows_total = whole.has_value();
+  points.total = points.sizes.back();
+  if (whole) {
+    const double tested = all_classes(points, points.test_count, *whole);
+    points.total = std::llround(std::min(points.sizes[*whole] + tested, largest_size));
+  }
+  for (std::size_t series = 0; series < points.series.size(); ++series) {
+    if (is_average(points, series)) continue;
     const std::vector<Point> known = points_up_to(points, series, points.total);
-    if (is_average(points, series) || known.empty()) continue;
-    points.available[series] = known.back().train_count * points.total / known.back().size;
-    pools[series] = known.back().train_count + known.back().test_count;
-    tested_on_the_rest &= are_tested_on_the_rest(known);
-    trained += points.available[series];
-    pooled += pools[series];
+    if (whole) {
+      points.available[series] =
+          std::round(points.train_count(*whole, series) + points.test_count(*whole, series));
+    } else if (!known.empty()) {
+      const Point& last = known.back();
+      points.available[series] = std::round(last.train_count * points.total / last.size);
+      points.held_out[series] = std::round(std::fmax(last.test_count, 0.0));
+    }
   }
-  if (tested_on_the_rest && trained > 0) {
-    points.total = std::llround(std::min(points.total * pooled / trained, largest_size));
-    points.available = pools;
-  }
-  for (double& rows : points.available) rows = std::round(rows);
 }
 
 }  // namespace

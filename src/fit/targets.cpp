@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <numeric>
 #include <tuple>
 
 #include "fit/collect.hpp"
@@ -19,6 +20,14 @@ constexpr std::size_t fewest_sizes = 3;
 constexpr double fewest_examples = 10;
 /// Below this many, a curve is said to level off only if its whole interval does.
 constexpr double ample_examples = 100;
+/// The multiple of their rows that a user might yet collect.
+constexpr double plausible_growth = 30;
+/// A forecast that gains this much over its last tenfold growth has not levelled off.
+constexpr double rising_gain = 0.02;
+/// Standard errors by which measured means must clear a target.
+constexpr double clear_errors = 2;
+/// A smaller fall does not show in a score's three decimals.
+constexpr double visible_fall = 0.0005;
 
 double parse_score(std::string_view text, const std::string& item) {
   const bool percent = text.ends_with('%');
@@ -34,13 +43,10 @@ double parse_score(std::string_view text, const std::string& item) {
   return score;
 }
 
-/// The first size after the known ones at which a side of the forecast meets the target, or NaN.
-double first_size(const Forecaster& forecaster, const Target& target, double Interval::* side,
-                  double horizon) {
-  const auto meets = [&](double size) {
-    return forecaster.at(target.series, size).*side >= target.score;
-  };
-  double below = forecaster.known(target.series).back().size;
+/// The first size after the known ones at which the forecast passes a test, or NaN.
+double first_size(const Forecaster& forecaster, std::size_t series, double horizon, auto test) {
+  const auto meets = [&](double size) { return test(forecaster.at(series, size)); };
+  double below = forecaster.known(series).back().size;
   double above = below;
   // A side may rise and then fall, so walk out in short steps before bisecting.
   do {
@@ -55,24 +61,78 @@ double first_size(const Forecaster& forecaster, const Target& target, double Int
   return above;
 }
 
-void judge(const Forecaster& forecaster, const Target& target, double horizon, Need& need) {
-  const std::vector<Point>& known = forecaster.known(target.series);
-  for (auto point = known.rbegin(); point != known.rend() && point->mean >= target.score; ++point) {
-    need.verdict = Verdict::reached;
-    need.rows = point->size;
+/// The standard error of one of the last means: from its repeats, or else from the steps between
+/// the means. NaN for a single measurement.
+double recent_noise(std::span<const Point> known) {
+  constexpr std::size_t recent = 3;
+  std::vector<double> variances;
+  for (std::size_t at = known.size() - std::min(recent, known.size()); at < known.size(); ++at) {
+    const Point& point = known[at];
+    if (point.repeats > 1) {
+      variances.push_back(std::pow(point.deviation, 2) / point.repeats);
+    } else if (at > 0) {
+      variances.push_back(std::pow(point.mean - known[at - 1].mean, 2) / 2);
+    }
   }
-  if (need.verdict == Verdict::reached || has_too_few_examples(known)) return;
+  return std::sqrt(defined_mean(variances));
+}
 
-  need.rows = first_size(forecaster, target, &Interval::estimate, horizon);
-  const double soonest = first_size(forecaster, target, &Interval::upper, horizon);
+/// The last mean meets the target. That counts if it, or the last few together, clear their noise.
+void judge_measured(const Points& points, const Forecaster& forecaster, const Target& target,
+                    Need& need) {
+  const std::vector<Point>& known = forecaster.known(target.series);
+  const double noise = recent_noise(known);
+  bool is_clear = false;
+  double excess = 0;
+  double count = 0;
+  double from = undefined;
+  for (auto point = known.rbegin(); point != known.rend() && point->mean >= target.score; ++point) {
+    excess += point->mean - target.score;
+    count += 1;
+    is_clear = is_clear || excess >= clear_errors * noise * std::sqrt(count);
+    from = point->size;
+  }
+  need.verdict = is_clear ? Verdict::reached : Verdict::within_noise;
+  if (is_clear) need.rows = from;
+
+  const auto is_below = [&](const Interval& forecast) {
+    return forecast.estimate < target.score - visible_fall;
+  };
+  // A rising forecast may start below a lucky last mean, and that is no fall.
+  const double horizon = plausible_growth * points.total;
+  if (!has_too_few_examples(known) && is_below(forecaster.at(target.series, horizon))) {
+    need.lost_at = first_size(forecaster, target.series, horizon, is_below);
+  }
+}
+
+void judge_forecast(const Points& points, const Forecaster& forecaster, const Target& target,
+                    Need& need) {
+  const double horizon = search_horizon * points.total;
+  const auto first_to_meet = [&](double Interval::* side) {
+    return first_size(forecaster, target.series, horizon,
+                      [&](const Interval& forecast) { return forecast.*side >= target.score; });
+  };
+  need.rows = first_to_meet(&Interval::estimate);
+  const double soonest = first_to_meet(&Interval::upper);
   if (!std::isnan(need.rows)) {
     need.verdict = Verdict::reachable;
     need.rows_lower = soonest;
-    need.rows_upper = first_size(forecaster, target, &Interval::lower, horizon);
-  } else if (std::isnan(soonest) || !(known.back().train_count < ample_examples)) {
+    need.rows_upper = first_to_meet(&Interval::lower);
+    return;
+  }
+  if (!std::isnan(soonest) && forecaster.known(target.series).back().train_count < ample_examples) {
+    return;
+  }
+  const double level = forecaster.at(target.series, horizon).estimate;
+  const double last_gain = level - forecaster.at(target.series, horizon / 10).estimate;
+  const bool still_rises = last_gain >= std::min(rising_gain, target.score - level);
+  if (still_rises || soonest <= plausible_growth * points.total) {
+    need.verdict = Verdict::uncertain;
+    need.rows_lower = std::fmin(soonest, horizon);
+  } else {
     need.verdict = Verdict::levels_off;
     need.rows_lower = soonest;
-    need.level = forecaster.at(target.series, horizon).estimate;
+    need.level = level;
   }
 }
 
@@ -80,9 +140,13 @@ void judge(const Forecaster& forecaster, const Target& target, double horizon, N
 void count_rows(const Points& points, std::size_t series, Need& need) {
   need.counted = points.grown_class;
   need.have = points.total;
-  if (need.counted.empty() && !std::isnan(points.available[series])) {
+  need.held_out = std::reduce(points.held_out.begin(), points.held_out.end());
+  if (const auto grown = find_name(points.series, points.grown_class)) {
+    need.held_out = points.held_out[*grown];
+  } else if (need.counted.empty() && !std::isnan(points.available[series])) {
     need.counted = points.series[series];
     need.have = points.available[series];
+    need.held_out = points.held_out[series];
   }
   if (std::isnan(need.rows)) return;
   need.need = std::ceil(need.rows * need.have / points.total);
@@ -126,17 +190,24 @@ Need find_need(const Points& points, const Forecaster& forecaster, const Target&
             .score = target.score,
             .verdict = Verdict::too_few_examples,
             .confused_with = points.confused_with[target.series]};
-  need.rows = need.rows_lower = need.rows_upper = undefined;
+  need.rows = need.rows_lower = need.rows_upper = need.lost_at = undefined;
   need.need = need.to_collect = need.level = undefined;
-  judge(forecaster, target, search_horizon * points.total, need);
+  const std::vector<Point>& known = forecaster.known(target.series);
+  if (is_never_tested(points, target.series)) {
+    need.verdict = Verdict::never_tested;
+  } else if (!known.empty() && known.back().mean >= target.score) {
+    judge_measured(points, forecaster, target, need);
+  } else if (!has_too_few_examples(known)) {
+    judge_forecast(points, forecaster, target, need);
+  }
   count_rows(points, target.series, need);
   return need;
 }
 
 std::size_t deciding_need(std::span<const Need> needs) {
   const auto hardness = [](const Need& need) {
-    return std::tuple(need.verdict, std::fmax(need.rows, 0.0),
-                      std::fmax(need.score - need.level, 0.0));
+    const double rows = need.verdict == Verdict::uncertain ? need.rows_lower : need.rows;
+    return std::tuple(need.verdict, std::fmax(rows, 0.0), std::fmax(need.score - need.level, 0.0));
   };
   return std::ranges::max_element(needs, {}, hardness) - needs.begin();
 }

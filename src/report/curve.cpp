@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "leanset/archive/protocol.hpp"
+#include "leanset/archive/run.hpp"
 #include "leanset/report/text.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
@@ -27,6 +29,26 @@ void summarise_novel(const Curve& curve, const TextTable& all, Summary& summary)
   summary.table(differing);
 }
 
+std::string test_rows_text(const Group& archive, const Protocol& protocol) {
+  const Weight fixed = load<Curve>(archive).fixed_test_rows;
+  if (fixed == 0) return "Each trial is tested on all the rows that it did not draw.";
+  const std::string opening =
+      "Every trial is tested on the same " + format_count(fixed, "row", "rows");
+  if (protocol.holdout.empty()) {
+    DataSummary test;
+    lay_out_data(ArchiveLayout::from(archive).group("test_data"), test);
+    return fmt::format("{}, from {}.", opening, format_list(test.input_names, 3));
+  }
+  std::string which = "a random share of each class";
+  if (!protocol.order_by.empty())
+    which = fmt::format("each class's later rows by '{}'", protocol.order_by);
+  if (!protocol.group_by.empty()) which = fmt::format("unseen groups of '{}'", protocol.group_by);
+  return fmt::format(
+      "{}, which are held out ({} asked for): {}. Sizes and the column 'rows' count only the "
+      "other, training rows.",
+      opening, protocol.holdout, which);
+}
+
 }  // namespace
 
 void summarise_curve(const Group& archive, Summary& summary) {
@@ -46,7 +68,31 @@ void summarise_curve(const Group& archive, Summary& summary) {
     add_column_at_largest(curve_points(curve, {.name = metric}), table);
   }
   summary.table(table);
+  if (const std::string untested = untested_text(points); !untested.empty())
+    summary.paragraph(untested);
   summarise_novel(curve, f_measures, summary);
+}
+
+void summarise_protocol(const Group& archive, Summary& summary) {
+  const auto protocol = load<Protocol>(archive);
+  std::string text = test_rows_text(archive, protocol);
+  if (protocol.sampling == "stratified") {
+    text += " Samples are stratified: each has the classes in their proportions.";
+  }
+  if (protocol.rebalance != "none") {
+    text += fmt::format(" Training samples are rebalanced by {}sampling; the test rows are not.",
+                        protocol.rebalance);
+  }
+  summary.paragraph(text);
+  if (protocol.discretize == "whole") {
+    summary.answer(
+        "Warning: with --discretize whole, the cuts were learnt from all the rows that samples are "
+        "drawn from, with their labels. " +
+        std::string(load<Curve>(archive).fixed_test_rows == 0
+                        ? "They saw the test rows"
+                        : "They saw more rows than a size counts") +
+        ", so these scores and forecasts may be too high.");
+  }
 }
 
 }  // namespace leanset

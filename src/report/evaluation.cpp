@@ -74,12 +74,19 @@ void describe_test_rows(const Evaluation& evaluation, Summary& summary) {
                                   format_count(rows, "test row", "test rows")));
   }
   std::vector<std::string> unseen;
+  std::vector<std::string> untested;
   Weight unseen_rows = 0;
   for (std::size_t label = 0; label < evaluation.classes.size(); ++label) {
     const Weight tested = total(evaluation.confusion.slice(label));
+    if (evaluation.training_counts[label] > 0 && tested == 0)
+      untested.push_back(evaluation.classes[label]);
     if (evaluation.training_counts[label] > 0 || tested == 0) continue;
     unseen.push_back(evaluation.classes[label]);
     unseen_rows += tested;
+  }
+  if (!untested.empty()) {
+    summary.paragraph(
+        fmt::format("Never tested, and so left out of the averages: {}.", format_list(untested)));
   }
   if (!unseen.empty()) {
     summary.paragraph(fmt::format("Found only in the test rows, and counted as errors ({}): {}.",

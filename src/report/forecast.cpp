@@ -5,15 +5,31 @@
 #include <cmath>
 
 #include "leanset/archive/curve.hpp"
+#include "leanset/base/names.hpp"
 #include "leanset/report/text.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
+#include "report/verdicts.hpp"
 
 namespace leanset {
 namespace {
 
-std::string rows_text(double rows) {
-  return format_count(std::llround(rows));
+/// An interval wider than this rules out too little to act on.
+constexpr double widest_useful = 0.75;
+
+/// Whether a series has examples enough, and yet so wide an interval at some size.
+bool is_vague(const Forecast& forecast, std::size_t series) {
+  if (forecast.too_few_examples[series]) return false;
+  const Outlook& asked = forecast.asked;
+  for (std::size_t size = 0; size < asked.sizes.size(); ++size) {
+    if (asked.upper(size, series) - asked.lower(size, series) > widest_useful) return true;
+  }
+  return false;
+}
+
+std::string mark_of(const Forecast& forecast, std::size_t series) {
+  if (forecast.too_few_examples[series]) return " *";
+  return is_vague(forecast, series) ? " ?" : "";
 }
 
 std::string interval_text(const Outlook& outlook, std::size_t size, std::size_t series) {
@@ -36,7 +52,7 @@ std::string gain_text(double change) {
 TextTable forecast_table(const Points& points, const Forecast& forecast, std::size_t first,
                          std::size_t last) {
   const Outlook& asked = forecast.asked;
-  TextTable table{.header = {"class", "all rows"}};
+  TextTable table{.header = {"class", points.knows_total ? "all rows" : "1x"}};
   for (std::size_t size = first; size < last; ++size) {
     table.header.push_back(fmt::format("at {} ({})", format_count(asked.sizes[size]),
                                        relative_size(points, asked.sizes[size])));
@@ -44,7 +60,7 @@ TextTable forecast_table(const Points& points, const Forecast& forecast, std::si
   }
   for (std::size_t series = 0; series < asked.series.size(); ++series) {
     auto& row = table.rows.emplace_back();
-    row = {asked.series[series] + (forecast.too_few_examples[series] ? " *" : ""),
+    row = {asked.series[series] + mark_of(forecast, series),
            format_fixed(forecast.current[series])};
     for (std::size_t size = first; size < last; ++size) {
       row.push_back(interval_text(asked, size, series));
@@ -61,10 +77,17 @@ std::string gain_answer(const Points& points, const Forecast& forecast) {
   const std::size_t size = asked.sizes.size() - 1;
   std::vector<std::size_t> judged;
   std::vector<std::string> unjudged;
+  std::vector<std::string> untested;
+  std::vector<std::string> vague;
   for (std::size_t series = 0; series < asked.series.size(); ++series) {
-    if (forecast.too_few_examples[series]) {
-      if (!is_average(points, series)) unjudged.push_back(asked.series[series]);
-    } else if (!is_average(points, series) || is_average(points, 0)) {
+    if (is_average(points, series) && !is_average(points, 0)) continue;
+    if (is_never_tested(points, series)) {
+      untested.push_back(asked.series[series]);
+    } else if (forecast.too_few_examples[series]) {
+      unjudged.push_back(asked.series[series]);
+    } else if (is_vague(forecast, series)) {
+      vague.push_back(asked.series[series]);
+    } else {
       judged.push_back(series);
     }
   }
@@ -80,59 +103,42 @@ std::string gain_answer(const Points& points, const Forecast& forecast) {
   }
   std::vector<std::string> parts;
   if (!changes.empty()) parts.push_back("expect " + format_list(changes, 4));
+  if (!vague.empty()) parts.push_back("measure more repeats to tell for " + format_list(vague, 4));
   if (changes.size() < judged.size()) {
     parts.push_back(fmt::format("no {}class is expected to gain {}",
-                                changes.empty() ? "" : "other ", worthwhile));
+                                changes.empty() && vague.empty() ? "" : "other ", worthwhile));
   }
   if (!unjudged.empty())
     parts.push_back("too few examples to tell for " + format_list(unjudged, 4));
-  if (parts.empty()) parts.emplace_back("too few examples to tell");
+  if (!untested.empty()) parts.push_back("never tested: " + format_list(untested, 4));
   return fmt::format("{} at {} ({}): {}.", score_in_words(points),
                      size_in_words(points, asked.sizes[size]),
                      relative_size(points, asked.sizes[size]), fmt::join(parts, "; "));
 }
 
-std::string reachable_text(const Points& points, const Need& need) {
-  const std::string range =
-      std::isnan(need.rows_upper)
-          ? fmt::format("at least {}, and it may never be reached", rows_text(need.rows_lower))
-          : fmt::format("{} to {}", rows_text(need.rows_lower), rows_text(need.rows_upper));
-  return fmt::format("needs about {}{} (90% range: {}). {}: have {}, need {}, still to collect {}",
-                     size_in_words(points, need.rows), points.grown_class.empty() ? " in all" : "",
-                     range, need.counted.empty() ? "Rows" : need.counted + " rows",
-                     rows_text(need.have), rows_text(need.need), rows_text(need.to_collect));
-}
-
-std::string levels_off_text(const Points& points, const Need& need) {
-  std::string text = fmt::format("levels off below the target, near {}", format_fixed(need.level));
-  if (!need.confused_with.empty()) text += "; it is confused most with " + need.confused_with;
-  if (std::isnan(need.rows_lower)) return text;
-  return fmt::format("{}. At the top of its 90% interval it would need {}", text,
-                     size_in_words(points, need.rows_lower));
-}
-
-std::string verdict_text(const Points& points, const Need& need) {
-  if (need.verdict == Verdict::reached) {
-    return "already reached, from " + size_in_words(points, need.rows);
+std::string introduction(const Points& points, const Forecast& forecast) {
+  const std::string total = size_in_words(points, points.total);
+  std::string text = score_in_words(points) + ", with 90% intervals. ";
+  if (!points.knows_total) {
+    text += fmt::format(
+        "The points do not tell how many rows you have, so multiples and gains are measured from "
+        "the largest size, {}.",
+        total);
+  } else {
+    const bool holds_out = std::ranges::max(points.held_out) > 0;
+    text += fmt::format("The gain is over training on all {}{}.", total,
+                        holds_out ? " outside the test set" : "");
   }
-  if (need.verdict == Verdict::reachable) return reachable_text(points, need);
-  if (need.verdict == Verdict::levels_off) return levels_off_text(points, need);
-  return "too few examples to tell. Measure more sizes, or collect more of the class first";
-}
-
-std::string deciding_answer(const Points& points, const std::vector<Need>& needs) {
-  const Need& need = needs[deciding_need(needs)];
-  const std::string opening =
-      fmt::format("{} at {} decides, with {}", need.series, need.score, points.classifier);
-  if (need.verdict == Verdict::levels_off) {
-    return opening + ": more rows alone are not expected to meet every target.";
+  if (std::ranges::count(forecast.too_few_examples, true) > 0) {
+    text += " A star: too few examples or sizes to rely on.";
   }
-  if (need.verdict == Verdict::too_few_examples) {
-    return opening + ": the rows needed for every target cannot be told yet.";
+  for (std::size_t series = 0; series < points.series.size(); ++series) {
+    if (!is_vague(forecast, series)) continue;
+    return text +
+           " A question mark: the interval is too wide to rely on; measure more repeats or larger "
+           "sizes.";
   }
-  return fmt::format("{}: every target is met {} {}.", opening,
-                     need.verdict == Verdict::reached ? "from" : "at about",
-                     size_in_words(points, need.rows));
+  return text;
 }
 
 }  // namespace
@@ -141,11 +147,8 @@ void summarise_forecast(const Group& archive, Summary& summary) {
   const auto points = load<Points>(archive);
   const Forecast forecast = load<Analysis>(archive).forecast;
   ArchiveLayout::from(archive).require(points.series == forecast.asked.series, "forecast");
-  const bool any_thin = std::ranges::count(forecast.too_few_examples, true) > 0;
   summary.heading("Forecast");
-  summary.paragraph(fmt::format("{}, with 90% intervals. The gain is over training on all {}.{}",
-                                score_in_words(points), size_in_words(points, points.total),
-                                any_thin ? " A star: too few examples or sizes to rely on." : ""));
+  summary.paragraph(introduction(points, forecast));
   constexpr std::size_t sizes_a_line = 2;
   const std::size_t sizes = forecast.asked.sizes.size();
   for (std::size_t first = 0; first < sizes; first += sizes_a_line) {
@@ -154,8 +157,11 @@ void summarise_forecast(const Group& archive, Summary& summary) {
 
   if (forecast.needs.empty()) summary.answer(gain_answer(points, forecast));
   for (const Need& need : forecast.needs) {
-    summary.answer(fmt::format("{}, {} for {}: {}.", need.series, need.score,
-                               score_in_words(points), verdict_text(points, need)));
+    const auto series = find_name(points.series, need.series);
+    const bool vague = series && is_vague(forecast, *series) && need.verdict != Verdict::reached &&
+                       need.verdict != Verdict::within_noise;
+    summary.answer(target_answer(points, need) +
+                   (vague ? " Its interval is too wide to rely on: measure more repeats." : ""));
   }
   if (forecast.needs.size() > 1) summary.answer(deciding_answer(points, forecast.needs));
 }

@@ -45,6 +45,19 @@ std::string score_in_words(const Points& points) {
   return points.prevalence.empty() ? words : fmt::format("{} at {}", words, points.prevalence);
 }
 
+std::string untested_text(const Points& points) {
+  std::vector<std::string> untested;
+  for (std::size_t series = 0; series < points.series.size(); ++series) {
+    if (is_never_tested(points, series)) {
+      untested.push_back(points.series[series] + " (never tested)");
+    } else if (points.available[series] > 0 &&
+               points.repeats(points.sizes.size() - 1, series) == 0) {
+      untested.push_back(points.series[series] + " (not tested at the largest size)");
+    }
+  }
+  return untested.empty() ? "" : fmt::format("The averages leave out {}.", format_list(untested));
+}
+
 TextTable score_table(const Points& points) {
   const std::set<std::size_t> shown = sizes_to_show(points);
   TextTable table{.header = {"class", "rows"}};

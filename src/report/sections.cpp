@@ -22,6 +22,7 @@ constexpr Section sections[] = {
     {"evaluation", summarise_evaluation},
     {"comparison", summarise_comparison},
     {"curve", summarise_curve},
+    {"protocol", summarise_protocol},
     {"points", summarise_fit},
     {"forecast", summarise_forecast},
 };

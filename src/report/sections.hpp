@@ -11,6 +11,7 @@ namespace leanset {
 void summarise_data(const Group& archive, Summary& summary);
 void summarise_inspection(const Group& archive, Summary& summary);
 void summarise_curve(const Group& archive, Summary& summary);
+void summarise_protocol(const Group& archive, Summary& summary);
 void summarise_fit(const Group& archive, Summary& summary);
 void summarise_forecast(const Group& archive, Summary& summary);
 void summarise_ranking(const Group& archive, Summary& summary);

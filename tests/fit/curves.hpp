@@ -32,6 +32,7 @@ inline Points make_points(const Synthetic& curve) {
                 .sizes = curve.sizes,
                 .series = {"attack"},
                 .available = {curve.share * curve.sizes.back()},
+                .held_out = {0},
                 .confused_with = {"normal"}};
   Grid<Repeats> repeats({curve.sizes.size(), 1});
   Random random(1);

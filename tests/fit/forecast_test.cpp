@@ -91,6 +91,40 @@ TEST(Targets, FlatFallingAndZeroCurvesLevelOff) {
   EXPECT_NEAR(zero.level, 0, 1e-5);
 }
 
+TEST(Targets, ACurveThatStillRisesIsUncertain) {
+  // It meets 0.99 at 14.6 million rows, beyond the search.
+  const Need need = need_of({known_curves[3]}, 0.99);
+  EXPECT_EQ(need.verdict, Verdict::uncertain);
+  EXPECT_GT(need.rows_lower, 5000);
+  EXPECT_LE(need.rows_lower, 5e6);
+  EXPECT_TRUE(std::isnan(need.level));
+}
+
+TEST(Targets, ATargetInsideTheIntervalOfAFlatCurveIsUncertain) {
+  EXPECT_EQ(need_of({[](double) { return 0.6; }}, 0.61).verdict, Verdict::uncertain);
+}
+
+TEST(Targets, OneLuckyMeanDoesNotReachATarget) {
+  Points points = make_points({.score = [](double) { return 0.8; }, .noise = 0.03});
+  points.mean(23, 0) = 0.8;
+  points.mean(24, 0) = 0.812;
+  EXPECT_EQ(need_of(points, 0.81).verdict, Verdict::within_noise);
+  EXPECT_EQ(need_of(points, 0.75).verdict, Verdict::reached);
+
+  Points rising = make_points({.score = known_curves[1], .noise = 0.03});
+  rising.mean(24, 0) = 0.81;
+  EXPECT_TRUE(std::isnan(need_of(rising, 0.809).lost_at));
+}
+
+TEST(Targets, AFallingCurveLosesItsTarget) {
+  const auto falling = [](double x) { return 0.9 - 0.03 * std::log(x); };
+  const Need need = need_of({falling}, falling(8000));
+  EXPECT_EQ(need.verdict, Verdict::reached);
+  EXPECT_NEAR(need.lost_at, 8000, 1000);
+  EXPECT_TRUE(std::isnan(need_of({known_curves[0]}, 0.9).lost_at));
+  EXPECT_TRUE(std::isnan(need_of({[](double) { return 1; }}, 1).lost_at));
+}
+
 TEST(Targets, ThinEvidenceGivesNoNumber) {
   for (const Synthetic& curve :
        {Synthetic{known_curves[0], {1000, 2000}}, Synthetic{known_curves[0], {1000}},

@@ -22,6 +22,8 @@ struct Points {
   std::string grown_class;
   /// The size that the user has: 100%, or 1x.
   std::int64_t total = 0;
+  /// If not, `total` is only the largest size.
+  bool knows_total = true;
 
   std::vector<std::int64_t> sizes;
   std::vector<std::string> series;
@@ -32,6 +34,7 @@ struct Points {
   Grid<double> test_count;     ///< [size, series]
 
   std::vector<double> available;           ///< [series]: the class's rows at `total`
+  std::vector<double> held_out;            ///< [series]: its further rows, which only test
   std::vector<std::string> confused_with;  ///< [series]: where most of the class's errors lie
 };
 
@@ -48,8 +51,8 @@ struct Point {
 /// The points of a series that are defined, up to a size.
 std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest);
 
-/// Whether the training and test rows of a class add up to the same at every size.
-bool are_tested_on_the_rest(std::span<const Point> points);
+/// Whether the series is a class that has rows but no score at any size.
+bool is_never_tested(const Points& points, std::size_t series);
 
 /// Whether the series is "weighted", "macro" or "micro", and so not a class.
 bool is_average(const Points& points, std::size_t series);

@@ -22,7 +22,15 @@ std::vector<Target> parse_targets(const std::vector<std::string>& items, const P
 inline constexpr double search_horizon = 1000;
 
 /// From the easiest to the hardest.
-enum class Verdict { reached, reachable, too_few_examples, levels_off };
+enum class Verdict {
+  reached,
+  within_noise,
+  reachable,
+  uncertain,
+  too_few_examples,
+  never_tested,
+  levels_off
+};
 
 /// What a target needs. A number that the verdict does not give is NaN.
 struct Need {
@@ -30,15 +38,19 @@ struct Need {
   double score;
   Verdict verdict;
   /// The training size: from which every measured mean meets the target, or at which the forecast
-  /// does. The range is where its interval's ends do.
+  /// does. The range is where its interval's ends do; an uncertain target has only the lower end.
   double rows;
   double rows_lower;
   double rows_upper;
-  /// The class whose rows `have`, `need` and `to_collect` count. If empty, they count all rows.
+  /// The size at which the forecast falls below a target that is met now.
+  double lost_at;
+  /// The class whose training rows `have`, `need` and `to_collect` count. If empty, all classes.
   std::string counted;
   double have;
   double need;
   double to_collect;
+  /// The further rows of `counted`, which only test.
+  double held_out;
   /// The forecast at the search horizon, if it levels off.
   double level;
   std::string confused_with;
