@@ -61,7 +61,7 @@ def condense_quality(bench: Bench) -> None:
     """Each classifier's macro-F after HDR, and after condensing too."""
     classifiers = ["knn", "naive-bayes", "gaussian-nb", "svm", "forest"]
     for name, data in held_out(bench).items():
-        for options in [], ["--condense"]:
+        for options in map(str.split, ["", "--condense"]):
             run = reduce(bench, *data, "-k", 10, *options, "--classifier", ",".join(classifiers))
             scores = [f"{run['evaluation'][one]['macro_f']:.3f}" for one in classifiers]
             print(table_row([" ".join([name, *options]), f"{run['reduction']['rows']:,}", *scores]))

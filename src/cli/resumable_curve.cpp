@@ -34,8 +34,8 @@ void ResumableCurve::finish() const {
 }
 
 void ResumableCurve::resume(Curve& curve) {
-  checkpoint_.emplace(context_.common.archive, fmt::format("{} {} {}", curve.trials_key, curve.sizes,
-                                                           curve.repeats()));
+  checkpoint_.emplace(context_.common.archive,
+                      fmt::format("{} {} {}", curve.trials_key, curve.sizes, curve.repeats()));
   const std::optional<Group> saved = checkpoint_->load(context_.monitor);
   if (!saved) return;
   const Curve earlier = load<Curve>(*saved);

@@ -20,7 +20,8 @@ volatile std::sig_atomic_t speaks = 0;
 void handle(int number) {
   if (number == SIGALRM) {
     constexpr std::string_view note = "stopped in mid-computation; the same command resumes\n";
-    [[maybe_unused]] const auto written = write(STDERR_FILENO, note.data(), speaks ? note.size() : 0);
+    [[maybe_unused]] const auto written =
+        write(STDERR_FILENO, note.data(), speaks ? note.size() : 0);
     _exit(exit_resumable);
   }
   if (signalled == 0) alarm(grace_seconds);
