@@ -34,7 +34,8 @@ def curve_nsl_kdd(bench: Bench) -> None:
     bench.versus(job, whole.seconds, {"Weka (50 trials x 10)": weka}, 120)
     alone, shared = (min(trial_phase(ranks) for _ in range(bench.runs)) for ranks in (1, 2))
     bench.figure("its trials, 1 rank over 2", alone / shared, "x", at_least=1.8)
-    bench.figure("its largest rank", whole.peak_megabytes, "MB", at_most=150)
+    bench.figure("its largest rank", bench.peak_megabytes("curve", data, "--head", 62984), "MB",
+                 at_most=150)
 
 
 @case

@@ -3,6 +3,7 @@
 A case is a function marked with @case in a file named *_cases.py. Peers' scripts are in peers/.
 """
 
+import json
 import os
 import subprocess
 import sys
@@ -21,7 +22,6 @@ Argument = str | int | Path
 class Timed:
     seconds: float
     output: str
-    peak_megabytes: float  # of the largest process
 
 
 @dataclass
@@ -48,6 +48,11 @@ class Bench:
         launcher = self.launcher(ranks or self.cores)
         return self.time(*(launcher if ranks != 0 else []), self.program, *arguments,
                          "--quiet", "--overwrite", runs=runs)
+
+    def peak_megabytes(self, *arguments: Argument) -> float:
+        """Of the largest rank, as leanset reports it: getrusage would count this process too."""
+        results = json.loads(self.leanset(*arguments, "--json", runs=1).output)
+        return float(max(results["timing"]["peak_memory"])) / 1e6
 
     def peer(self, script: str, *arguments: Argument, runs: int = 1) -> Timed:
         """A script in peers/, run by this Python."""
@@ -80,14 +85,9 @@ class Bench:
     @staticmethod
     def _time_once(command: Sequence[Argument]) -> Timed:
         start = time.perf_counter()
-        with subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL,
-                              stdout=subprocess.PIPE, text=True) as process:
-            assert process.stdout
-            output = process.stdout.read()
-            _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), process.args)
-        return Timed(time.perf_counter() - start, output, usage.ru_maxrss / 1024)
+        done = subprocess.run([str(word) for word in command], stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, text=True, check=True)
+        return Timed(time.perf_counter() - start, done.stdout)
 
 
 def phase_seconds(archive: Path, phase: str) -> float:
