@@ -30,14 +30,15 @@ std::vector<double> best_contrasts(const Column& column, const Counts& counts,
     const Weight all_before = all;
     for (; end != counts.end() && end->code == first->code; ++end) all += end->weight;
     // A class's contrast peaks just before or just after one of its own values.
-    for (const auto& [code, label, weight] : std::span(first, end)) {
-      const auto offer = [&, label = label](Weight of_class, Weight of_all) {
+    for (const Count& count : std::span(first, end)) {
+      const ClassId label = count.label;
+      const auto offer = [&](Weight of_class, Weight of_all) {
         best[label] = std::max(best[label], contrast(of_class, totals[label], of_all, total));
       };
-      offer(weight, all - all_before);
+      offer(count.weight, all - all_before);
       if (!column.is_numeric()) continue;
       offer(own[label], all_before);
-      offer(own[label] += weight, all);
+      offer(own[label] += count.weight, all);
     }
   }
   return best;

@@ -43,7 +43,8 @@ std::vector<KeptFeature> fit_features(const Communicator& comm, const Table& sha
 
   for (const auto& part : comm.all_gather(owned)) {
     for (const Bin& bin : part) {
-      Bins& fitted = *features[bin.feature].bins;
+      std::optional<Bins>& slot = features[bin.feature].bins;
+      Bins& fitted = slot ? *slot : slot.emplace();
       fitted.scale = bin.scale;
       if (!fitted.centres.empty()) fitted.edges.push_back(bin.lower_edge);
       fitted.centres.push_back(bin.centre);

@@ -167,7 +167,7 @@ Search run_search(const Communicator& comm, const Shard& distinct, const Feature
                   const SearchOptions& options, Monitor& monitor) {
   const std::int64_t rows = comm.sum(distinct.table.rows());
   const std::int64_t floor = floor_of(comm, distinct.table, options.start.thinning.min_per_class);
-  if (floor > options.max_rows.value_or(floor)) {
+  if (options.max_rows && floor > *options.max_rows) {
     throw UsageError(fmt::format("--max-rows {}: the classes need at least {} rows between them",
                                  *options.max_rows, floor));
   }

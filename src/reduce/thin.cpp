@@ -53,14 +53,14 @@ void level_up(std::span<Drawn> rows, Weight extra) {
 
 /// Priority sampling: a row's chance follows its weight, so heavy rows stay and keep their weights,
 /// and the light ones drawn stand for the light ones left.
-Sample draw_rows(const Table& table, const Thinning& thinning) {
+Sample draw_rows(const Table& table, std::int64_t count, const Thinning& thinning) {
   std::vector<std::vector<Drawn>> classes(table.classes.size());
   Random random(thinning.seed);
   for (Row row = 0; row < table.rows(); ++row) {
     const Weight weight = table.weight(row);
     classes[table.labels[row]].push_back({random.uniform() / weight, row, weight});
   }
-  const auto quotas = share_by_square_roots(classes, *thinning.sample, thinning.min_per_class);
+  const auto quotas = share_by_square_roots(classes, count, thinning.min_per_class);
 
   std::vector<Weight> weights(table.rows());
   for (std::size_t label = 0; label < classes.size(); ++label) {
@@ -84,7 +84,8 @@ Sample draw_rows(const Table& table, const Thinning& thinning) {
 }  // namespace
 
 Sample Thinner::thin(const Thinning& thinning) {
-  Sample drawn = thinning.sample ? draw_rows(distinct_, thinning) : all_rows(distinct_);
+  Sample drawn =
+      thinning.sample ? draw_rows(distinct_, *thinning.sample, thinning) : all_rows(distinct_);
   if (!thinning.condense) return drawn;
   const Table rows = thinning.sample ? take_rows(distinct_, drawn) : distinct_;
   const CondenseOptions options{.drop_outvoted = thinning.drop_outvoted,
