@@ -20,6 +20,7 @@ dependencies:
   - xxhash
   - zlib
   - libarchive
+  - libiconv
   - isa-l
   - fast_float
   - utfcpp

@@ -7,6 +7,7 @@ find_package(hwy REQUIRED)
 find_package(fmt REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(LibArchive REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
@@ -21,4 +22,4 @@ find_library(LIBSVM_LIBRARY svm REQUIRED)
 set(leanset_dependencies
     MPI::MPI_CXX Eigen3::Eigen Ceres::ceres HDF5::HDF5 hdf5::hdf5_hl hwy::hwy hwy::hwy_contrib
     fmt::fmt ZLIB::ZLIB LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::xxhash
-    PkgConfig::isal FastFloat::fast_float tomlplusplus::tomlplusplus ${LIBSVM_LIBRARY})
+    PkgConfig::isal Iconv::Iconv FastFloat::fast_float tomlplusplus::tomlplusplus ${LIBSVM_LIBRARY})
