@@ -15,7 +15,7 @@ PROGRAM = str(Path(os.environ.get("LEANSET", ROOT / "build" / "leanset")).resolv
 
 def command_line(*arguments, ranks=None):
     """Without `ranks` the program runs with no launcher."""
-    launcher = ["mpirun", "--quiet", "-n", str(ranks)] if ranks else []
+    launcher = ["mpirun", "--mca", "orte_execute_quiet", "1", "-n", str(ranks)] if ranks else []
     return [*launcher, PROGRAM, *map(str, arguments)]
 
 
