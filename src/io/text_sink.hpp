@@ -7,7 +7,7 @@
 
 #include "leanset/base/output_file.hpp"
 
-struct gzFile_s;
+struct gzFile_s;  // NOLINT(readability-identifier-naming): the name is zlib's
 
 namespace leanset {
 

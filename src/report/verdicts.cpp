@@ -52,7 +52,7 @@ std::string reachable_text(const Points& points, const Need& need) {
       std::isnan(need.rows_upper)
           ? fmt::format("at least {}, and it may never be reached", lower)
           : fmt::format("{} to {}", lower, rows_text(rounded_up(need.rows_upper)));
-  const std::string text = fmt::format(
+  std::string text = fmt::format(
       "needs about {}{} (90% range: {}). {} rows: have {}, need {}, still to collect {}",
       size_in_words(points, rounded_up(need.rows)), points.grown_class.empty() ? " in all" : "",
       range, need.counted.empty() ? "Training" : need.counted + " training", rows_text(need.have),
@@ -63,8 +63,7 @@ std::string reachable_text(const Points& points, const Need& need) {
 }
 
 std::string levels_off_text(const Points& points, const Need& need) {
-  const std::string text =
-      "levels off below the target, near " + level_text(need) + confusion_text(need);
+  std::string text = "levels off below the target, near " + level_text(need) + confusion_text(need);
   if (std::isnan(need.rows_lower)) return text;
   return fmt::format("{}. At the top of its 90% interval it would need {}", text,
                      size_in_words(points, rounded_down(need.rows_lower)));
