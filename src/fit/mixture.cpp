@@ -104,11 +104,17 @@ Normal Mixture::level_at(double time) const {
   return combine([&](const Part& part) {
     const Normal level = part.trend.level_at(time);
     if (part.kind != Kind::exact_law) return level;
-    const auto linked = [&](double on_tangent) {
-      return link_.value(
-          std::clamp(last_score_ + on_tangent / link_.steepness(last_score_), 0., 1.));
-    };
+    // A law with no ceiling runs into 0 or 1, where log-odds would swamp the average. A law with
+    // one never steepens in log-odds, so allowing twice the present slope holds back only the
+    // others.
     const double deviation = std::sqrt(level.variance);
+    const double last = link_.value(last_score_);
+    const double reach = std::abs(part.trend.level_at(0).mean) +
+                         2 * (std::abs(part.trend.slope().mean) * time + deviation);
+    const auto linked = [&](double on_tangent) {
+      const double score = last_score_ + on_tangent / link_.steepness(last_score_);
+      return std::clamp(link_.value(std::clamp(score, 0., 1.)), last - reach, last + reach);
+    };
     return Normal{
         linked(level.mean),
         std::pow((linked(level.mean + deviation) - linked(level.mean - deviation)) / 2, 2)};

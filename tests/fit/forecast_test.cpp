@@ -158,6 +158,14 @@ TEST(Forecast, AClassThatWasNeverDrawnMayYetBeLearnt) {
   EXPECT_GT(Forecaster(points, 5000).at(0, 5e7).upper, 0.9);
 }
 
+TEST(Forecast, ALawWithNoCeilingDoesNotLeapToOne) {
+  const auto rising = [](double size) { return 0.95 + 0.012 * std::log(size / 5000); };
+  const Forecaster forecaster(make_points({.score = rising, .noise = 0.001}), 5000);
+  const Interval far = forecaster.at(0, 500'000);
+  EXPECT_LT(far.estimate, 0.999);
+  EXPECT_GT(far.lower, 0.95);
+}
+
 TEST(Forecast, ANoisyClassBorrowsItsSlopeFromTheOthers) {
   const auto beside = [](const std::function<double(double)>& other) {
     Points points{.sizes = {1000, 2000, 3000}, .series = {"noisy", "other"}, .available = {1, 1}};
