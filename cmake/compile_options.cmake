@@ -12,7 +12,8 @@ function(leanset_compile_options target)
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                                            -Wno-missing-field-initializers)
   if(LEANSET_WERROR)
-    # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
-    target_compile_options(${target} PRIVATE -Werror $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+    target_compile_options(${target} PRIVATE -Werror)
   endif()
+  # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
