@@ -66,13 +66,11 @@ struct Side {
   double entropy() const { return information / static_cast<double>(rows); }
 };
 
-bool pays_for_itself(const Side& whole, const Side& below, const Side& above, double choices) {
+/// The bits that a cut must save, were both of its sides pure. Impure sides raise the price.
+double least_price(const Side& whole, double choices) {
   const int k = whole.classes;
   const double class_lists = k < 40 ? std::log2(std::pow(3, k) - 2) : k * std::log2(3);
-  const double entropies =
-      k * whole.entropy() - below.classes * below.entropy() - above.classes * above.entropy();
-  return whole.information - below.information - above.information >
-         std::log2(choices) + class_lists - entropies;
+  return std::log2(choices) + class_lists - k * whole.entropy();
 }
 
 class Cutter {
@@ -97,13 +95,16 @@ class Cutter {
       open.pop_back();
       const std::size_t best = whole.classes > 1 ? best_cut(first, end, whole) : end;
       if (best == end) continue;
-      // Each half inherits the sums from its outer end, and needs only those from the cut.
-      const Side below = sweep_down(first, best);
-      const Side above = sweep_up(best, end);
       const double choices = cut_cost_ == CutCost::rows
                                  ? whole.rows - 1
                                  : steps_[end].values_before - steps_[first].values_before - 1;
-      if (!pays_for_itself(whole, below, above, choices)) continue;
+      const double profit =
+          whole.information - below_[best] - above_[best] - least_price(whole, choices);
+      if (profit <= 0) continue;
+      // Each half inherits the sums from its outer end, and needs only those from the cut.
+      const Side below = sweep_down(first, best);
+      const Side above = sweep_up(best, end);
+      if (profit <= below.classes * below.entropy() + above.classes * above.entropy()) continue;
       codes.push_back(steps_[best].first_code);
       open.push_back({first, best, below});
       open.push_back({best, end, above});

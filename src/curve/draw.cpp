@@ -77,8 +77,10 @@ Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
   return {std::move(sample), std::move(tickets_by_class)};
 }
 
-Sample rebalance(const Table& table, Sample sample, Rebalance method, Random& random) {
-  if (method == Rebalance::none) return sample;
+std::optional<Sample> rebalance(const Table& table, const Sample& drawn, Rebalance method,
+                                Random& random) {
+  if (method == Rebalance::none) return std::nullopt;
+  Sample sample = drawn;
   const std::vector<Weight> totals = class_weights(table, sample);
   std::vector<Weight> present = totals;
   std::erase(present, 0);

@@ -19,7 +19,9 @@ struct Draw {
 Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
                  std::optional<ClassId> grown, Random& random);
 
-/// Repeats or drops the sample's own rows, so that each class in it has the same weight.
-Sample rebalance(const Table& table, Sample sample, Rebalance method, Random& random);
+/// Repeats or drops the sample's own rows, so that each class in it has the same weight. Nothing if
+/// the method is none.
+std::optional<Sample> rebalance(const Table& table, const Sample& drawn, Rebalance method,
+                                Random& random);
 
 }  // namespace leanset

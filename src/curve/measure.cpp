@@ -25,8 +25,9 @@ std::vector<Weight> run_trial(const Pool& pool, const Classifier& classifier,
   if (!options.grow.empty()) grown = find_name(pool.table.classes, options.grow);
 
   const Draw draw = draw_sample(pool, trial.size, options.sampling, grown, random);
-  const Sample training = rebalance(pool.table, draw.sample, options.rebalance, random);
-  const auto model = classifier.train(Communicator(), training, random.bits());
+  const auto rebalanced = rebalance(pool.table, draw.sample, options.rebalance, random);
+  const auto model =
+      classifier.train(Communicator(), rebalanced ? *rebalanced : draw.sample, random.bits());
   const Confusions confusions = test_model(*model, pool, draw.sample);
 
   std::vector<Weight> result = draw.tickets_by_class;

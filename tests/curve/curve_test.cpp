@@ -65,10 +65,12 @@ TEST(Draw, RebalancingUsesTheSampleAlone) {
   const Pool pool = pool_of(unweighted_table(1, 900, 9));
   Random random(1);
   const Draw draw = draw_sample(pool, 300, Sampling::random, {}, random);
-  const Sample over = rebalance(pool.table, draw.sample, Rebalance::over, random);
+  const Sample over =
+      rebalance(pool.table, draw.sample, Rebalance::over, random).value_or(Sample{});
   EXPECT_EQ(over.rows, draw.sample.rows);
   EXPECT_THAT(class_weights(pool.table, over), Each(std::ranges::max(draw.tickets_by_class)));
-  const Sample under = rebalance(pool.table, draw.sample, Rebalance::under, random);
+  const Sample under =
+      rebalance(pool.table, draw.sample, Rebalance::under, random).value_or(Sample{});
   EXPECT_TRUE(std::ranges::includes(draw.sample.rows, under.rows));
   EXPECT_THAT(class_weights(pool.table, under), Each(std::ranges::min(draw.tickets_by_class)));
 }
