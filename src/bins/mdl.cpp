@@ -1,6 +1,7 @@
 #include "leanset/bins/mdl.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -82,7 +83,12 @@ class Cutter {
         cut_cost_(cut_cost),
         tallies_(classes),
         below_(steps_.size()),
-        above_(steps_.size()) {}
+        above_(steps_.size()),
+        barred_(steps_.size()) {
+    constexpr std::array<double, 2> bar{INFINITY, 0};
+    std::ranges::transform(steps_, barred_.begin(),
+                           [&](const Step& step) { return bar[step.may_cut_before]; });
+  }
 
   /// The first code above each cut.
   std::vector<Code> cut() {
@@ -149,17 +155,19 @@ class Cutter {
 
   /// The step above the lowest of the best cuts, or `end` if there is no cut.
   std::size_t best_cut(std::size_t first, std::size_t end, const Side& whole) const {
-    // Equal sums that were added up in different orders must still tie.
-    const double rounding = 1e-13 * n_log_n_(whole.rows);
-    std::size_t best = end;
-    double to_beat = INFINITY;
-    for (std::size_t i = first + 1; i < end; ++i) {
-      const double information = below_[i] + above_[i];
-      if (information < to_beat && steps_[i].may_cut_before) {
-        best = i;
-        to_beat = information - rounding;
-      }
+    const auto information = [&](std::size_t i) { return below_[i] + above_[i] + barred_[i]; };
+    // Two minima, so that each step need not wait for the last.
+    double even = INFINITY;
+    double odd = INFINITY;
+    for (std::size_t i = first + 1; i < end; i += 2) {
+      even = std::min(even, information(i));
+      odd = std::min(odd, information(std::min(i + 1, end - 1)));
     }
+    if (std::isinf(std::min(even, odd))) return end;
+    // Equal sums that were added up in different orders must still tie.
+    const double as_good = std::min(even, odd) + 1e-13 * n_log_n_(whole.rows);
+    std::size_t best = first + 1;
+    while (information(best) > as_good) ++best;
     return best;
   }
 
@@ -170,6 +178,8 @@ class Cutter {
   /// For a cut before each step, the information on either side of it within its stretch.
   std::vector<double> below_;
   std::vector<double> above_;
+  /// Infinite for a step within a value, and otherwise zero.
+  std::vector<double> barred_;
 };
 
 }  // namespace
