@@ -183,6 +183,8 @@ Renaming binary_classes(const Renaming& seen, const Plan& plan, const ReadOption
 
 void check_class_scheme(const std::string& scheme) {
   const Names schemes = {"", "raw", "family", "binary"};
+  // A missing file is bad input, which reading it will report. A mere word is a mistyped scheme.
+  if (scheme.find_first_of("./") != std::string::npos) return;
   if (std::ranges::count(schemes, scheme) == 0 && access(scheme.c_str(), F_OK) != 0) {
     throw UsageError(fmt::format("--classes {}: must be raw, family, binary or a file that exists",
                                  shown(scheme)));
