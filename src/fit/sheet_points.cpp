@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "fit/collect.hpp"
+#include "io/cells.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/names.hpp"
 #include "leanset/fit/points.hpp"
@@ -127,11 +128,12 @@ void count_available(Points& points) {
 Points sheet_points(const Sheet& sheet) {
   const std::vector<Measurement> measurements = read_measurements(sheet);
   Points points{.classifier = "the model of " + sheet.input, .metric = "score"};
+  // Series that differ only in letter case are one, as classes are.
   std::map<std::string, std::size_t> series_places;
   std::map<std::int64_t, std::size_t> size_places;
   for (const Measurement& one : measurements) {
     size_places[one.size] = 0;
-    if (series_places.emplace(one.series, points.series.size()).second) {
+    if (series_places.emplace(io::lower_case(one.series), points.series.size()).second) {
       points.series.push_back(one.series);
     }
   }
@@ -146,7 +148,7 @@ Points sheet_points(const Sheet& sheet) {
 
   Grid<Repeats> repeats({points.sizes.size(), points.series.size()});
   for (const Measurement& one : measurements) {
-    Repeats& cell = repeats(size_places[one.size], series_places[one.series]);
+    Repeats& cell = repeats(size_places[one.size], series_places[io::lower_case(one.series)]);
     cell.scores.push_back(one.score);
     cell.train_counts.push_back(one.train_count);
     cell.test_counts.push_back(one.test_count);

@@ -147,7 +147,9 @@ std::optional<double> ColumnBuilder::read_number(std::string_view text, const Fi
   if (const std::optional<double> number = parse_number(text)) {
     if (is_csv && dialect.separator != ',' && text.find('.') != std::string_view::npos) {
       notation_.point_among_semicolons |= dialect.separator == ';';
-      if (!notation_.doubtful_point && may_group_thousands(text)) {
+      if (!may_group_thousands(text)) {
+        notation_.decimal_point = true;
+      } else if (!notation_.doubtful_point) {
         notation_.doubtful_point = sighting(line, text);
       }
     }

@@ -28,6 +28,8 @@ struct Sighting {
 struct Notation {
   bool decimal_comma = false;
   bool point_among_semicolons = false;
+  /// A point that cannot group thousands, as in 0.5 or 1.25.
+  bool decimal_point = false;
   /// Numbers such as 1,234 and 1.234, in which the mark may as well group thousands.
   std::optional<Sighting> doubtful_comma;
   std::optional<Sighting> doubtful_point;

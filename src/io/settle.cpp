@@ -88,14 +88,24 @@ bool readings_agree(const Communicator& comm, const std::vector<Moment>& moments
 }  // namespace
 
 std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnBuilder> columns) {
-  enum Fact { word, comma, point, doubtful_comma, doubtful_point, no_semicolons, facts };
+  enum Fact {
+    word,
+    comma,
+    point,
+    doubtful_comma,
+    doubtful_point,
+    no_semicolons,
+    sure_point,
+    facts
+  };
   std::vector<std::int64_t> seen;
   for (const ColumnBuilder& column : columns) {
     const Notation& notation = column.notation();
     seen.insert(seen.end(),
                 {column.kind() == Kind::nominal || column.first_word(), notation.decimal_comma,
                  notation.point_among_semicolons, notation.doubtful_comma.has_value(),
-                 notation.doubtful_point.has_value(), notation.doubtful_without_semicolons});
+                 notation.doubtful_point.has_value(), notation.doubtful_without_semicolons,
+                 notation.decimal_point});
   }
   comm.sum_each(seen);
 
@@ -109,6 +119,7 @@ std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnB
   }
   // Semicolons alone suggest a decimal comma, as they are the separator where that is the custom.
   const bool comma_is_decimal = anywhere[comma] || !(anywhere[point] || anywhere[no_semicolons]);
+  const bool point_may_group = anywhere[comma] || (anywhere[point] && !anywhere[sure_point]);
   const std::string cause =
       fmt::format("whose mark may start a fraction or group thousands; {}", ungroup);
   for (std::size_t index = 0; index < columns.size(); ++index) {
@@ -116,7 +127,7 @@ std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnB
     if (numeric[index] && seen[index * facts + doubtful_comma] > 0 && !comma_is_decimal) {
       refuse_earliest(comm, notation.doubtful_comma, columns[index], cause);
     }
-    if (numeric[index] && seen[index * facts + doubtful_point] > 0 && anywhere[comma]) {
+    if (numeric[index] && seen[index * facts + doubtful_point] > 0 && point_may_group) {
       refuse_earliest(comm, notation.doubtful_point, columns[index], cause);
     }
   }

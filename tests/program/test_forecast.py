@@ -161,3 +161,8 @@ def test_the_recipe_in_the_docs_runs(tmp_path, monkeypatch):
     forecast = run_json("forecast", "points.csv", "--target", "0.99")["forecast"]
     assert len(forecast["targets"]["verdict"]) == len(forecast["series"]) == 10
     assert np.all(np.array(forecast["estimate"]) > 0.8)
+
+
+def test_series_that_differ_in_letter_case_are_one(tmp_path):
+    (tmp_path / "points.csv").write_text("size,series,score\n10,DoS,0.5\n20,dos,0.6\n40,DOS,0.7\n")
+    assert run_json("forecast", tmp_path / "points.csv")["points"]["series"] == ["DoS"]

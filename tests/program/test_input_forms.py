@@ -153,6 +153,7 @@ BAD = {
     "stray word": (CLEAN + "1,tcp,many,dos\n", "line 92: column 'bytes' holds 'many'"),
     "stray word on top": (lines([["oops", *ROWS[0][1:]], *ROWS]), "line 1: column 'column_1'"),
     "thousands": ('x,label\n"1,234",a\n5.5,b\n', "line 2: column 'x' holds '1,234'"),
+    "thousands by points": ("x;label\n13.578;a\n979;b\n", "line 2: column 'x' holds '13.578'"),
     "millions": ('x,label\n"1,234,567",a\n"2,234,567",b\n', "thousands grouped"),
     "truncated gzip": (FORMS["gzip"][:-20], "damaged or truncated"),
     "gzip checksum": (flipped(FORMS["gzip"], -6), "fails its checksum"),
