@@ -49,9 +49,7 @@ std::vector<ClassRows> count_class_rows(const Communicator& comm, const Shard& d
 Assessment assess(const Communicator& comm, const Shard& distinct, const Reduction& reduction,
                   const Shard& test, std::span<const ClassifierOptions> classifiers,
                   std::uint64_t seed, Monitor& monitor) {
-  const auto whole = [&](const Shard& shard) {
-    return replicate(comm, distinct_rows(comm, shard));
-  };
+  const auto whole = [&](const Shard& shard) { return whole_distinct_rows(comm, shard); };
   const auto evaluate_each = [&](const Table& training, const Table& test_rows) {
     std::vector<Evaluation> evaluations;
     for (const ClassifierOptions& classifier : classifiers) {

@@ -131,8 +131,7 @@ Sample as_sample(const std::vector<Pool>& pools) {
 RivalReduction reduce_by_exemplars(const Communicator& comm, const Table& table,
                                    const RivalOptions& options) {
   auto features = best_features(one_r_scores(comm, table), options.features);
-  const Table narrow =
-      replicate(comm, distinct_rows(comm, shard_of(comm, take_features(table, features))));
+  const Table narrow = whole_distinct_rows(comm, shard_of(comm, take_features(table, features)));
   const svm::Encoding encoding(narrow, all_rows(narrow));
 
   std::vector<Pool> pools = make_pools(narrow, options.rows);
