@@ -23,7 +23,7 @@ std::vector<std::int64_t> default_sizes(std::int64_t rows, std::int64_t smallest
       sizes.insert(sizes.begin(), std::llround(rows / 2.0 * std::exp2(-step / 2.0)));
     }
   } else {
-    sizes = parse_amounts({"1%:50%:1%"}, rows, "--sizes");
+    sizes = parse_amounts({even_default_sizes}, rows, "--sizes");
   }
   std::erase_if(sizes, [&](std::int64_t size) { return size < smallest; });
   if (sizes.size() < 3) {

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "leanset/classify/classifier.hpp"
@@ -12,8 +14,13 @@
 namespace leanset {
 
 enum class Sampling { random, stratified };
+inline constexpr std::array<std::string_view, 2> sampling_names{"random", "stratified"};
 /// Brings every class of a training sample up to the largest, or down to the smallest.
 enum class Rebalance { none, over, under };
+inline constexpr std::array<std::string_view, 3> rebalance_names{"none", "over", "under"};
+
+/// The sizes if none are given, unless the data is large.
+inline constexpr const char* even_default_sizes = "1%:50%:1%";
 
 struct CurveOptions {
   /// Amounts and ranges (see parse_amounts). If empty, sizes up to half of the rows.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "leanset/io/read.hpp"
@@ -9,6 +11,7 @@
 namespace leanset {
 
 enum class FeatureKind { numeric, nominal };
+inline constexpr std::array<std::string_view, 2> feature_kind_names{"numeric", "nominal"};
 
 struct FeatureProfile {
   std::string name;
