@@ -1,0 +1,59 @@
+// Left to its defaults, the C library returns a column's scratch memory to the system after each
+// column, and takes it back 4 KiB at a time. On a large table those page faults cost as much as the
+// work. So the program keeps freed memory for reuse, and asks for huge pages. The library leaves
+// such choices to the program that links it.
+
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <new>
+
+// AddressSanitizer's own operators check more than these would.
+#ifndef __SANITIZE_ADDRESS__
+
+namespace {
+
+constexpr std::size_t heap_step = 16 << 20;
+/// Larger blocks are mapped one by one, and go back to the system when they are freed.
+constexpr std::size_t largest_on_heap = 32 << 20;
+constexpr std::size_t most_kept_free = 128 << 20;
+
+[[gnu::constructor]] void keep_freed_memory() {
+  mallopt(M_TOP_PAD, heap_step);
+  mallopt(M_MMAP_THRESHOLD, largest_on_heap);
+  mallopt(M_TRIM_THRESHOLD, most_kept_free);
+}
+
+/// Only advice: where there are no huge pages, nothing changes.
+void ask_for_huge_pages(char* begin, char* end) {
+  begin -= reinterpret_cast<std::uintptr_t>(begin) % getpagesize();
+  madvise(begin, end - begin, MADV_HUGEPAGE);
+}
+
+}  // namespace
+
+void* operator new(std::size_t bytes) {
+  static char* const heap_begin = static_cast<char*>(sbrk(0));
+  char* const block = static_cast<char*>(std::malloc(bytes));
+  if (block == nullptr) throw std::bad_alloc();
+  if (bytes >= largest_on_heap) ask_for_huge_pages(block, block + bytes);
+
+  thread_local char* advised_end = nullptr;
+  if (char* const heap_end = static_cast<char*>(sbrk(0)); heap_end != advised_end) {
+    ask_for_huge_pages(heap_begin, advised_end = heap_end);
+  }
+  return block;
+}
+
+void operator delete(void* block) noexcept {
+  std::free(block);
+}
+
+void operator delete(void* block, std::size_t) noexcept {
+  std::free(block);
+}
+
+#endif
