@@ -1,128 +1,82 @@
-"""gaussian-nb, forest, svm and svm-rbf beside scikit-learn, its Intel extension and LIBSVM.
+"""gaussian-nb, forest, svm and knn beside scikit-learn, its Intel extension and Faiss.
 
-Also the time of `compare`, which has no peer.
-
-Both sides read the same plain CSV files. svm_rbf needs Debian's libsvm-tools.
+Both sides read the same plain CSV files.
 """
 
 import json
-from pathlib import Path
+from typing import Any
 
+import data_sets as sets
 import numpy as np
-import pandas as pd
+import polars as pl
 from harness import Argument, Bench, case
-from sklearn.datasets import dump_svmlight_file
-
-KDD_COLUMNS = [f"feature{number}" for number in range(41)] + ["class"]
 
 
-def unsw_nb15(bench: Bench) -> pd.DataFrame:
-    frame = pd.read_csv(bench.data / "unsw-nb15/UNSW_NB15_training-set.zip", encoding="utf-8-sig")
-    return frame.drop(columns=["id", "label"]).rename(columns={"attack_cat": "class"})
+def peer_report(bench: Bench, *arguments: Argument) -> tuple[float, Any]:
+    """The seconds of the whole process, and its means over the trials."""
+    timed = bench.peer("classify.py", *arguments)
+    return timed.seconds, json.loads(timed.output)
 
 
-def kdd(bench: Bench, name: str) -> pd.DataFrame:
-    """In two classes."""
-    frame = pd.read_csv(bench.data / name, names=KDD_COLUMNS, usecols=range(len(KDD_COLUMNS)))
-    frame["class"] = np.where(frame["class"].str.startswith("normal"), "normal", "attack")
-    return frame
+def curve(bench: Bench, classifier: str, name: str, frame: pl.DataFrame, percents: list[int],
+          repeats: int, targets: dict[str, float]) -> None:
+    path = bench.saved("curve", frame)
+    ours = bench.leanset("curve", path, "--classifier", classifier, "--repeats", repeats,
+                         "--sizes", ",".join(f"{percent}%" for percent in percents), "--json")
+    job = f"{classifier} curve, {name}, {len(percents) * repeats} trials"
+    macro_f = np.array(json.loads(ours.output)["curve"]["f_measure"], float)[..., -2].mean()
+    for peer, target in targets.items():
+        seconds, report = peer_report(bench, peer, classifier, path, "--repeats", repeats,
+                                      "--percents", *percents)
+        bench.versus(job, ours.seconds, {peer: seconds}, target)
+        if classifier == "forest":
+            bench.figure(f"{job}: macro-F less that of {peer}", macro_f - report["macro_f"], "",
+                         at_least=-0.01)
 
 
-def write(bench: Bench, name: str, frame: pd.DataFrame) -> Path:
-    path = bench.scratch / f"{name}.csv"
-    frame.to_csv(path, index=False)
-    return path
+def curve_sets(bench: Bench) -> dict[str, pl.DataFrame]:
+    return {"NSL-KDD": sets.binary_kdd(bench.data / sets.NSL_TRAINING),
+            "UNSW-NB15": sets.unsw_nb15(bench.data)}
 
 
-def split(bench: Bench, frame: pd.DataFrame) -> list[Argument]:
-    """The arguments for training on a random 70% and testing on the rest."""
-    test = frame.sample(frac=0.3, random_state=1)
-    return [write(bench, "training", frame.drop(test.index)), "--test", write(bench, "test", test)]
-
-
-def curve(bench: Bench, classifier: str, percents: list[int], repeats: int, target: float) -> None:
-    """The Intel extension has a forest, but no Gaussian Naive Bayes."""
-    peers: dict[str, list[str]] = {"scikit-learn": [], "sklearnex": ["--intel"]}
-    sets = {"NSL-KDD": kdd(bench, "nsl-kdd/KDDTrain+.txt.gz"), "UNSW-NB15": unsw_nb15(bench)}
-    for name, frame in sets.items():
-        path = write(bench, "curve", frame)
-        ours = bench.leanset("curve", path, "--classifier", classifier, "--repeats", repeats,
-                             "--sizes", ",".join(f"{percent}%" for percent in percents), "--json")
-        job = f"{classifier} curve, {name}, {len(percents) * repeats} trials"
-        macro_f = np.array(json.loads(ours.output)["curve"]["f_measure"], float)[..., -2].mean()
-        for peer in peers if classifier == "forest" else ["scikit-learn"]:
-            theirs = bench.peer("classify.py", classifier, path, *peers[peer], "--repeats", repeats,
-                                "--percents", *percents)
-            bench.versus(job, ours.seconds, {peer: theirs.seconds}, 2 if peers[peer] else target)
-            if classifier == "forest":
-                bench.figure(f"{job}: macro-F less that of {peer}",
-                             macro_f - json.loads(theirs.output)["macro_f"], "", at_least=-0.01)
+def binary_kdd_files(bench: Bench) -> list[Argument]:
+    return [bench.saved("training", sets.binary_kdd(bench.data / sets.KDD_TRAINING)),
+            "--test", bench.saved("test", sets.binary_kdd(bench.data / sets.KDD_TEST))]
 
 
 @case
 def gaussian_nb_curve(bench: Bench) -> None:
-    curve(bench, "gaussian-nb", list(range(1, 51)), 10, 20)
+    for name, frame in curve_sets(bench).items():
+        curve(bench, "gaussian-nb", name, frame, list(range(1, 51)), 10, {"scikit-learn": 20})
 
 
 @case
 def forest_curve(bench: Bench) -> None:
-    curve(bench, "forest", [2, 10, 25, 50], 2, 3)
+    for name, frame in curve_sets(bench).items():
+        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, {"scikit-learn": 3, "sklearnex": 2})
 
 
 @case
-def classifiers_unsw(bench: Bench) -> None:
-    data = split(bench, unsw_nb15(bench))
-    for classifier in ("gaussian-nb", "forest", "svm"):
-        ours = bench.leanset("evaluate", *data, "--classifier", classifier)
-        peers = {"scikit-learn": bench.peer("classify.py", classifier, *data).seconds}
-        if classifier == "forest":
-            peers["sklearnex"] = bench.peer("classify.py", classifier, *data, "--intel").seconds
-        bench.versus(f"evaluate {classifier}, UNSW-NB15", ours.seconds, peers, 2)
+def knn_curve(bench: Bench) -> None:
+    curve(bench, "knn", "62,984 NSL-KDD rows", curve_sets(bench)["NSL-KDD"][:62984],
+          [5, 15, 25, 35, 45], 2, {"scikit-learn": 10, "sklearnex": 10})
+
+
+@case
+def knn_kdd(bench: Bench) -> None:
+    """Faiss is not charged for starting, reading or scaling."""
+    ours = bench.leanset("evaluate", bench.data / sets.KDD_TRAINING, "--classes", "binary",
+                         "--test", bench.data / sets.KDD_TEST, "--classifier", "knn")
+    _, report = peer_report(bench, "Faiss", "knn", *binary_kdd_files(bench))
+    seconds = report["training_seconds"] + report["classification_seconds"]
+    bench.versus("evaluate, knn, KDD'99", ours.seconds, {"Faiss on distinct rows": seconds}, 20)
 
 
 @case
 def svm_training(bench: Bench) -> None:
-    data: list[Argument] = [write(bench, "training", kdd(bench, "kdd99/kddcup.data_10_percent.gz")),
-                            "--test", write(bench, "test", kdd(bench, "kdd99/corrected.gz"))]
+    data = binary_kdd_files(bench)
     ours = json.loads(bench.leanset("evaluate", *data, "--classifier", "svm", "--json").output)
-    theirs = json.loads(bench.peer("classify.py", "svm", *data).output)
+    _, theirs = peer_report(bench, "scikit-learn", "svm", *data)
     # Merging equal rows is part of the way to train.
     seconds = ours["evaluation"]["svm"]["training_seconds"] + ours["timing"]["distinct"]
     bench.versus("svm training, KDD'99", seconds, {"LinearSVC": theirs["training_seconds"]}, 3)
-
-
-@case
-def svm_rbf(bench: Bench) -> None:
-    gamma = "0.2"
-    frame = unsw_nb15(bench).sample(15_000, random_state=1)
-    data = split(bench, frame)
-    ours = bench.leanset("evaluate", *data, "--classifier", "svm-rbf", "--gamma", gamma)
-
-    parts = pd.concat({name: pd.read_csv(bench.scratch / f"{name}.csv")
-                       for name in ("training", "test")})
-    labels = pd.Series(pd.factorize(parts.pop("class"))[0], parts.index)
-    points = pd.get_dummies(parts).astype(float)
-    low, high = points.loc["training"].min(), points.loc["training"].max()
-    points = (points - low) / (high - low).replace(0, np.inf)
-    for name in ("training", "test"):
-        dump_svmlight_file(points.loc[name].to_numpy(), labels.loc[name], str(bench.scratch / name),
-                           zero_based=False)
-    model = bench.scratch / "model"
-    seconds = bench.time("svm-train", "-q", "-m", 200, "-g", gamma, bench.scratch / "training",
-                         model, runs=1).seconds
-    seconds += bench.time("svm-predict", "-q", bench.scratch / "test", model,
-                          bench.scratch / "predicted", runs=1).seconds
-    bench.versus("evaluate svm-rbf, 15,000 rows of UNSW-NB15", ours.seconds, {"LIBSVM": seconds},
-                 0.9)
-
-
-@case
-def compare_kdd(bench: Bench) -> None:
-    ours = bench.leanset("compare", bench.data / "kdd99/kddcup.data_10_percent.gz", "--classes",
-                         "binary", "--test", bench.data / "kdd99/corrected.gz", "--scale", "linear",
-                         "--json", runs=1)
-    table = json.loads(ours.output)["comparison"]
-    bench.figure("compare, KDD'99", ours.seconds, "s")
-    for name in ("HDR k=25", "OneR + AP"):
-        seconds = table["reduction_seconds"][table["configurations"].index(name)]
-        bench.figure(f"compare, KDD'99: {name}", seconds, "s")

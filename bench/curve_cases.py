@@ -1,18 +1,22 @@
 """Learning curves with Naive Bayes. A peer's trials are timed on some sizes, and scaled to all."""
 
-from harness import BENCH, Argument, Bench, case, phase_seconds
+import data_sets as sets
+import polars as pl
+from harness import BENCH, Bench, case
 
 TRIALS = 500
 
 
-def peer_times(bench: Bench, *data: Argument, stride: int) -> tuple[float, float]:
+def peer_times(bench: Bench, frame: pl.DataFrame, stride: int) -> tuple[float, float]:
     """scikit-learn's and Weka's seconds for the default curve, from every stride-th size once.
 
     Both get the table ready to use, and neither is charged for starting or for reading it.
     """
     arff = bench.scratch / "table.arff"
+    sets.write_arff({arff: frame})
     percents = [str(percent) for percent in range(stride // 2 + 1, 51, stride)]
-    sklearn = bench.peer("naive_bayes_curve.py", *data, arff, bench.cores, *percents)
+    csv = bench.saved("table", frame)
+    sklearn = bench.peer("naive_bayes_curve.py", csv, bench.cores, *percents)
     weka = bench.weka(BENCH / "peers" / "NaiveBayesCurve.java", arff, bench.cores, *percents)
     scale = TRIALS / len(percents)
     return float(sklearn.output) * scale, float(weka.output) * scale
@@ -20,19 +24,15 @@ def peer_times(bench: Bench, *data: Argument, stride: int) -> tuple[float, float
 
 @case
 def curve_nsl_kdd(bench: Bench) -> None:
-    data = bench.data / "nsl-kdd" / "KDDTrain+.txt.gz"
+    data = bench.data / sets.NSL_TRAINING
     archive = bench.scratch / "curve.h5"
-
-    def trial_phase(ranks: int) -> float:
-        bench.leanset("curve", data, "--head", 62984, "-o", archive, ranks=ranks, runs=1)
-        return phase_seconds(archive, "trials")
-
     whole = bench.leanset("curve", data, "--head", 62984, "-o", archive)
-    sklearn, weka = peer_times(bench, "nsl-kdd", data, stride=1)
+    sklearn, weka = peer_times(bench, sets.kdd_families(data)[:62984], stride=1)
     job = "curve, naive-bayes, 62,984 NSL-KDD rows"
     bench.versus(job, whole.seconds, {"scikit-learn (50 trials x 10)": sklearn}, 25)
     bench.versus(job, whole.seconds, {"Weka (50 trials x 10)": weka}, 120)
-    alone, shared = (min(trial_phase(ranks) for _ in range(bench.runs)) for ranks in (1, 2))
+    alone, shared = (bench.phase("trials", "curve", data, "--head", 62984, ranks=ranks)
+                     for ranks in (1, 2))
     bench.figure("its trials, 1 rank over 2", alone / shared, "x", at_least=1.8)
     bench.figure("its largest rank", bench.peak_megabytes("curve", data, "--head", 62984), "MB",
                  at_most=150)
@@ -40,9 +40,9 @@ def curve_nsl_kdd(bench: Bench) -> None:
 
 @case
 def curve_unsw(bench: Bench) -> None:
-    data = bench.data / "unsw-nb15" / "UNSW_NB15_training-set.zip"
+    data = bench.data / sets.UNSW
     seconds = bench.leanset("curve", data, "-o", bench.scratch / "curve.h5").seconds
-    sklearn, weka = peer_times(bench, "unsw-nb15", data, stride=5)
+    sklearn, weka = peer_times(bench, sets.unsw_nb15(bench.data), stride=5)
     job = "curve, naive-bayes, UNSW-NB15"
     bench.versus(job, seconds, {"scikit-learn (10 trials x 50)": sklearn}, 2)
     bench.versus(job, seconds, {"Weka (10 trials x 50)": weka}, 80)

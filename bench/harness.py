@@ -3,8 +3,11 @@
 A case is a function marked with @case in a file named *_cases.py. Peers' scripts are in peers/.
 """
 
+import argparse
 import json
+import math
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -13,6 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import h5py
+import polars as pl
 
 BENCH = Path(__file__).resolve().parent
 Argument = str | int | Path
@@ -22,6 +26,47 @@ Argument = str | int | Path
 class Timed:
     seconds: float
     output: str
+    finished: bool = True
+
+
+def time_process(command: Sequence[Argument], limit: float = math.inf) -> Timed:
+    """After `limit` seconds the process is stopped, with all that it started."""
+    start = time.perf_counter()
+    with subprocess.Popen([str(word) for word in command], stdin=subprocess.DEVNULL,
+                          stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
+                          process_group=0) as process:
+        try:
+            output, errors = process.communicate(timeout=None if math.isinf(limit) else limit)
+        except subprocess.TimeoutExpired:
+            os.killpg(process.pid, signal.SIGTERM)
+            return Timed(limit, "", finished=False)
+    if process.returncode:
+        raise ChildProcessError(f"{' '.join(map(str, command))}\n{errors}")
+    return Timed(time.perf_counter() - start, output)
+
+
+def peer_command(script: str, *arguments: Argument) -> list[Argument]:
+    """A script in peers/, run by this Python."""
+    return [sys.executable, BENCH / "peers" / script, *arguments]
+
+
+def weka_command(*arguments: Argument) -> list[Argument]:
+    """A class of Weka's, or a Java source file that uses them."""
+    jar = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
+    return ["java", "-Xmx8g", "-cp", jar, *arguments]
+
+
+def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
+    """Adds the options that every benchmark has, and keeps this process to its cores."""
+    parser.add_argument("--program", type=Path, default=BENCH.parent / "build" / "leanset")
+    parser.add_argument("--data", type=Path, default=os.environ.get("LEANSET_DATA"),
+                        required="LEANSET_DATA" not in os.environ)
+    parser.add_argument("--cores", type=int, default=2)
+    parser.add_argument("--runs", type=int, default=3, help="the fastest run counts")
+    options = parser.parse_args()
+    # Peers use every core that they can see.
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:options.cores])
+    return options
 
 
 @dataclass
@@ -34,20 +79,29 @@ class Bench:
 
     def time(self, *command: Argument, runs: int | None = None) -> Timed:
         """The fastest of several runs of a whole process."""
-        return min((self._time_once(command) for _ in range(runs or self.runs)),
+        return min((time_process(command) for _ in range(runs or self.runs)),
                    key=lambda timed: timed.seconds)
 
-    @staticmethod
-    def launcher(ranks: int) -> list[str]:
-        return ["mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1",
-                "-n", str(ranks)]
+    def command(self, *arguments: Argument, ranks: int | None = None) -> list[Argument]:
+        """leanset under mpirun, on every core by default. With ranks=0, without a launcher."""
+        launcher: list[Argument] = ["mpirun", "--allow-run-as-root", "--oversubscribe",
+                                    "--mca", "pml", "ob1", "-n", ranks or self.cores]
+        return [*(launcher if ranks != 0 else []), self.program, *arguments, "--quiet",
+                "--overwrite"]
 
     def leanset(self, *arguments: Argument, ranks: int | None = None,
                 runs: int | None = None) -> Timed:
-        """Under mpirun, on every core by default. With ranks=0, without a launcher."""
-        launcher = self.launcher(ranks or self.cores)
-        return self.time(*(launcher if ranks != 0 else []), self.program, *arguments,
-                         "--quiet", "--overwrite", runs=runs)
+        return self.time(*self.command(*arguments, ranks=ranks), runs=runs)
+
+    def phase(self, name: str, *arguments: Argument, ranks: int | None = None) -> float:
+        """The seconds of one phase of leanset's, at best."""
+        archive = self.scratch / "phase.h5"
+
+        def once() -> float:
+            self.leanset(*arguments, "-o", archive, ranks=ranks, runs=1)
+            with h5py.File(archive) as file:
+                return float(file["timing"].attrs[name])
+        return min(once() for _ in range(self.runs))
 
     def peak_megabytes(self, *arguments: Argument) -> float:
         """Of the largest rank, as leanset reports it: getrusage would count this process too."""
@@ -55,13 +109,15 @@ class Bench:
         return float(max(results["timing"]["peak_memory"])) / 1e6
 
     def peer(self, script: str, *arguments: Argument, runs: int = 1) -> Timed:
-        """A script in peers/, run by this Python."""
-        return self.time(sys.executable, BENCH / "peers" / script, *arguments, runs=runs)
+        return self.time(*peer_command(script, *arguments), runs=runs)
 
     def weka(self, *arguments: Argument) -> Timed:
-        """A class of Weka's, or a Java source file that uses them."""
-        jar = os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar")
-        return self.time("java", "-Xmx6g", "-cp", jar, *arguments, runs=1)
+        return self.time(*weka_command(*arguments), runs=1)
+
+    def saved(self, name: str, frame: pl.DataFrame) -> Path:
+        path = self.scratch / f"{name}.csv"
+        frame.write_csv(path)
+        return path
 
     def versus(self, job: str, seconds: float, peers: Mapping[str, float], target: float) -> None:
         """Records a job beside its fastest peer. `target` is the ratio that it should reach."""
@@ -81,18 +137,6 @@ class Bench:
     def record(self, job: str, ours: str, peer: str, ratio: str, target: str, met: bool) -> None:
         print(table_row([job, ours, peer, ratio, target if met else f"{target}, **missed**"]),
               flush=True)
-
-    @staticmethod
-    def _time_once(command: Sequence[Argument]) -> Timed:
-        start = time.perf_counter()
-        done = subprocess.run([str(word) for word in command], stdin=subprocess.DEVNULL,
-                              stdout=subprocess.PIPE, text=True, check=True)
-        return Timed(time.perf_counter() - start, done.stdout)
-
-
-def phase_seconds(archive: Path, phase: str) -> float:
-    with h5py.File(archive) as file:
-        return float(file["timing"].attrs[phase])
 
 
 def table_row(cells: Sequence[str]) -> str:

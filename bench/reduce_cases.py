@@ -4,18 +4,18 @@ import json
 from statistics import mean
 from typing import Any
 
+import data_sets as sets
 from harness import Argument, Bench, case, table_row
 
 GROUPS = "evaluation", "baseline", "random_sample"
 
 
 def kdd(bench: Bench) -> list[Argument]:
-    return [bench.data / "kdd99/kddcup.data_10_percent.gz", "--classes", "binary"]
+    return [bench.data / sets.KDD_TRAINING, "--classes", "binary"]
 
 
 def held_out(bench: Bench) -> dict[str, list[Argument]]:
-    files = {"NSL-KDD": "nsl-kdd/KDDTrain+.txt.gz", "CIC-IDS2017": "cic-ids2017/by-class/*.csv.gz",
-             "UNSW-NB15": "unsw-nb15/UNSW_NB15_training-set.zip"}
+    files = {"NSL-KDD": sets.NSL_TRAINING, "CIC-IDS2017": sets.CIC, "UNSW-NB15": sets.UNSW}
     return {name: [*sorted(bench.data.glob(pattern)), "--holdout", "30%"]
             for name, pattern in files.items()}
 
@@ -34,7 +34,7 @@ def reduce_kdd(bench: Bench) -> None:
 
 @case
 def reduce_auto_kdd(bench: Bench) -> None:
-    timed = bench.leanset("reduce", *kdd(bench), "--test", bench.data / "kdd99/corrected.gz",
+    timed = bench.leanset("reduce", *kdd(bench), "--test", bench.data / sets.KDD_TEST,
                           "--auto", "--json", runs=1)
     results = json.loads(timed.output)
     ours, unreduced, _ = (100 * results[group]["knn"]["accuracy"] for group in GROUPS)
@@ -65,3 +65,14 @@ def condense_quality(bench: Bench) -> None:
             run = reduce(bench, *data, "-k", 10, *options, "--classifier", ",".join(classifiers))
             scores = [f"{run['evaluation'][one]['macro_f']:.3f}" for one in classifiers]
             print(table_row([" ".join([name, *options]), f"{run['reduction']['rows']:,}", *scores]))
+
+
+@case
+def compare_kdd(bench: Bench) -> None:
+    ours = bench.leanset("compare", *kdd(bench), "--test", bench.data / sets.KDD_TEST,
+                         "--scale", "linear", "--json", runs=1)
+    table = json.loads(ours.output)["comparison"]
+    bench.figure("compare, KDD'99", ours.seconds, "s")
+    for name in ("HDR k=25", "OneR + AP"):
+        seconds = table["reduction_seconds"][table["configurations"].index(name)]
+        bench.figure(f"compare, KDD'99: {name}", seconds, "s")

@@ -7,9 +7,9 @@ import subprocess
 import time
 from pathlib import Path
 
+import data_sets
 import h5py
 import numpy as np
-import polars as pl
 from harness import Argument, Bench, case
 
 GIB = 2**30
@@ -45,7 +45,7 @@ def peak_pss(bench: Bench, ranks: int, *arguments: Argument) -> int:
         return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("Pss:"))
 
     peak = 0
-    command = [*bench.launcher(ranks), bench.program, *arguments, "--quiet"]
+    command = bench.command(*arguments, ranks=ranks)
     with subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL) as mpirun:
         while mpirun.poll() is None:
             try:
@@ -83,18 +83,12 @@ def scale_curve(bench: Bench) -> None:
 
 @case
 def scale_floats(bench: Bench) -> None:
-    """Five classes that differ in a few of 40 columns, whose values do not repeat."""
     rows, columns, block = 5_000_000, 40, 250_000
-    random = np.random.default_rng(1)
-    centres = random.normal(size=(5, columns)) * (np.arange(columns) % 4 == 0)
     data = bench.scratch / "floats.csv"
     with data.open("wb") as file:
-        for first in range(0, rows, block):
-            labels = random.integers(5, size=block)
-            frame = pl.DataFrame(centres[labels] + random.normal(size=(block, columns)),
-                                 schema=[f"x{column}" for column in range(columns)])
-            frame = frame.with_columns(label=pl.Series(labels))
-            frame.write_csv(file, include_header=first == 0, float_precision=10)
+        for number in range(rows // block):
+            frame = data_sets.floats(block, columns, seed=number + 1)
+            frame.write_csv(file, include_header=number == 0)
     _, timing = reduce_once(bench, data, ranks=2)
     job = "reduce, 5M x 40 distinct floats, 2 ranks"
     record_phases(bench, job, timing)

@@ -1,6 +1,6 @@
-"""A classifier of scikit-learn's, or of its Intel extension, on CSV files whose label is `class`.
+"""A classifier of scikit-learn, its Intel extension or Faiss. Prints JSON.
 
-Evaluates on --test, or else measures a learning curve. Prints JSON.
+Trains on all of DATA, or on each of --percents. Tests on --test, or else on the rows not drawn.
 """
 
 import argparse
@@ -8,56 +8,77 @@ import json
 import time
 from typing import Any
 
+import frames
 import numpy as np
 import polars as pl
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("classifier", choices=["gaussian-nb", "forest", "svm", "svm-rbf"])
+parser.add_argument("library", choices=["scikit-learn", "sklearnex", "Faiss"])
+parser.add_argument("classifier", choices=["naive-bayes", "gaussian-nb", "forest", "svm", "knn"])
 parser.add_argument("data")
 parser.add_argument("--test")
 parser.add_argument("--percents", type=int, nargs="+")
 parser.add_argument("--repeats", type=int, default=1)
-parser.add_argument("--intel", action="store_true")
+parser.add_argument("--trees", type=int, default=100)
 options = parser.parse_args()
 
 
-def make_model(jobs: int) -> Any:
-    """Imports only what the job needs, since the whole process is timed."""
-    if options.intel:
-        from sklearnex import patch_sklearn
-        patch_sklearn(verbose=False)
+def distinct(x: Any) -> Any:
+    """The first of each set of equal rows, and each row's set. Traffic repeats itself."""
+    hashes = pl.Series(x @ np.random.default_rng(1).normal(size=x.shape[1]))
+    return np.unique(hashes.to_numpy(), return_index=True, return_inverse=True)[1:]
+
+
+class FaissNeighbour:
+    """1-NN by brute force, on distinct rows."""
+
+    def fit(self, x: Any, y: Any) -> None:
+        kept, _ = distinct(x)
+        self.points, self.classes = (x, y) if len(kept) == len(x) else (x[kept], y[kept])
+
+    def predict(self, x: Any) -> Any:
+        import faiss
+        asked, sets = distinct(x)
+        return self.classes[faiss.knn(x[asked], self.points, 1)[1][sets, 0]]
+
+
+def make_model(x: Any, jobs: int) -> Any:
+    if options.library == "Faiss":
+        return FaissNeighbour()
+    if options.library == "sklearnex":
+        from sklearnex import ensemble, neighbors
+        return (neighbors.KNeighborsClassifier(1) if options.classifier == "knn" else
+                ensemble.RandomForestClassifier(options.trees, random_state=1))
     if options.classifier == "forest":
         from sklearn.ensemble import RandomForestClassifier
-        return RandomForestClassifier(n_jobs=jobs, random_state=1)
-    if options.classifier == "gaussian-nb":
-        from sklearn.naive_bayes import GaussianNB
-        return GaussianNB()
-    from sklearn.svm import SVC, LinearSVC
-    return LinearSVC(dual=False) if options.classifier == "svm" else SVC()
+        return RandomForestClassifier(options.trees, n_jobs=jobs, random_state=1)
+    if options.classifier == "knn":
+        from sklearn.neighbors import KNeighborsClassifier
+        return KNeighborsClassifier(1, n_jobs=jobs)
+    if options.classifier == "svm":
+        from sklearn.svm import LinearSVC
+        return LinearSVC()
+    from sklearn.naive_bayes import CategoricalNB, GaussianNB
+    return (GaussianNB() if options.classifier == "gaussian-nb" else
+            CategoricalNB(min_categories=x.max(axis=0) + 1))
 
 
 def encode(frame: pl.DataFrame, training_rows: int) -> Any:
-    """Nominal values are numbered, or one-hot for the SVMs. A missing number is the mean."""
-    words = [frame[name].fill_null("").rank("dense").to_numpy() - 1
-             for name, kind in frame.schema.items() if kind == pl.String]
-    numbers = frame.select(pl.selectors.numeric().cast(pl.Float64).fill_null(strategy="mean"))
-    if not options.classifier.startswith("svm"):
-        kind = np.float32 if options.classifier == "forest" else np.float64
-        return np.column_stack([numbers.to_numpy(), *words]).astype(kind, order="C")
-
-    from scipy import sparse
-    values = numbers.to_numpy(order="c")
-    low, span = values[:training_rows].min(axis=0), np.ptp(values[:training_rows], axis=0)
-    values = (values - low) / np.where(span > 0, span, np.inf)
-    if not words:
-        return values
-    ones = [sparse.identity(int(codes.max()) + 1, format="csr")[codes] for codes in words]
-    matrix = sparse.hstack([sparse.csr_matrix(values), *ones], format="csr")
-    return matrix.toarray() if options.intel and matrix.shape[1] < 1000 else matrix
+    """The form that the classifier runs fastest on."""
+    if options.classifier == "naive-bayes":
+        return frames.deciles(frame, training_rows)
+    if options.classifier in ("forest", "gaussian-nb"):
+        return frames.numbered(frame, pl.Float32 if options.classifier == "forest" else pl.Float64)
+    ones = frames.one_hot_width(frame)
+    if options.classifier == "svm":
+        return (frames.sparse_points if ones else frames.dense_points)(frame, training_rows)
+    if ones > 1000 and options.library == "scikit-learn":
+        return frames.sparse_points(frame, training_rows, frames.HALF_ROOT)
+    return frames.dense_points(frame, training_rows, frames.HALF_ROOT, pl.Float32)
 
 
 def trial(x: Any, y: Any, training: Any, test: Any, jobs: int) -> dict[str, float]:
-    model = make_model(jobs)
+    model = make_model(x, jobs)
     start = time.perf_counter()
     model.fit(x[training], y[training])
     trained = time.perf_counter()
@@ -70,27 +91,28 @@ def trial(x: Any, y: Any, training: Any, test: Any, jobs: int) -> dict[str, floa
             "classification_seconds": time.perf_counter() - trained}
 
 
-def curve_trial(x: Any, y: Any, percent: int, repeat: int) -> dict[str, float]:
-    order = np.random.default_rng([percent, repeat]).permutation(len(y))
-    size = round(len(y) * percent / 100)
-    return trial(x, y, np.sort(order[:size]), np.sort(order[size:]), 1)
+def curve_trial(x: Any, y: Any, rows: int, percent: int, repeat: int) -> dict[str, float]:
+    order = np.random.default_rng([percent, repeat]).permutation(rows)
+    drawn, rest = map(np.sort, np.split(order, [round(rows * percent / 100)]))
+    return trial(x, y, drawn, slice(rows, None) if options.test else rest, 1)
 
 
 def main() -> None:
-    frames = [pl.read_csv(path, infer_schema_length=10_000)
-              for path in (options.data, options.test) if path]
-    whole = pl.concat(frames, how="vertical_relaxed")
-    rows = len(frames[0])
-    x = encode(whole.drop("class"), rows)
-    y = whole["class"].rank("dense").to_numpy().astype(np.int64) - 1
-    if options.test:
-        results = [trial(x, y, slice(0, rows), slice(rows, None), -1)]
+    features, y, rows = frames.read(options.data, options.test)
+    x = encode(features, rows)
+    if options.percents:
+        from concurrent.futures import ThreadPoolExecutor
+        from os import sched_getaffinity
+        # Elsewhere the library's own threads use every core.
+        threaded = options.library != "scikit-learn" or options.classifier == "knn"
+        make_model(x, 1)  # Imports its modules before the threads race to.
+        with ThreadPoolExecutor(1 if threaded else len(sched_getaffinity(0))) as pool:
+            trials = [pool.submit(curve_trial, x, y, rows, percent, repeat)
+                      for percent in reversed(options.percents)
+                      for repeat in range(options.repeats)]
+        results = [done.result() for done in trials]
     else:
-        from joblib import Parallel, delayed
-        # The extension's own threads use every core.
-        results = Parallel(n_jobs=1 if options.intel else -1, prefer="threads")(
-            delayed(curve_trial)(x, y, percent, repeat)
-            for percent in options.percents for repeat in range(options.repeats))
+        results = [trial(x, y, slice(0, rows), slice(rows, None), -1)]
     print(json.dumps({key: np.mean([result[key] for result in results]) for key in results[0]}))
 
 

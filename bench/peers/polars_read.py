@@ -1,17 +1,9 @@
-"""Prints the seconds that Polars takes to read a CSV file and, with `rank`, to code its columns."""
+"""polars_read.py DATA: the seconds that Polars takes to read a CSV file without a header."""
 
 import sys
-import time
+import timeit
 
 import polars
 
-
-def seconds(path: str, rank: bool) -> float:
-    start = time.perf_counter()
-    frame = polars.read_csv(path, has_header=rank)
-    if rank:
-        frame.select(polars.all().rank("dense"))
-    return time.perf_counter() - start
-
-
-print(min(seconds(sys.argv[1], "rank" in sys.argv[2:]) for _ in range(3)))
+timer = timeit.Timer(lambda: polars.read_csv(sys.argv[1], has_header=False))
+print(min(timer.repeat(repeat=3, number=1)))
