@@ -1,11 +1,19 @@
 #include "leanset/bins/mdl.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
+#include <optional>
+#include <utility>
 
-// The information in a set of N rows, n_c of them in class c, is N H = N log N - sum n_c log n_c.
+// The information in a set of N rows, T_c of them in class c, is N H = N log N - sum T_c log T_c.
+// Let g_T(x) = x log x + (T - x) log (T - x). A cut that has n rows below it, x_c of class c,
+// leaves
+//
+//   g_N(n) - sum g_Tc(x_c).
+//
+// g is convex. With a tangent in place of g_N, each class's part is concave in x_c, and so least at
+// one end of a range of cuts. That bound rules out most ranges unread.
 
 namespace leanset {
 namespace {
@@ -15,171 +23,264 @@ class NLogN {
  public:
   explicit NLogN(Weight largest) {
     thread_local std::vector<double> table{0};
-    const std::size_t needed = std::min<Weight>(largest + 1, 1 << 19);
+    const std::size_t needed = std::min<Weight>(largest + 1, 1 << 17);
     while (table.size() < needed) table.push_back(compute(static_cast<Weight>(table.size())));
     table_ = table;
   }
   double operator()(Weight n) const {
     return static_cast<std::size_t>(n) < table_.size() ? table_[n] : compute(n);
   }
+  /// g, above.
+  double parted(Weight below, Weight total) const {
+    if (static_cast<std::size_t>(total) >= table_.size()) [[unlikely]] {
+      return parted_beyond_table(below, total);
+    }
+    return table_[below] + table_[total - below];
+  }
 
  private:
   static double compute(Weight n) { return n * std::log2(static_cast<double>(n)); }
+  [[gnu::noinline]] double parted_beyond_table(Weight below, Weight total) const {
+    return (*this)(below) + (*this)(total - below);
+  }
   std::span<const double> table_;
 };
 
-/// A count, or a run of them that the best cut cannot fall inside: adjacent values that all belong
-/// to one and the same class (Fayyad and Irani's theorem on boundary points).
-struct Step {
-  Weight weight;
-  Code first_code;
-  std::uint32_t values_before;  ///< distinct values, in all earlier steps
-  ClassId label;
-  bool may_cut_before;
+/// Places between two values, each with the totals of all counts before it. They start as evenly
+/// spaced milestones from one end to the other, and each cut that is tried adds one.
+class Places {
+ public:
+  struct Place {
+    std::size_t count;  ///< the first above it
+    std::size_t values;
+    Weight rows;
+  };
+
+  Places(std::span<const Count> counts, std::size_t classes)
+      : counts_(counts), classes_(classes), places_(1), by_class_(classes) {
+    const auto spacing = static_cast<std::size_t>(40 + 2 * classes + std::sqrt(counts.size()) / 4);
+    places_.reserve(counts.size() / spacing + 16);
+    by_class_.reserve(places_.capacity() * classes);
+    for (std::size_t end = 0; end < counts.size(); add(places_.size() - 1, end)) {
+      end = std::min(end + spacing, counts.size());
+      while (end < counts.size() && counts[end].code == counts[end - 1].code) ++end;
+    }
+  }
+
+  std::size_t size() const { return places_.size(); }
+  const Place& operator[](std::size_t place) const { return places_[place]; }
+  const Weight* by_class(std::size_t place) const { return &by_class_[place * classes_]; }
+
+  /// Adds the place before count `end`, reckoned from an earlier one.
+  std::size_t add(std::size_t from, std::size_t end) {
+    by_class_.resize(by_class_.size() + classes_);
+    Weight* const rows = &by_class_[size() * classes_];
+    std::copy_n(by_class(from), classes_, rows);
+    Place place = places_[from];
+    for (Code last = missing_code; place.count < end; ++place.count) {
+      const auto [code, label, weight] = counts_[place.count];
+      rows[label] += weight;
+      place.rows += weight;
+      place.values += code != std::exchange(last, code) ? 1 : 0;
+    }
+    places_.push_back(place);
+    return size() - 1;
+  }
+
+ private:
+  std::span<const Count> counts_;
+  std::size_t classes_;
+  std::vector<Place> places_;
+  std::vector<Weight> by_class_;
 };
 
-/// The steps, and one more that marks the end.
-std::vector<Step> find_steps(std::span<const Count> counts) {
-  std::vector<Step> steps(counts.size() + 1);
-  std::size_t size = 0;
-  std::uint32_t values = 0;
-  int run_label = -1;
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const auto [code, label, weight] = counts[i];
-    const bool new_value = i == 0 || counts[i - 1].code != code;
-    const bool pure = new_value & (i + 1 == counts.size() || counts[i + 1].code != code);
-    // Written without branches: a step that only extends the run is overwritten by the next.
-    steps[size] = {0, code, values, label, new_value};
-    size += (pure & (label == run_label)) ? 0 : 1;
-    steps[size - 1].weight += weight;
-    values += new_value ? 1 : 0;
-    run_label = pure ? label : -1;
-  }
-  steps[size] = {.values_before = values};
-  steps.resize(size + 1);
-  return steps;
-}
+/// From one place to another, with the milestones that lie between them.
+struct Range {
+  std::size_t low;
+  std::size_t high;
+  std::size_t first_milestone;
+  std::size_t end_milestone;
+};
 
 struct Side {
   Weight rows = 0;
   double information = 0;
   int classes = 0;
-  double entropy() const { return information / static_cast<double>(rows); }
+  double class_bits() const { return classes * information / static_cast<double>(rows); }
 };
-
-/// The bits that a cut must save, were both of its sides pure. Impure sides raise the price.
-double least_price(const Side& whole, double choices) {
-  const int k = whole.classes;
-  const double class_lists = k < 40 ? std::log2(std::pow(3, k) - 2) : k * std::log2(3);
-  return std::log2(choices) + class_lists - k * whole.entropy();
-}
 
 class Cutter {
  public:
   Cutter(std::span<const Count> counts, std::size_t classes, CutCost cut_cost)
-      : steps_(find_steps(counts)),
-        n_log_n_(std::transform_reduce(steps_.begin(), steps_.end(), Weight{0}, std::plus(),
-                                       [](const Step& step) { return step.weight; })),
+      : counts_(counts),
+        classes_(classes),
         cut_cost_(cut_cost),
-        tallies_(classes),
-        below_(steps_.size()),
-        above_(steps_.size()),
-        barred_(steps_.size()) {
-    constexpr std::array<double, 2> bar{INFINITY, 0};
-    std::ranges::transform(steps_, barred_.begin(),
-                           [&](const Step& step) { return bar[step.may_cut_before]; });
-  }
+        places_(counts, classes),
+        n_log_n_(places_[places_.size() - 1].rows),
+        tallies_(classes) {}
 
-  /// The first code above each cut.
-  std::vector<Code> cut() {
-    std::vector<Code> codes;
-    const std::size_t size = steps_.size() - 1;
-    std::vector<Stretch> open{{0, size, sweep_up(0, size)}};
-    sweep_down(0, size);
+  /// The first count above each cut.
+  std::vector<std::size_t> cut() {
+    std::vector<std::size_t> cuts;
+    const std::size_t last = places_.size() - 1;
+    std::vector<std::pair<Range, Side>> open{{{0, last, 1, last}, side(0, last)}};
     while (!open.empty()) {
-      const auto [first, end, whole] = open.back();
+      const auto [range, whole] = open.back();
       open.pop_back();
-      const std::size_t best = whole.classes > 1 ? best_cut(first, end, whole) : end;
-      if (best == end) continue;
-      const double choices = cut_cost_ == CutCost::rows
-                                 ? whole.rows - 1
-                                 : steps_[end].values_before - steps_[first].values_before - 1;
-      const double profit =
-          whole.information - below_[best] - above_[best] - least_price(whole, choices);
-      if (profit <= 0) continue;
-      // Each half inherits the sums from its outer end, and needs only those from the cut.
-      const Side below = sweep_down(first, best);
-      const Side above = sweep_up(best, end);
-      if (profit <= below.classes * below.entropy() + above.classes * above.entropy()) continue;
-      codes.push_back(steps_[best].first_code);
-      open.push_back({first, best, below});
-      open.push_back({best, end, above});
+      const std::size_t values = places_[range.high].values - places_[range.low].values;
+      if (whole.classes < 2 || values < 2) continue;
+      const double choices = cut_cost_ == CutCost::rows ? whole.rows - 1 : values - 1;
+      const int k = whole.classes;
+      const double class_lists = k < 40 ? std::log2(std::pow(3, k) - 2) : k * std::log2(3);
+      // What a cut may leave if both its sides are pure. Impure sides raise its price.
+      const double budget =
+          whole.information + whole.class_bits() - std::log2(choices) - class_lists;
+      const std::optional<Candidate> best = best_cut(range, budget);
+      if (!best) continue;
+      const std::size_t place = places_.add(best->block.low, best->count);
+      const Side below = side(range.low, place);
+      const Side above = side(place, range.high);
+      if (best->information + below.class_bits() + above.class_bits() >= budget) continue;
+      cuts.push_back(best->count);
+      const std::size_t next = best->block.end_milestone;
+      const bool is_milestone = best->count == places_[best->block.high].count;
+      open.push_back({{range.low, place, range.first_milestone, next}, below});
+      open.push_back({{place, range.high, next + is_milestone, range.end_milestone}, above});
     }
-    std::ranges::sort(codes);
-    return codes;
+    std::ranges::sort(cuts);
+    return cuts;
   }
 
  private:
-  struct Stretch {
-    std::size_t first;
-    std::size_t end;
-    Side whole;
+  struct Candidate {
+    std::size_t count;
+    double information;
+    Range block;
   };
   struct Tally {
-    Weight rows = 0;
-    double term = 0;
+    Weight below;
+    Weight total;
+    double term;
   };
 
-  /// Takes `count` steps in one direction, and records the information gathered after each.
-  Side sweep(const Step* step, std::size_t count, std::ptrdiff_t direction, double* information) {
-    std::ranges::fill(tallies_, Tally{});
-    Side side;
-    double terms = 0;
-    for (std::ptrdiff_t i = 0; count > 0; --count, i += direction) {
-      Tally& tally = tallies_[step[i].label];
-      tally.rows += step[i].weight;
-      side.rows += step[i].weight;
-      const double term = n_log_n_(tally.rows);
-      terms += term - std::exchange(tally.term, term);
-      information[i] = side.information = n_log_n_(side.rows) - terms;
+  Side side(std::size_t low, std::size_t high) const {
+    Side side{.rows = places_[high].rows - places_[low].rows};
+    side.information = n_log_n_(side.rows);
+    for (std::size_t c = 0; c < classes_; ++c) {
+      const Weight rows = places_.by_class(high)[c] - places_.by_class(low)[c];
+      side.information -= n_log_n_(rows);
+      side.classes += rows > 0 ? 1 : 0;
     }
-    side.classes = std::ranges::count_if(tallies_, [](Tally tally) { return tally.rows > 0; });
     return side;
   }
-  Side sweep_up(std::size_t first, std::size_t end) {
-    return sweep(&steps_[first], end - first, 1, &below_[first + 1]);
-  }
-  Side sweep_down(std::size_t first, std::size_t end) {
-    return sweep(&steps_[end - 1], end - first, -1, &above_[end - 1]);
-  }
 
-  /// The step above the lowest of the best cuts, or `end` if there is no cut.
-  std::size_t best_cut(std::size_t first, std::size_t end, const Side& whole) const {
-    const auto information = [&](std::size_t i) { return below_[i] + above_[i] + barred_[i]; };
-    // Two minima, so that each step need not wait for the last.
-    double even = INFINITY;
-    double odd = INFINITY;
-    for (std::size_t i = first + 1; i < end; i += 2) {
-      even = std::min(even, information(i));
-      odd = std::min(odd, information(std::min(i + 1, end - 1)));
+  /// The lowest of the cuts that leave the least information, unless that is over the budget.
+  std::optional<Candidate> best_cut(const Range& range, double budget) {
+    origin_ = range.low;
+    rows_ = places_[range.high].rows - places_[origin_].rows;
+    present_.clear();
+    for (std::size_t c = 0; c < classes_; ++c) {
+      tallies_[c].total = places_.by_class(range.high)[c] - places_.by_class(origin_)[c];
+      if (tallies_[c].total > 0) present_.push_back(c);
     }
-    if (std::isinf(std::min(even, odd))) return end;
+    terms_.resize(places_.size() * classes_);
+    weigh(range.low);
+    weigh(range.high);
     // Equal sums that were added up in different orders must still tie.
-    const double as_good = std::min(even, odd) + 1e-13 * n_log_n_(whole.rows);
-    std::size_t best = first + 1;
-    while (information(best) > as_good) ++best;
+    rounding_ = 1e-13 * n_log_n_(rows_);
+    least_ = budget;
+    candidates_.clear();
+    search(range);
+
+    std::optional<Candidate> best;
+    for (const Candidate& candidate : candidates_) {
+      if (candidate.information > least_ + rounding_) continue;
+      if (!best || candidate.count < best->count) best = candidate;
+    }
     return best;
   }
 
-  std::vector<Step> steps_;
-  NLogN n_log_n_;
+  /// Branch and bound, the more promising half first.
+  void search(const Range& range) {
+    if (range.first_milestone == range.end_milestone) return scan(range);
+    const std::size_t middle = std::midpoint(range.first_milestone, range.end_milestone - 1);
+    least_ = std::min(least_, weigh(middle));
+    const Range halves[]{{range.low, middle, range.first_milestone, middle},
+                         {middle, range.high, middle + 1, range.end_milestone}};
+    const double bounds[]{bound(halves[0]), bound(halves[1])};
+    const int first = bounds[1] < bounds[0] ? 1 : 0;
+    for (const int half : {first, 1 - first}) {
+      if (bounds[half] <= least_ + 2 * rounding_) search(halves[half]);
+    }
+  }
+
+  Weight rows_below(std::size_t place) const { return places_[place].rows - places_[origin_].rows; }
+  Weight rows_below(std::size_t place, std::size_t c) const {
+    return places_.by_class(place)[c] - places_.by_class(origin_)[c];
+  }
+
+  /// The information that a cut at the place leaves. Notes each class's term of it.
+  double weigh(std::size_t place) {
+    double information = n_log_n_.parted(rows_below(place), rows_);
+    for (const std::size_t c : present_) {
+      information -= terms_[place * classes_ + c] =
+          n_log_n_.parted(rows_below(place, c), tallies_[c].total);
+    }
+    return information;
+  }
+
+  /// No cut in the range leaves less. Both its ends have been weighed.
+  double bound(const Range& range) const {
+    const double below = (rows_below(range.low) + rows_below(range.high)) / 2.0;
+    // Only beyond 2^53 rows can the difference round to nothing.
+    const double log_above = std::log2(std::max(rows_ - below, 0.5));
+    const double slope = std::log2(below) - log_above;
+    double least = rows_ * log_above;
+    for (const std::size_t c : present_) {
+      least += std::min(slope * rows_below(range.low, c) - terms_[range.low * classes_ + c],
+                        slope * rows_below(range.high, c) - terms_[range.high * classes_ + c]);
+    }
+    return least;
+  }
+
+  /// Tries the cut after each value between two neighbouring places.
+  void scan(const Range& block) {
+    double terms = 0;
+    for (const std::size_t c : present_) {
+      tallies_[c].below = rows_below(block.low, c);
+      terms += tallies_[c].term = terms_[block.low * classes_ + c];
+    }
+    Weight below = rows_below(block.low);
+    const std::size_t end = places_[block.high].count - (rows_below(block.high) == rows_ ? 1 : 0);
+    for (std::size_t i = places_[block.low].count; i < end; ++i) {
+      const auto [code, label, weight] = counts_[i];
+      Tally& tally = tallies_[label];
+      below += weight;
+      const double term = n_log_n_.parted(tally.below += weight, tally.total);
+      terms += term - std::exchange(tally.term, term);
+      const double information = n_log_n_.parted(below, rows_) - terms;
+      if (information <= least_ + rounding_ && counts_[i + 1].code != code) {
+        least_ = std::min(least_, information);
+        candidates_.push_back({i + 1, information, block});
+      }
+    }
+  }
+
+  std::span<const Count> counts_;
+  std::size_t classes_;
   CutCost cut_cost_;
+  Places places_;
+  NLogN n_log_n_;
+
+  // The search for one cut.
+  std::size_t origin_ = 0;
+  Weight rows_ = 0;
+  std::vector<std::size_t> present_;
   std::vector<Tally> tallies_;
-  /// For a cut before each step, the information on either side of it within its stretch.
-  std::vector<double> below_;
-  std::vector<double> above_;
-  /// Infinite for a step within a value, and otherwise zero.
-  std::vector<double> barred_;
+  std::vector<double> terms_;  ///< [place, class]
+  double rounding_ = 0;
+  double least_ = 0;
+  std::vector<Candidate> candidates_;
 };
 
 }  // namespace
@@ -194,9 +295,8 @@ std::vector<double> mdl_cuts(std::span<const Count> counts, std::span<const doub
   while (!counts.empty() && counts.front().code == missing_code) counts = counts.subspan(1);
   if (counts.empty() || counts.front().code == counts.back().code) return {};
   std::vector<double> cuts;
-  for (const Code code : Cutter(counts, classes, cut_cost).cut()) {
-    const auto above = std::ranges::lower_bound(counts, code, {}, &Count::code);
-    cuts.push_back(cut_between(numbers[std::prev(above)->code], numbers[code]));
+  for (const std::size_t above : Cutter(counts, classes, cut_cost).cut()) {
+    cuts.push_back(cut_between(numbers[counts[above - 1].code], numbers[counts[above].code]));
   }
   return cuts;
 }

@@ -178,6 +178,35 @@ TEST(Mdl, EqualsThePlainRecursion) {
   EXPECT_GT(cuts_made, 300);
 }
 
+/// The search skips ranges of values by a bound, which only a long column puts to the test.
+TEST(Mdl, EqualsThePlainRecursionOnLongColumns) {
+  std::size_t cuts_made = 0;
+  for (std::uint64_t seed = 0; seed < 24; ++seed) {
+    Random random(seed);
+    const std::size_t classes = 2 + seed % 3;
+    const std::size_t band = 20 + random.below(100);
+    const bool mirrored = seed % 2 == 0;  // so that the best cut has an equal, far from it
+    std::vector<double> cells(600);
+    std::vector<ClassId> labels(cells.size());
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      cells[row] = row / (1 + seed % 4 / 2);
+      labels[row] = random.below(10) < 1 + seed % 7 ? random.below(classes) : row / band % classes;
+      if (mirrored && row >= cells.size() / 2) labels[row] = labels[cells.size() - 1 - row];
+    }
+    const Table table{.features = {numeric_column("x", cells)},
+                      .classes = std::vector<std::string>(classes),
+                      .labels = labels};
+    for (const CutCost cost : {CutCost::rows, CutCost::candidate_cuts}) {
+      std::vector<double> cuts;
+      cut_plainly(examples_of(table, 0, all_rows(table)), cost, cuts);
+      EXPECT_EQ(mdl_cuts(count_values(table, 0), table.features[0].numbers, classes, cost), cuts)
+          << seed;
+      cuts_made += cuts.size();
+    }
+  }
+  EXPECT_GT(cuts_made, 100);
+}
+
 TEST(Mdl, TakesTheLowerOfTwoEqualCuts) {
   // Either cut pays for itself, but after one the other does not.
   const Counts counts{{1, 0, 12}, {2, 0, 2}, {2, 1, 2}, {3, 1, 12}};
