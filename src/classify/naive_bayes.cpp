@@ -1,10 +1,11 @@
+#include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "classify/naive_bayes_model.hpp"
 #include "classify/sparse_rows.hpp"
 #include "leanset/bins/mdl.hpp"
 #include "leanset/classify/classifier.hpp"
+#include "leanset/parallel/shared_items.hpp"
 
 namespace leanset {
 namespace {
@@ -24,6 +25,19 @@ std::vector<double> smoothed_logs(std::span<const Weight> counts, std::size_t cl
   return logs;
 }
 
+/// The cuts, the logarithms, and how many the cuts are.
+std::vector<double> pack(const Likelihoods& feature) {
+  std::vector<double> packed = feature.cuts;
+  packed.insert(packed.end(), feature.logs.begin(), feature.logs.end());
+  packed.push_back(static_cast<double>(feature.cuts.size()));
+  return packed;
+}
+
+Likelihoods unpack(const std::vector<double>& packed) {
+  const auto logs = packed.begin() + static_cast<std::ptrdiff_t>(packed.back());
+  return {{packed.begin(), logs}, {logs, packed.end() - 1}};
+}
+
 class NaiveBayes : public Classifier {
  public:
   NaiveBayes(const Communicator& comm, const Table& training, const Table& test,
@@ -39,14 +53,21 @@ class NaiveBayes : public Classifier {
     }
   }
 
-  std::unique_ptr<Model> train(const Communicator&, const Sample& sample,
+  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
                                std::uint64_t) const override {
     NaiveBayesParameters parameters{smoothed_logs(class_weights(training_, sample), 1),
                                     std::vector<Likelihoods>(training_.features.size())};
-    count_features(training_rows_, training_, sample,
-                   [&](std::size_t feature, const Counts& counts) {
-                     parameters.features[feature] = learn(feature, counts);
-                   });
+    count_listed_features(training_rows_, training_, sample,
+                          [&](std::size_t feature, const Counts& counts) {
+                            parameters.features[feature] = learn(feature, counts);
+                          });
+    const std::vector<std::size_t>& unlisted = training_rows_.unlisted;
+    const auto learnt = compute_on_ranks<double>(comm, unlisted.size(), [&](std::size_t i) {
+      return pack(learn(unlisted[i], count_values(training_, unlisted[i], sample)));
+    });
+    for (std::size_t i = 0; i < unlisted.size(); ++i) {
+      parameters.features[unlisted[i]] = unpack(learnt[i]);
+    }
     return make_naive_bayes_model(std::move(parameters), test_, test_rows_);
   }
 
@@ -61,12 +82,19 @@ class NaiveBayes : public Classifier {
     std::vector<double> cuts = fixed_cuts_.empty() ? cut(feature, counts) : fixed_cuts_[feature];
     const std::size_t bins = column.is_numeric() ? cuts.size() + 1 : column.words.size() - 1;
     std::vector<Weight> binned(bins * classes_);
-    std::size_t bin = 0;
-    for (const auto [code, label, weight] : counts) {
-      if (code == missing_code) continue;
-      if (!column.is_numeric()) bin = code - 1;
-      while (bin < cuts.size() && column.numbers[code] > cuts[bin]) ++bin;
-      binned[bin * classes_ + label] += weight;
+    auto count = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
+    if (column.is_numeric()) {
+      const auto number = [&](const Count& of) { return column.numbers[of.code]; };
+      for (std::size_t bin = 0; bin < bins; ++bin) {
+        const auto end = bin < cuts.size()
+                             ? std::ranges::upper_bound(count, counts.end(), cuts[bin], {}, number)
+                             : counts.end();
+        for (; count != end; ++count) binned[bin * classes_ + count->label] += count->weight;
+      }
+    } else {
+      for (; count != counts.end(); ++count) {
+        binned[(count->code - 1) * classes_ + count->label] = count->weight;
+      }
     }
     return {std::move(cuts), smoothed_logs(binned, classes_)};
   }

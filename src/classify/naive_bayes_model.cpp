@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
-#include <new>
 
 #include "classify/score_sums.hpp"
 
@@ -30,8 +29,7 @@ class NaiveBayesModel : public Model {
     sums_.margin = static_cast<std::int32_t>(parameters_.features.size() + 3);
     add_terms(parameters_.log_priors);
     std::fill(sums_.terms.begin() + classes_, sums_.terms.end(), -0x60000000);
-    sums_.slot_terms = hwy::AllocateAligned<std::int32_t>(rows.slot_count * sums_.width);
-    if (!sums_.slot_terms) throw std::bad_alloc();
+    sums_.slot_terms = allocate_aligned<std::int32_t>(rows.slot_count * sums_.width);
     std::fill_n(sums_.slot_terms.get(), sums_.width, 0);
     for (const SparseRows::Listed& listed : rows.listed) add_listed(listed);
     for (const std::size_t feature : rows.unlisted) {

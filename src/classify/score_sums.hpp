@@ -1,12 +1,11 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "classify/aligned.hpp"
 #include "classify/sparse_rows.hpp"
 
 namespace leanset {
@@ -29,7 +28,7 @@ struct ScoreSums {
   /// Terms of `width` values each, addressed by offset. Every sum starts from the first.
   std::vector<std::int32_t> terms;
   /// A copy of the term of each slot, which spares a look-up for each cell.
-  hwy::AlignedFreeUniquePtr<std::int32_t[]> slot_terms;
+  Aligned<std::int32_t> slot_terms;
   std::vector<Ladder> ladders;
   /// A smaller lead than this may be due to rounding.
   std::int32_t margin = 0;

@@ -94,8 +94,8 @@ SparseRows make_sparse_rows(const Communicator& comm, const Table& table) {
   return sparse;
 }
 
-void count_features(const SparseRows& rows, const Table& table, const Sample& sample,
-                    const std::function<void(std::size_t, const Counts&)>& use) {
+void count_listed_features(const SparseRows& rows, const Table& table, const Sample& sample,
+                           const std::function<void(std::size_t, const Counts&)>& use) {
   const std::size_t classes = table.classes.size();
   const std::vector<Weight> cells = count_slots(rows, table, sample);
   const std::vector<Weight> totals = class_weights(table, sample);
@@ -105,8 +105,6 @@ void count_features(const SparseRows& rows, const Table& table, const Sample& sa
     add_remainder(counts, commonest, totals);
     use(feature, counts);
   }
-  for (const std::size_t feature : rows.unlisted)
-    use(feature, count_values(table, feature, sample));
 }
 
 }  // namespace leanset

@@ -38,8 +38,8 @@ struct SparseRows {
 /// Held once a node.
 SparseRows make_sparse_rows(const Communicator& comm, const Table& table);
 
-/// Calls `use(feature, counts)` with the sample's counts of each feature.
-void count_features(const SparseRows& rows, const Table& table, const Sample& sample,
-                    const std::function<void(std::size_t, const Counts&)>& use);
+/// Calls `use(feature, counts)` with the sample's counts of each listed feature.
+void count_listed_features(const SparseRows& rows, const Table& table, const Sample& sample,
+                           const std::function<void(std::size_t, const Counts&)>& use);
 
 }  // namespace leanset

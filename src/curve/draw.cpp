@@ -1,9 +1,10 @@
 #include "curve/draw.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <numeric>
+#include <utility>
 
+#include "classify/set_bits.hpp"
 #include "leanset/table/split.hpp"
 
 namespace leanset {
@@ -42,14 +43,6 @@ Marks mark_tickets(const Pool& pool, std::int64_t size, Sampling sampling,
   return marks;
 }
 
-void for_each_mark(const Marks& marks, auto use) {
-  for (std::size_t word = 0; word < marks.size(); ++word) {
-    for (std::uint64_t bits = marks[word]; bits != 0; bits &= bits - 1) {
-      use(word * 64 + std::countr_zero(bits));
-    }
-  }
-}
-
 }  // namespace
 
 Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
@@ -60,7 +53,7 @@ Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
   Sample sample{std::vector<Row>(most_rows), std::vector<Weight>(most_rows)};
   std::size_t rows = 0;
   Row last = pool.table.rows();
-  for_each_mark(marks, [&](std::size_t ticket) {
+  for_each_set_bit(marks, [&](std::size_t ticket) {
     const Row row = pool.tickets[ticket];
     rows += row != std::exchange(last, row) ? 1 : 0;
     sample.rows[rows - 1] = row;

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <utility>
 
+#include "classify/cells.hpp"
 #include "classify/forest/tree.hpp"
 #include "leanset/classify/classifier.hpp"
 #include "leanset/parallel/node_memory.hpp"
@@ -19,15 +20,10 @@ class Ballot {
 
   void open(const Table& test, std::span<const Axis> axes, std::span<const Row> rows) {
     places_.resize(rows.size() * features_);
-    // In pieces, so that the rows being written stay in the first cache.
-    constexpr std::size_t piece = 64;
-    for (std::size_t first = 0; first < rows.size(); first += piece) {
-      const auto part = rows.subspan(first, std::min(piece, rows.size() - first));
-      for (std::size_t feature = 0; feature < axes.size(); ++feature) {
-        axes[feature].locate(test.features[feature], part, &places_[first * features_ + feature],
-                             features_);
-      }
-    }
+    fill_by_columns(places_.data(), rows.size(), features_, {0, axes.size()},
+                    [&](std::size_t feature, double* column) {
+                      axes[feature].locate(test.features[feature], rows, column);
+                    });
     shares_.assign(rows.size() * classes_, 0);
     undecided_.resize(rows.size());
     std::iota(undecided_.begin(), undecided_.end(), 0);

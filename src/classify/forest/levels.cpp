@@ -5,6 +5,9 @@
 #include <numeric>
 #include <utility>
 
+#include "classify/cells.hpp"
+#include "classify/set_bits.hpp"
+#include "leanset/bins/mdl.hpp"
 #include "leanset/parallel/node_memory.hpp"
 
 namespace leanset::forest {
@@ -12,107 +15,144 @@ namespace {
 
 constexpr std::size_t most_levels = std::size_t{std::numeric_limits<Level>::max()} + 1;
 
-/// Below every place of a value that the sample has, so it goes with the rarest.
-constexpr double unseen_place = -1;
+/// Lays out one feature after another. Its tables by code are touched only at the sample's values,
+/// so a small sample costs little however long the dictionaries are.
+class Surveyor {
+ public:
+  explicit Surveyor(const RowsByClass& sample) : sample_(sample) {}
 
-struct Stop {
-  Code code;
-  double place;
+  /// Writes an axis's levels and places, and the level of each of the sample's rows.
+  void lay_out(const Column& column, Axis::Extent* levels, double* places, Level* cells) {
+    find_values(column);
+    if (column.is_numeric()) {
+      places[missing_code] = place_missing_cells(column);
+    } else {
+      std::ranges::sort(values_, {}, [&](Code code) { return std::pair(weights_[code], code); });
+      for (std::size_t i = 0; i < values_.size(); ++i) places[values_[i]] = i + 1.0;
+    }
+
+    const std::size_t count = std::min(values_.size(), most_levels);
+    for (std::size_t level = 0, first = 0; level < count; ++level) {
+      const std::size_t end = values_.size() * (level + 1) / count;
+      levels[level] = {values_[first], values_[end - 1]};
+      for (; first < end; ++first) {
+        level_of_code_[values_[first]] = static_cast<Level>(level);
+        weights_[values_[first]] = 0;
+      }
+    }
+    column.codes.visit([&](auto codes) {
+      for (const Row row : sample_.rows) *cells++ = level_of_code_[codes[row]];
+    });
+  }
+
+ private:
+  void find_values(const Column& column) {
+    weights_.resize(std::max(weights_.size(), column.dictionary_size()));
+    level_of_code_.resize(weights_.size());
+    std::vector<std::uint64_t> found(column.dictionary_size() / 64 + 1);
+    column.codes.visit([&, rows = std::span(sample_.rows)](auto codes) {
+      for (std::size_t i = 0; i < rows.size(); ++i) {
+        const Code code = codes[rows[i]];
+        weights_[code] += sample_.weights[i];
+        found[code / 64] |= std::uint64_t{1} << code % 64;
+      }
+    });
+    values_.clear();
+    for_each_set_bit(found, [&](Code code) { values_.push_back(code); });
+  }
+
+  /// A level of their own lets a tree learn from the fact that cells are missing.
+  double place_missing_cells(const Column& column) {
+    const bool has_missing = weights_[missing_code] > 0;
+    auto median = values_.begin() + (has_missing ? 1 : 0);
+    if (median == values_.end()) return 0;
+    Weight above = 0;
+    for (auto value = median + 1; value != values_.end(); ++value) above += weights_[*value];
+    for (Weight below = weights_[*median]; below < above; above -= weights_[*median]) {
+      below += weights_[*++median];
+    }
+    const double middle = column.numbers[*median];
+    if (!has_missing) return middle;
+    const auto next = median + 1;
+    std::rotate(values_.begin(), values_.begin() + 1, next);
+    return std::midpoint(
+        middle, next != values_.end() ? column.numbers[*next] : std::numeric_limits<double>::max());
+  }
+
+  const RowsByClass& sample_;
+  /// The codes that the sample has.
+  std::vector<Code> values_;
+  /// By code. All zero between features.
+  std::vector<Weight> weights_;
+  std::vector<Level> level_of_code_;
 };
 
-std::vector<Stop> numeric_stops(const Column& column, std::span<const Weight> weights, Axis& axis) {
-  std::vector<Stop> stops;
-  Weight total = 0;
-  for (Code code = 1; code < weights.size(); ++code) {
-    if (weights[code] == 0) continue;
-    stops.push_back({code, column.numbers[code]});
-    total += weights[code];
-  }
-  if (stops.empty()) return {{missing_code, axis.missing}};
-
-  std::size_t median = 0;
-  for (Weight below = weights[stops[0].code]; below < total - below;) {
-    below += weights[stops[++median].code];
-  }
-  axis.missing = stops[median].place;
-  if (weights[missing_code] > 0) {
-    // A level of their own lets a tree learn from the fact that cells are missing.
-    const double above =
-        median + 1 < stops.size() ? stops[median + 1].place : std::numeric_limits<double>::max();
-    axis.missing = std::midpoint(axis.missing, above);
-    stops.insert(stops.begin() + median + 1, {missing_code, axis.missing});
-  }
-  return stops;
-}
-
-std::vector<Stop> nominal_stops(std::span<const Weight> weights, Axis& axis) {
-  std::vector<Stop> stops;
-  for (Code code = 0; code < weights.size(); ++code) {
-    if (weights[code] > 0) stops.push_back({code, 0});
-  }
-  std::ranges::sort(stops, {},
-                    [&](const Stop& stop) { return std::pair(weights[stop.code], stop.code); });
-  axis.places.assign(weights.size(), unseen_place);
-  for (std::size_t i = 0; i < stops.size(); ++i) {
-    axis.places[stops[i].code] = stops[i].place = static_cast<double>(i);
-  }
-  return stops;
-}
-
-/// Lays out the axis, and returns the level of each code that the sample has.
-std::vector<Level> lay_out(const Column& column, const RowsByClass& sample, Axis& axis) {
-  std::vector<Weight> weights(column.dictionary_size());
-  column.codes.visit([&](auto codes) {
-    for (std::size_t i = 0; i < sample.rows.size(); ++i) {
-      weights[codes[sample.rows[i]]] += sample.weights[i];
+/// Node memory in which each feature has a stretch of its own.
+template <class T>
+class Stretches {
+ public:
+  Stretches(const Communicator& comm, const Table& table, auto length_of) {
+    for (const Column& column : table.features) {
+      starts_.push_back(starts_.back() + length_of(column));
     }
-  });
-  const auto stops =
-      column.is_numeric() ? numeric_stops(column, weights, axis) : nominal_stops(weights, axis);
-
-  std::vector<Level> level_of_code(weights.size());
-  axis.levels.resize(std::min(stops.size(), most_levels));
-  for (std::size_t level = 0, first = 0; level < axis.levels.size(); ++level) {
-    const std::size_t end = stops.size() * (level + 1) / axis.levels.size();
-    axis.levels[level] = {stops[first].place, stops[end - 1].place};
-    for (; first < end; ++first) level_of_code[stops[first].code] = static_cast<Level>(level);
+    memory_ = allocate_on_node(comm, starts_.back() * sizeof(T)).memory;
   }
-  return level_of_code;
-}
+  T* start(std::size_t feature) const {
+    return reinterpret_cast<T*>(memory_.get()) + starts_[feature];
+  }
+  Array<T> array(std::size_t feature) const {
+    return {memory_, {start(feature), start(feature + 1)}};
+  }
+
+ private:
+  std::vector<std::size_t> starts_{0};
+  std::shared_ptr<std::byte> memory_;
+};
 
 }  // namespace
 
-void Axis::locate(const Column& column, std::span<const Row> rows, double* out,
-                  std::size_t stride) const {
+double Axis::between(std::size_t lower, std::size_t higher) const {
+  const auto place = [&](Code code) {
+    return code < places.size() ? places[code] : training->numbers[code];
+  };
+  return cut_between(place(levels[lower].high), place(levels[higher].low));
+}
+
+void Axis::locate(const Column& column, std::span<const Row> rows, double* out) const {
   column.codes.visit([&](auto codes) {
     if (column.is_numeric()) {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        const Code code = codes[rows[i]];
-        out[i * stride] = *(code == missing_code ? &missing : &column.numbers[code]);
+      for (const Row row : rows) {
+        *out++ = *(codes[row] == missing_code ? places.data() : &column.numbers[codes[row]]);
       }
     } else {
-      for (std::size_t i = 0; i < rows.size(); ++i) {
-        const Code code = codes[rows[i]];
-        out[i * stride] = code < places.size() ? places[code] : unseen_place;
-      }
+      for (const Row row : rows) *out++ = codes[row] < places.size() ? places[codes[row]] : 0;
     }
   });
 }
 
 Levels make_levels(const Communicator& comm, const Table& table, const RowsByClass& sample) {
+  const std::size_t rows = sample.rows.size();
   const std::size_t features = table.features.size();
-  const Run part = part_on_node(comm, sample.rows.size());
-  Levels levels{.axes = std::vector<Axis>(features)};
-  levels.cells = fill_on_node<Level>(comm, sample.rows.size() * features, [&](auto cells) {
-    for (std::size_t feature = 0; feature < features; ++feature) {
-      const auto level_of_code = lay_out(table.features[feature], sample, levels.axes[feature]);
-      table.features[feature].codes.visit([&](auto codes) {
-        for (std::size_t i = part.first; i < part.end(); ++i) {
-          cells[i * features + feature] = level_of_code[codes[sample.rows[i]]];
-        }
-      });
-    }
+  const Stretches<Axis::Extent> extents(comm, table, [&](const Column& column) {
+    return std::min({column.dictionary_size(), rows, most_levels});
   });
+  const Stretches<double> places(comm, table, [](const Column& column) {
+    return column.is_numeric() ? 1 : column.dictionary_size();
+  });
+
+  Levels levels;
+  Surveyor surveyor(sample);
+  levels.cells = fill_on_node<Level>(comm, rows * features, [&](std::span<Level> cells) {
+    fill_by_columns(cells.data(), rows, features, part_on_node(comm, features),
+                    [&](std::size_t feature, Level* column) {
+                      surveyor.lay_out(table.features[feature], extents.start(feature),
+                                       places.start(feature), column);
+                    });
+  });
+  for (std::size_t feature = 0; feature < features; ++feature) {
+    levels.axes.push_back(
+        {&table.features[feature], extents.array(feature), places.array(feature)});
+  }
   return levels;
 }
 

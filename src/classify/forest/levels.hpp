@@ -12,35 +12,40 @@
 
 namespace leanset::forest {
 
-/// A value's place among the sample's values of its feature. Where those are more than the type
+/// A value's rank among the sample's values of its feature. Where those are more than the type
 /// can number, neighbours share a level.
 using Level = std::uint16_t;
 
 /// How one feature lies on the line that the trees cut. It follows from the sample alone.
 struct Axis {
+  /// The training codes at the ends of a level.
   struct Extent {
-    double low;
-    double high;
+    Code low;
+    Code high;
   };
-  std::vector<Extent> levels;
-  /// Numeric: where a missing cell stands, which is just above the median.
-  double missing = 0;
-  /// Nominal: where each training code stands, from the rarest value to the commonest. An order
-  /// that looked at the classes would turn a column of identifiers into a copy of the labels.
-  std::vector<double> places;
 
-  /// Writes the places of these rows of a test column to out[0], out[stride], ...
-  void locate(const Column& column, std::span<const Row> rows, double* out,
-              std::size_t stride) const;
+  const Column* training;
+  Array<Extent> levels;
+  /// By training code. A number stands at itself, so a numeric feature lists only its missing
+  /// cells, which stand just above the median. Nominal values stand at 1, 2, ... from the rarest
+  /// to the commonest, and at 0 if the sample lacks them. An order that looked at the classes would
+  /// turn a column of identifiers into a copy of the labels.
+  Array<double> places;
+
+  /// A threshold that parts two levels, midway between them.
+  double between(std::size_t lower, std::size_t higher) const;
+  /// The places of these rows of a test column.
+  void locate(const Column& column, std::span<const Row> rows, double* out) const;
 };
 
-/// The sample as the trees see it.
+/// The sample as the trees see it, once a node.
 struct Levels {
   std::vector<Axis> axes;
-  /// [place in RowsByClass, feature], once a node. Row-major, so that a subtree stays in cache.
+  /// [place in RowsByClass, feature]. Row-major, so that a subtree stays in cache.
   Array<Level> cells;
 };
 
+/// The table must outlive the axes.
 Levels make_levels(const Communicator& comm, const Table& table, const RowsByClass& sample);
 
 }  // namespace leanset::forest

@@ -149,12 +149,10 @@ class Grower {
     runs_.resize(kept_runs);
     runs_.insert(runs_.end(), spare_runs_.begin(), spare_runs_.end());
 
-    const auto& extents = levels_.axes[split.feature].levels;
-    const double low = extents[split.level - gap_below].high;
-    const double high = extents[split.level + 1 + gap_above].low;
-    const double middle = low / 2 + high / 2;
+    const double threshold =
+        levels_.axes[split.feature].between(split.level - gap_below, split.level + 1 + gap_above);
     const auto child = static_cast<std::uint32_t>(nodes_.size());
-    nodes_[node.index] = {middle < high ? middle : low, child, split.feature};
+    nodes_[node.index] = {threshold, child, split.feature};
     nodes_.resize(child + 2);
     pending_.push_back({child, node.first_entry, left, node.first_run, node.depth + 1});
     pending_.push_back(

@@ -4,7 +4,8 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <new>
+
+#include "classify/cells.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "classify/gaussian_nb/costs.cpp"
@@ -55,29 +56,40 @@ HWY_INLINE void add_terms(const Costs& costs, const SparseRows& sparse, std::spa
   }
 }
 
+void start_sums(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
+                Block* sums) {
+  const std::size_t lanes = hn::Lanes(Doubles());
+  for (std::size_t c = 0; c < costs.classes; c += 3 * lanes) {
+    if (costs.classes - c > 2 * lanes) {
+      add_terms<3>(costs, sparse, rows, c, sums);
+    } else if (costs.classes - c > lanes) {
+      add_terms<2>(costs, sparse, rows, c, sums);
+    } else {
+      add_terms<1>(costs, sparse, rows, c, sums);
+    }
+  }
+}
+
 /// From here on a vector holds one class of several rows.
 HWY_INLINE void add_bell(const Costs::Bell& bell, std::size_t classes, std::span<const Row> rows,
                          Block* HWY_RESTRICT sums) {
   const hn::CappedTag<double, block_rows> d;
   alignas(64) Block values;
   std::fill(values.begin() + rows.size(), values.end(), 0);
-  const double* const numbers = bell.column->numbers.data();
-  const bool has_missing = bell.column->codes.visit([&](auto codes) {
-    Code least = std::numeric_limits<Code>::max();
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      const Code code = codes[rows[i]];
-      values[i] = numbers[code];
-      least = std::min(least, code);
-    }
-    return least == missing_code;
-  });
+  read_numbers(*bell.column, rows, values.data());
+  const std::size_t end = rows.size();
+  // One NaN makes the sum NaN. So may an overflow, which only costs time.
+  auto total = hn::Zero(d);
+  for (std::size_t i = 0; i < end; i += hn::Lanes(d))
+    total = hn::Add(total, hn::Load(d, &values[i]));
+  const bool has_missing = !hn::AllTrue(d, hn::Eq(total, total));
 
   for (std::size_t c = 0; c < classes; ++c) {
     const auto mean = hn::Set(d, bell.mean[c]);
     const auto slope = hn::Set(d, bell.slope[c]);
     const auto refund = hn::Set(d, -bell.offset[c]);
     HWY_UNROLL(4)
-    for (std::size_t i = 0; i < block_rows; i += hn::Lanes(d)) {
+    for (std::size_t i = 0; i < end; i += hn::Lanes(d)) {
       const auto value = hn::Load(d, &values[i]);
       const auto distance = hn::Mul(hn::Sub(value, mean), slope);
       auto cost = hn::Mul(distance, distance);
@@ -108,22 +120,29 @@ HWY_INLINE Block cheapest(const Costs& costs, const Block* sums) {
 
 void classify_rows(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
                    ClassId* out) {
-  const std::size_t lanes = hn::Lanes(Doubles());
-  const auto memory = aligned_zeros(costs.base.size() * block_rows);
-  auto* const sums = reinterpret_cast<Block*>(memory.get());
-  for (std::size_t first = 0; first < rows.size(); first += block_rows) {
-    const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
-    for (std::size_t c = 0; c < costs.classes; c += 3 * lanes) {
-      if (costs.classes - c > 2 * lanes) {
-        add_terms<3>(costs, sparse, block, c, sums);
-      } else if (costs.classes - c > lanes) {
-        add_terms<2>(costs, sparse, block, c, sums);
-      } else {
-        add_terms<1>(costs, sparse, block, c, sums);
+  // A bell goes through several blocks in turn, which finds more of its dictionary in the cache.
+  constexpr std::size_t most_blocks = 8;
+  const std::size_t width = costs.base.size();
+  const std::size_t blocks = costs.bells.empty() ? 1 : most_blocks;
+  const auto memory = allocate_aligned<double>(blocks * width * block_rows);
+  std::fill_n(memory.get(), blocks * width * block_rows, 0);
+  for (std::size_t start = 0; start < rows.size(); start += blocks * block_rows) {
+    const auto for_each_block = [&](auto use) HWY_ATTR {
+      auto* sums = reinterpret_cast<Block*>(memory.get());
+      const std::size_t end = std::min(start + blocks * block_rows, rows.size());
+      for (std::size_t first = start; first < end; first += block_rows, sums += width) {
+        use(rows.subspan(first, std::min(block_rows, end - first)), sums);
       }
+    };
+    for_each_block([&](auto block, Block* sums)
+                       HWY_ATTR { start_sums(costs, sparse, block, sums); });
+    for (const auto& bell : costs.bells) {
+      for_each_block([&](auto block, Block* sums)
+                         HWY_ATTR { add_bell(bell, costs.classes, block, sums); });
     }
-    for (const auto& bell : costs.bells) add_bell(bell, costs.classes, block, sums);
-    std::copy_n(cheapest(costs, sums).begin(), block.size(), out + first);
+    for_each_block([&](auto block, Block* sums) HWY_ATTR {
+      out = std::copy_n(cheapest(costs, sums).begin(), block.size(), out);
+    });
   }
 }
 
@@ -135,19 +154,13 @@ namespace leanset::gaussian_nb {
 
 HWY_EXPORT(classify_rows);
 
-AlignedDoubles aligned_zeros(std::size_t count) {
-  auto values = hwy::AllocateAligned<double>(count);
-  if (!values) throw std::bad_alloc();
-  std::fill_n(values.get(), count, 0);
-  return values;
-}
-
 Costs::Costs(const std::vector<Weight>& class_weights, std::size_t slots)
     : classes(class_weights.size()),
       first_class(std::ranges::find_if(class_weights, [](Weight weight) { return weight > 0; }) -
                   class_weights.begin()),
       base((classes + class_lanes - 1) / class_lanes * class_lanes),
-      terms(aligned_zeros(slots * base.size())) {
+      terms(allocate_aligned<double>(slots * base.size())) {
+  std::fill_n(terms.get(), slots * base.size(), 0);
   for (std::size_t c = 0; c < classes; ++c) base[c] = -std::log(class_weights[c]);
 }
 

@@ -1,11 +1,10 @@
 #pragma once
 
-#include <hwy/aligned_allocator.h>
-
 #include <cstddef>
 #include <span>
 #include <vector>
 
+#include "classify/aligned.hpp"
 #include "classify/sparse_rows.hpp"
 #include "leanset/table/table.hpp"
 
@@ -13,9 +12,6 @@ namespace leanset::gaussian_nb {
 
 /// Vectors hold one class in each lane, and the classes are padded to a multiple of this.
 inline constexpr std::size_t class_lanes = 4;
-
-using AlignedDoubles = hwy::AlignedFreeUniquePtr<double[]>;
-AlignedDoubles aligned_zeros(std::size_t count);
 
 /// What each feature of a test row costs each class: minus the log of its likelihood.
 struct Costs {
@@ -36,7 +32,7 @@ struct Costs {
   /// The prior, the bells' offsets, and the costs of the values that the sparse rows leave out.
   std::vector<double> base;
   /// [slot, class]: what a listed value costs beyond its column's commonest.
-  AlignedDoubles terms;
+  Aligned<double> terms;
   /// The features that have no terms.
   std::vector<Bell> bells;
 };

@@ -41,8 +41,6 @@ class GaussianNaiveBayes : public Classifier {
         test_(test),
         training_rows_(make_sparse_rows(comm, training)),
         test_rows_(&test == &training ? training_rows_ : make_sparse_rows(comm, test)),
-        // Moments need no sorting, so these are read from the rows and not counted.
-        uncounted_(std::exchange(training_rows_.unlisted, {})),
         listed_(test.features.size()) {
     for (const auto& listed : test_rows_.listed) listed_[listed.feature] = &listed;
   }
@@ -51,19 +49,21 @@ class GaussianNaiveBayes : public Classifier {
                                std::uint64_t) const override {
     Costs costs(class_weights(training_, sample), test_rows_.slot_count);
     std::vector<std::vector<Moments>> moments(training_.features.size());
-    count_features(training_rows_, training_, sample,
-                   [&](std::size_t feature, const Counts& counts) {
-                     if (training_.features[feature].is_numeric()) {
-                       moments[feature] = class_moments(training_, feature, counts);
-                     } else {
-                       add_nominal(feature, counts, costs);
-                     }
-                   });
-    const auto rows = uncounted_.empty() ? RowsByClass() : group_by_class(training_, sample);
-    const auto read = compute_on_ranks<Moments>(comm, uncounted_.size(), [&](std::size_t i) {
-      return class_moments(training_, uncounted_[i], rows);
+    count_listed_features(training_rows_, training_, sample,
+                          [&](std::size_t feature, const Counts& counts) {
+                            if (training_.features[feature].is_numeric()) {
+                              moments[feature] = class_moments(training_, feature, counts);
+                            } else {
+                              add_nominal(feature, counts, costs);
+                            }
+                          });
+    // Moments need no sorting, so these are read from the rows and not counted.
+    const std::vector<std::size_t>& unlisted = training_rows_.unlisted;
+    const auto rows = unlisted.empty() ? RowsByClass() : group_by_class(training_, sample);
+    const auto read = compute_on_ranks<Moments>(comm, unlisted.size(), [&](std::size_t i) {
+      return class_moments(training_, unlisted[i], rows);
     });
-    for (std::size_t i = 0; i < read.size(); ++i) moments[uncounted_[i]] = read[i];
+    for (std::size_t i = 0; i < read.size(); ++i) moments[unlisted[i]] = read[i];
 
     const double extra_variance =
         std::max(smoothing * largest_variance(moments), std::numeric_limits<double>::min());
@@ -154,7 +154,6 @@ class GaussianNaiveBayes : public Classifier {
   Table test_;
   SparseRows training_rows_;
   SparseRows test_rows_;
-  std::vector<std::size_t> uncounted_;
   /// By feature. Null for one that `test_rows_` does not list.
   std::vector<const SparseRows::Listed*> listed_;
 };

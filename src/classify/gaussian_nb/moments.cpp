@@ -1,6 +1,10 @@
 #include "classify/gaussian_nb/moments.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "classify/cells.hpp"
 
 namespace leanset::gaussian_nb {
 namespace {
@@ -45,17 +49,19 @@ std::vector<Moments> class_moments(const Table& table, std::size_t feature, cons
 
 std::vector<Moments> class_moments(const Table& table, std::size_t feature,
                                    const RowsByClass& sample) {
-  const Column& column = table.features[feature];
+  constexpr std::size_t piece = 1024;
+  std::array<double, piece> values;
   std::vector<Moments> moments(table.classes.size());
   for (std::size_t c = 0; c < sample.labels.size(); ++c) {
-    moments[sample.labels[c]] = column.codes.visit([&](auto codes) {
-      Sums sums;
-      for (std::size_t i = sample.starts[c]; i < sample.starts[c + 1]; ++i) {
-        const Code code = codes[sample.rows[i]];
-        if (code != missing_code) sums.add(column.numbers[code], sample.weights[i]);
+    Sums sums;
+    for (std::size_t first = sample.starts[c]; first < sample.starts[c + 1]; first += piece) {
+      const std::size_t count = std::min(piece, sample.starts[c + 1] - first);
+      read_numbers(table.features[feature], {&sample.rows[first], count}, values.data());
+      for (std::size_t i = 0; i < count; ++i) {
+        if (!std::isnan(values[i])) sums.add(values[i], sample.weights[first + i]);
       }
-      return sums.moments();
-    });
+    }
+    moments[sample.labels[c]] = sums.moments();
   }
   return moments;
 }

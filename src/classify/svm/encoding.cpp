@@ -1,8 +1,11 @@
 #include "classify/svm/encoding.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <limits>
 
+#include "classify/cells.hpp"
 #include "leanset/parallel/node_memory.hpp"
 
 namespace leanset::svm {
@@ -32,30 +35,31 @@ Encoding::Encoding(const Table& training, const Sample& sample) {
 
 Encoding::Scale Encoding::fit_scale(const Column& column, std::size_t feature,
                                     const Sample& sample) {
-  return column.codes.visit([&](auto codes) -> Scale {
-    // Less one, the missing code wraps around to the top.
-    Code before_lowest = std::numeric_limits<Code>::max();
-    Code highest = missing_code;
+  // Less one, the missing code wraps around to the top.
+  Code before_lowest = std::numeric_limits<Code>::max();
+  Code highest = missing_code;
+  column.codes.visit([&](auto codes) {
     for (const Row row : sample.rows) {
       before_lowest = std::min<Code>(before_lowest, codes[row] - 1U);
       highest = std::max<Code>(highest, codes[row]);
     }
-    if (highest == missing_code) return {feature};
-    const double half_low = column.numbers[before_lowest + 1] / 2;
-    Scale scale{feature, half_low, column.numbers[highest] / 2 - half_low};
-    if (scale.half_range == 0) return scale;
-
-    double sum = 0;
-    Weight weight = 0;
-    for (std::size_t i = 0; i < sample.rows.size(); ++i) {
-      const Code code = codes[sample.rows[i]];
-      if (code == missing_code) continue;
-      sum += static_cast<double>(sample.weights[i]) * scale(column.numbers[code]);
-      weight += sample.weights[i];
-    }
-    scale.missing = sum / static_cast<double>(weight);
-    return scale;
   });
+  if (highest == missing_code) return {feature};
+  const double half_low = column.numbers[before_lowest + 1] / 2;
+  Scale scale{feature, half_low, column.numbers[highest] / 2 - half_low};
+  if (scale.half_range == 0) return scale;
+
+  std::vector<double> values(sample.rows.size());
+  read_numbers(column, sample.rows, values.data());
+  double sum = 0;
+  Weight weight = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (std::isnan(values[i])) continue;
+    sum += static_cast<double>(sample.weights[i]) * scale(values[i]);
+    weight += sample.weights[i];
+  }
+  scale.missing = sum / static_cast<double>(weight);
+  return scale;
 }
 
 Points Encoding::encode(const Communicator& comm, const Table& table,
@@ -64,7 +68,8 @@ Points Encoding::encode(const Communicator& comm, const Table& table,
   const auto own = rows.subspan(part.first, part.count);
   Points points{rows.size(), scales_.size(), one_hots_.size(), dense_width_, dimensions_};
   points.dense = fill_on_node<float>(comm, rows.size() * dense_width_, [&](auto out) {
-    encode_dense(table, own, out.data() + part.first * dense_width_);
+    fill_by_columns(out.data(), rows.size(), dense_width_, part_on_node(comm, dense_width_),
+                    [&](std::size_t j, float* column) { encode_dense(table, rows, j, column); });
   });
   points.slots = fill_on_node<std::uint32_t>(comm, rows.size() * one_hots_.size(), [&](auto out) {
     encode_slots(table, own, out.data() + part.first * one_hots_.size());
@@ -72,29 +77,25 @@ Points Encoding::encode(const Communicator& comm, const Table& table,
   return points;
 }
 
-void Encoding::encode_dense(const Table& table, std::span<const Row> rows, float* out) const {
-  // In blocks, so that the points being written stay in cache.
-  constexpr std::size_t block_rows = 256;
+void Encoding::encode_dense(const Table& table, std::span<const Row> rows, std::size_t dimension,
+                            float* out) const {
+  if (dimension >= scales_.size() || scales_[dimension].half_range == 0) {
+    std::fill_n(out, rows.size(), dimension == scales_.size() ? 1 : 0);
+    return;
+  }
   // Test values may lie anywhere, but must fit a float.
   constexpr double farthest = 1e30;
-  const std::size_t width = dense_width_;
-  for (std::size_t first = 0; first < rows.size(); first += block_rows) {
-    const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
-    float* const points = out + first * width;
-    for (std::size_t j = 0; j < scales_.size(); ++j) {
-      const Scale scale = scales_[j];
-      if (scale.half_range == 0) continue;
-      const Column& column = table.features[scale.feature];
-      const double* const numbers = column.numbers.data();
-      column.codes.visit([&](auto codes) {
-        for (std::size_t i = 0; i < block.size(); ++i) {
-          const Code code = codes[block[i]];
-          const double value = code == missing_code ? scale.missing : scale(numbers[code]);
-          points[i * width + j] = static_cast<float>(std::clamp(value, -farthest, farthest));
-        }
-      });
+  constexpr std::size_t piece = 1024;
+  const Scale scale = scales_[dimension];
+  std::array<double, piece> values;
+  for (std::size_t first = 0; first < rows.size(); first += piece) {
+    const std::size_t count = std::min(piece, rows.size() - first);
+    read_numbers(table.features[scale.feature], rows.subspan(first, count), values.data());
+    for (std::size_t i = 0; i < count; ++i) values[i] = scale(values[i]);
+    for (std::size_t i = 0; i < count; ++i) {
+      const double value = std::isnan(values[i]) ? scale.missing : values[i];
+      out[first + i] = static_cast<float>(std::clamp(value, -farthest, farthest));
     }
-    for (std::size_t i = 0; i < block.size(); ++i) points[i * width + scales_.size()] = 1;
   }
 }
 

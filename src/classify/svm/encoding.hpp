@@ -57,7 +57,8 @@ class Encoding {
   };
 
   static Scale fit_scale(const Column& column, std::size_t feature, const Sample& sample);
-  void encode_dense(const Table& table, std::span<const Row> rows, float* out) const;
+  void encode_dense(const Table& table, std::span<const Row> rows, std::size_t dimension,
+                    float* out) const;
   void encode_slots(const Table& table, std::span<const Row> rows, std::uint32_t* out) const;
 
   std::vector<Scale> scales_;
