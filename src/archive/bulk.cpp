@@ -56,11 +56,4 @@ Bulk bulk_of_ranks(const Communicator& comm, const std::vector<std::size_t>& loc
   return bulk;
 }
 
-Grid<std::int64_t> collect(const Bulk& bulk) {
-  Grid<std::int64_t> grid(bulk.shape);
-  auto next = grid.values.begin();
-  bulk.pour([&](std::span<const std::int64_t> rows) { next = std::ranges::copy(rows, next).out; });
-  return grid;
-}
-
 }  // namespace leanset

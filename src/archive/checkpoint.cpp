@@ -18,18 +18,18 @@ Checkpoint::Checkpoint(const std::string& archive_path, std::string_view key)
     : path_(fmt::format("{}.{}.checkpoint", archive_path,
                         run_key(fmt::format("{} {}", version(), key)))) {}
 
-std::optional<Group> Checkpoint::load(Monitor& monitor) const {
-  if (access(path_.c_str(), F_OK) != 0) return std::nullopt;
+Results Checkpoint::load(Monitor& monitor) const {
+  if (access(path_.c_str(), F_OK) != 0) return {};
   try {
-    return load_archive(path_);
+    return from_tree(load_archive(path_));
   } catch (const Error& error) {
     monitor.note(fmt::format("starting afresh, as the checkpoint is no use: {}", error.what()));
-    return std::nullopt;
+    return {};
   }
 }
 
-void Checkpoint::save(const Group& results) const {
-  save_archive(Communicator(), results, path_, true);
+void Checkpoint::save(const Results& results) const {
+  save_archive(Communicator(), to_tree(results), path_, true);
 }
 
 void Checkpoint::remove() const {

@@ -1,43 +1,33 @@
-#include "leanset/archive/comparison.hpp"
-
 #include <array>
+#include <map>
 #include <string_view>
 
-#include "leanset/classify/metrics.hpp"
+#include "archive/metrics.hpp"
+#include "archive/parts.hpp"
 
 namespace leanset {
 namespace {
 
 constexpr std::array<std::string_view, 5> method_words{"none", "hdr", "rival", "auto", "random"};
 
-void lay_out_metrics(const ArchiveLayout& group, const Comparison& comparison) {
-  const auto metric = [&](std::string_view name, auto of_confusion) {
-    group.derived(name, {"configurations", "classifiers"}, [&] {
-      Grid<double> values(comparison.training_seconds.shape);
-      for (std::size_t i = 0; i < values.shape[0]; ++i) {
-        for (std::size_t j = 0; j < values.shape[1]; ++j) {
-          values(i, j) = of_confusion(comparison.confusion.slice(i, j));
-        }
+void store_headlines(const ArchiveLayout& group, const ArchiveLayout::Axes& axes,
+                     const Comparison& comparison) {
+  const std::vector<std::size_t>& shape = comparison.training_seconds.shape;
+  std::map<std::string, Grid<double>> by_name;
+  for (std::size_t configuration = 0; configuration < shape[0]; ++configuration) {
+    for (std::size_t classifier = 0; classifier < shape[1]; ++classifier) {
+      const auto confusion = comparison.confusion.slice(configuration, classifier);
+      for (const auto& [name, value] : headlines(confusion, comparison.has_normal_class)) {
+        by_name.try_emplace(name, shape).first->second(configuration, classifier) = value;
       }
-      return values;
-    });
-  };
-  const auto detection = [&](std::string_view name, double Detection::* rate) {
-    metric(name, [&](auto confusion) {
-      return score_detection(confusion, comparison.has_normal_class).*rate;
-    });
-  };
-  metric("accuracy", [](auto confusion) { return score(confusion).accuracy(); });
-  metric("macro_f", [](auto confusion) { return score(confusion).macro_f(); });
-  detection("detection_accuracy", &Detection::accuracy);
-  detection("detection_recall", &Detection::recall);
-  detection("false_positive_rate", &Detection::false_positive_rate);
+    }
+  }
+  for (auto& [name, values] : by_name) group.array(name, axes, values);
 }
 
 }  // namespace
 
-void lay_out(const ArchiveLayout& root, Comparison& comparison) {
-  const ArchiveLayout group = root.group("comparison");
+void lay_out(const ArchiveLayout& group, Comparison& comparison) {
   group.attribute("has_normal_class", comparison.has_normal_class);
   group.axis("classes", comparison.classes);
   group.axis("classifiers", comparison.classifiers);
@@ -53,11 +43,12 @@ void lay_out(const ArchiveLayout& root, Comparison& comparison) {
   group.derived_axis("predicted", [&] { return comparison.classes; });
   group.array("confusion", {"configurations", "classifiers", "classes", "predicted"},
               comparison.confusion);
-  group.require(comparison.confusion.shape[2] == comparison.confusion.shape[3], "confusion");
-  group.array("training_seconds", {"configurations", "classifiers"}, comparison.training_seconds);
-  group.array("classification_seconds", {"configurations", "classifiers"},
-              comparison.classification_seconds);
-  lay_out_metrics(group, comparison);
+  const std::vector<std::size_t>& shape = comparison.confusion.shape;
+  group.require(!comparison.confusion.values.empty() && shape[2] == shape[3], "confusion");
+  const ArchiveLayout::Axes axes = {"configurations", "classifiers"};
+  group.array("training_seconds", axes, comparison.training_seconds);
+  group.array("classification_seconds", axes, comparison.classification_seconds);
+  if (group.storing()) store_headlines(group, axes, comparison);
   group.array("one_r", {"feature"}, comparison.one_r);
 
   if (group.has("volumes", !comparison.volumes.empty())) {

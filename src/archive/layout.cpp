@@ -1,4 +1,4 @@
-#include "leanset/archive/layout.hpp"
+#include "archive/layout.hpp"
 
 #include <fmt/format.h>
 
@@ -40,10 +40,14 @@ ArchiveLayout ArchiveLayout::group(std::string_view name) const {
   return inner;
 }
 
+bool ArchiveLayout::exists(bool stored) const {
+  return storing() ? stored : find_here() != nullptr;
+}
+
 bool ArchiveLayout::has(std::string_view name, bool stored) const {
   if (storing()) return stored;
   const Group& group = here();
-  return group.find_attribute(name) || group.find_dataset(name) || group.find_group(name);
+  return group.find_attribute(name) || group.find_dataset(name);
 }
 
 void ArchiveLayout::array(std::string_view name, const Axes& axes, Bulk& bulk) const {
@@ -58,14 +62,18 @@ void ArchiveLayout::require(bool holds, std::string_view name) const {
 }
 
 // Adding a group moves its siblings, so a layout holds a path, not a pointer.
-const Group& ArchiveLayout::here() const {
-  static const Group absent;
+const Group* ArchiveLayout::find_here() const {
   const Group* group = root_;
   for (const std::string& name : path_) {
-    group = group->find_group(name);
-    if (group == nullptr) return absent;
+    if (group != nullptr) group = group->find_group(name);
   }
-  return *group;
+  return group;
+}
+
+const Group& ArchiveLayout::here() const {
+  static const Group absent;
+  const Group* group = find_here();
+  return group != nullptr ? *group : absent;
 }
 
 Group& ArchiveLayout::made_here() const {
@@ -77,12 +85,11 @@ Group& ArchiveLayout::made_here() const {
 std::string ArchiveLayout::path_of(std::string_view name) const {
   std::string path;
   for (const std::string& step : path_) path += "/" + step;
-  return fmt::format("{}/{}", path, name);
+  return name.empty() ? path : fmt::format("{}/{}", path, name);
 }
 
 void ArchiveLayout::refuse_missing(std::string_view name) const {
-  throw Error(fmt::format("{} has no {}", root_->name.empty() ? "the archive" : root_->name,
-                          path_of(name)));
+  throw Error(fmt::format("{} has no {}", root_->name, path_of(name)));
 }
 
 void ArchiveLayout::put(std::string_view name, Attribute::Value value) const {
@@ -117,7 +124,7 @@ const Dataset::Values& ArchiveLayout::get(std::string_view name, const Axes& axe
   return dataset->values;
 }
 
-std::size_t ArchiveLayout::place_of(std::string_view text, std::span<const std::string_view> words,
+std::size_t ArchiveLayout::place_of(std::string_view text, Words words,
                                     std::string_view name) const {
   const auto found = std::ranges::find(words, text);
   require(found != words.end(), name);

@@ -1,9 +1,8 @@
-#include "leanset/archive/ranking.hpp"
+#include "archive/parts.hpp"
 
 namespace leanset {
 
-void lay_out(const ArchiveLayout& root, Ranking& ranking) {
-  const ArchiveLayout group = root.group("ranking");
+void lay_out(const ArchiveLayout& group, Ranking& ranking) {
   group.attribute("distinct_rows", ranking.distinct_rows);
   group.attribute("relieff_queries", ranking.relieff_queries);
   group.axis("features", ranking.features);

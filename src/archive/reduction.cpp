@@ -6,14 +6,13 @@
 #include <limits>
 #include <numeric>
 
+#include "archive/parts.hpp"
 #include "leanset/archive/bulk.hpp"
-#include "leanset/archive/evaluation.hpp"
 
 namespace leanset {
 namespace {
 
-constexpr std::string_view group_name = "reduction";
-constexpr std::string_view nominal = "nominal";
+constexpr std::string_view nominal = feature_kind_names[static_cast<int>(FeatureKind::nominal)];
 
 /// The kept features as arrays. The nominal ones' values lie end to end.
 struct FeatureArrays {
@@ -96,8 +95,7 @@ std::int64_t ReductionRecord::rows_after() const {
                                std::mem_fn(&ClassRows::after));
 }
 
-void lay_out(const ArchiveLayout& root, ReductionRecord& record) {
-  const ArchiveLayout group = root.group(group_name);
+void lay_out(const ArchiveLayout& group, ReductionRecord& record) {
   HdrOptions& options = record.options;
   group.attribute("k", options.bins);
   group.attribute("originals", options.originals);
@@ -116,9 +114,15 @@ void lay_out(const ArchiveLayout& root, ReductionRecord& record) {
   by_class("rows_after", &ClassRows::after);
   by_class("conflicting_before", &ClassRows::conflicting_before);
   by_class("conflicting_after", &ClassRows::conflicting_after);
+
+  if (!group.has("codes", record.rows.has_value())) return;
+  ReducedRows& rows = record.rows ? *record.rows : record.rows.emplace();
+  group.array("codes", {"row", "features"}, rows.codes);
+  group.array("labels", {"row"}, rows.labels);
+  group.array("weights", {"row"}, rows.weights);
 }
 
-void store_reduced_rows(const Communicator& comm, Group& root, const Reduction& reduction) {
+ReducedRows reduced_rows(const Communicator& comm, const Reduction& reduction) {
   const Table& exported = reduction.rows.table;
   const Table rows = reduction.options.originals ? relabel(exported, reduction.features) : exported;
   const auto code = [rows](std::size_t row, std::size_t feature) {
@@ -129,23 +133,11 @@ void store_reduced_rows(const Communicator& comm, Group& root, const Reduction& 
                ? static_cast<std::int64_t>(column.numbers[entry])
                : entry - 1;
   };
-  Bulk codes = bulk_of_ranks(comm, {rows.rows(), rows.features.size()}, code);
-  Bulk labels =
-      bulk_of_ranks(comm, {rows.rows()}, [rows](auto row, auto) { return rows.labels[row]; });
-  Bulk weights =
-      bulk_of_ranks(comm, {rows.rows()}, [rows](auto row, auto) { return rows.weight(row); });
-  const ArchiveLayout group = ArchiveLayout::to(root).group(group_name);
-  group.array("codes", {"row", "features"}, codes);
-  group.array("labels", {"row"}, labels);
-  group.array("weights", {"row"}, weights);
-}
-
-void lay_out(const ArchiveLayout& root, Assessment& assessment) {
-  lay_out_evaluations(root.group("evaluation"), assessment.reduced);
-  lay_out_evaluations(root.group("baseline"), assessment.baseline);
-  lay_out_evaluations(root.group("random_sample"), assessment.random_sample);
-  root.require(assessment.baseline.size() == assessment.reduced.size(), "baseline");
-  root.require(assessment.random_sample.size() == assessment.reduced.size(), "random_sample");
+  const auto label = [rows](std::size_t row, std::size_t) { return rows.labels[row]; };
+  const auto weight = [rows](std::size_t row, std::size_t) { return rows.weight(row); };
+  return {.codes = bulk_of_ranks(comm, {rows.rows(), rows.features.size()}, code),
+          .labels = bulk_of_ranks(comm, {rows.rows()}, label),
+          .weights = bulk_of_ranks(comm, {rows.rows()}, weight)};
 }
 
 }  // namespace leanset

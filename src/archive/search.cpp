@@ -1,6 +1,6 @@
-#include "leanset/archive/search.hpp"
-
 #include <algorithm>
+
+#include "archive/parts.hpp"
 
 namespace leanset {
 namespace {
@@ -40,8 +40,7 @@ Candidate candidate_of(const Line& line) {
 
 }  // namespace
 
-void lay_out(const ArchiveLayout& root, Search& search) {
-  const ArchiveLayout group = root.group("search");
+void lay_out(const ArchiveLayout& group, Search& search) {
   group.attribute("classifier", search.classifier);
   group.attribute("max_loss", search.max_loss);
   group.attribute("max_rows", search.max_rows);

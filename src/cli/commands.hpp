@@ -1,12 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "cli/command.hpp"
 
 namespace leanset::cli {
 
-// Each is defined in its own file, and listed in commands.cpp.
+std::vector<std::unique_ptr<Command>> all_commands();
+
+// Each is defined in its own file under commands/, and listed in commands.cpp.
 std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> curve_command();
 std::unique_ptr<Command> forecast_command();

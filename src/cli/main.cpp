@@ -4,11 +4,11 @@
 #include <exception>
 #include <functional>
 
-#include "cli/arguments.hpp"
+#include "cli/commands.hpp"
 #include "cli/console.hpp"
-#include "cli/job_file.hpp"
+#include "cli/options/arguments.hpp"
+#include "cli/options/job_file.hpp"
 #include "cli/outputs.hpp"
-#include "cli/shared_options.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/names.hpp"
 #include "leanset/base/version.hpp"
@@ -18,7 +18,7 @@
 namespace leanset::cli {
 namespace {
 
-Command::About about_run() {
+About about_run() {
   return {"run", "run a job file; options after it override the file's",
           "leanset run jobs/nsl-kdd-curve.toml --repeats 20 -o nsl.h5"};
 }
@@ -27,7 +27,7 @@ std::string program_help() {
   std::string help =
       "How much labelled traffic an intrusion detector needs, and how little will do\n\n"
       "Usage: [mpirun -n RANKS] leanset COMMAND [OPTIONS]\n\nCommands:\n";
-  const auto list = [&](const Command::About& about) {
+  const auto list = [&](const About& about) {
     help += fmt::format("  {:<10}{}\n", about.name, about.summary);
   };
   for (const auto& command : all_commands()) list(command->about());
@@ -39,8 +39,10 @@ std::string program_help() {
 
 std::string run_help() {
   std::string path;
-  return command_help(about_run(),
-                      {{"job", "JOB.toml", "a command and its options, under their names", &path}});
+  Options options;
+  options.add("job JOB.toml", &path, "a command and its options, under their names",
+              {.required = true});
+  return command_help(about_run(), options);
 }
 
 std::unique_ptr<Command> find_command(const std::string& name) {
@@ -82,21 +84,20 @@ class Invocation {
       if (name == about_run().name) throw UsageError(path + " cannot run another job file");
     }
     command_ = find_command(name);
-    const Command::About about = command_->about();
-    command_->declare(options_);
-    declare_common(options_, about, common_);
+    const About about = command_->about();
+    options_ = command_->all_options(common_);
     const std::optional<Settings> given = parse_arguments(about, options_, arguments);
     if (!given) return command_help(about, options_);
     assign(options_, job ? job->settings(options_, *given) : *given);
     return std::nullopt;
   }
 
-  int run(const Communicator& world) {
-    const Command::About about = command_->about();
-    const std::string job = job_text(about.name, options_);
+  ExitStatus run(const Communicator& world) {
+    const bool root_only = command_->traits().root_only;
+    const std::string job = job_text(command_->about().name, options_);
     require_agreement(world, job, "the job");
-    if (about.root_only && !world.is_root()) return exit_done;
-    const Communicator comm = about.root_only ? Communicator() : world;
+    if (root_only && !world.is_root()) return exit_done;
+    const Communicator comm = root_only ? Communicator() : world;
     if (comm.is_root()) check_outputs(options_, common_);
     comm.barrier();
 

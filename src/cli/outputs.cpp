@@ -5,9 +5,9 @@
 #include <filesystem>
 
 #include "cli/console.hpp"
-#include "cli/settings.hpp"
+#include "cli/options/settings.hpp"
 #include "leanset/archive/file.hpp"
-#include "leanset/archive/run.hpp"
+#include "leanset/archive/results.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/output_file.hpp"
 #include "leanset/base/version.hpp"
@@ -27,17 +27,17 @@ std::filesystem::path resolved(const std::filesystem::path& path) {
 void refuse_clash(const Option& output, const std::string& path, const Options& options,
                   const CommonOptions& common) {
   for (const Option& other : options) {
-    if (&other == &output || !(other.is_path || other.is_output)) continue;
+    if (&other == &output || !other.is_path()) continue;
     for (const std::string& other_path : texts_of(other)) {
-      if (!other.is_output && resolved(other_path) == resolved(path).parent_path()) {
+      if (!other.is_output() && resolved(other_path) == resolved(path).parent_path()) {
         throw UsageError(fmt::format("{} {} is in the folder {}, whose files are read as data",
-                                     label_of(output), path, other_path));
+                                     output.label(), path, other_path));
       }
       if (resolved(path) != resolved(other_path)) continue;
       // A new archive may take the place of the one that it is made from.
-      if (!other.is_output && path == common.archive && is_hdf5(path)) continue;
+      if (!other.is_output() && path == common.archive && is_hdf5(path)) continue;
       throw UsageError(
-          fmt::format("{} and {} name the same file, {}", label_of(output), label_of(other), path));
+          fmt::format("{} and {} name the same file, {}", output.label(), other.label(), path));
     }
   }
 }
@@ -49,10 +49,10 @@ void check_outputs(const Options& options, const CommonOptions& common) {
     throw UsageError("--json and the output '-' cannot share standard output");
   }
   for (const Option& option : options) {
-    if (!option.is_output) continue;
+    if (!option.is_output()) continue;
     for (const std::string& path : texts_of(option)) {
-      if (path == standard_output && !option.in_job) {
-        throw UsageError(label_of(option) + " needs a file, not '-'; --json prints the results");
+      if (path == standard_output && option.rules.file == File::written) {
+        throw UsageError(option.label() + " needs a file, not '-'; --json prints the results");
       }
       if (path == standard_output) continue;
       refuse_clash(option, path, options, common);
@@ -63,7 +63,7 @@ void check_outputs(const Options& options, const CommonOptions& common) {
 
 bool takes_standard_output(const Options& options) {
   for (const Option& option : options) {
-    if (option.is_output && texts_of(option) == std::vector{std::string(standard_output)}) {
+    if (option.is_output() && texts_of(option) == std::vector{std::string(standard_output)}) {
       return true;
     }
   }
@@ -76,15 +76,23 @@ void write_file(const ReportFile& file, bool overwrite) {
   output.commit();
 }
 
-void publish(Context& context, Group results) {
-  const auto& [comm, monitor, job, common, summary_stream] = context;
-  store(results, Provenance{std::string(version()), common.seed, comm.size(), job});
-  store(results, monitor.timing(comm));
-  if (!common.archive.empty()) save_archive(comm, results, common.archive, common.overwrite);
-  if (!comm.is_root()) return;
-  monitor.progress("", 1);
-  print(summary_stream, common.json ? to_json(results) : to_text(summarise(results)));
-  if (!common.html.empty()) write_file({common.html, html_page({results})}, common.overwrite);
+void sign(const Context& context, Results& results) {
+  results.provenance = {.program_version = std::string(version()),
+                        .seed = context.common.seed,
+                        .ranks = context.comm.size(),
+                        .job = context.job};
+}
+
+void publish(const Context& context, Results results) {
+  const CommonOptions& common = context.common;
+  sign(context, results);
+  results.timing = context.monitor.timing(context.comm);
+  const Group tree = common.json || !common.archive.empty() ? to_tree(results) : Group();
+  if (!common.archive.empty()) save_archive(context.comm, tree, common.archive, common.overwrite);
+  if (!context.comm.is_root()) return;
+  context.monitor.progress("", 1);
+  print(context.summary_stream, common.json ? to_json(tree) : to_text(summarise(results)));
+  if (!common.html.empty()) write_file({common.html, html_page({&results, 1})}, common.overwrite);
 }
 
 }  // namespace leanset::cli

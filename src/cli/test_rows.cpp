@@ -5,8 +5,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "cli/shared_options.hpp"
-#include "leanset/archive/run.hpp"
+#include "cli/data_options.hpp"
 #include "leanset/base/amount.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/table/split.hpp"
@@ -30,7 +29,7 @@ std::optional<HoldoutOptions> holdout_options(const TestRowOptions& rows, std::u
 }
 
 /// Rows that must stay together can keep a split far from the share that was asked for.
-void note_share(Context& context, const Split& split, double wanted) {
+void note_share(const Context& context, const Split& split, double wanted) {
   const auto weigh = [&](const Shard& side) {
     const std::vector<Weight> weights = class_weights(side.table);
     return context.comm.sum(std::reduce(weights.begin(), weights.end()));
@@ -48,38 +47,36 @@ void note_share(Context& context, const Split& split, double wanted) {
 
 void declare_test_rows(Options& options, TestRowOptions& rows) {
   declare_data(options, rows.data, rows.reading);
-  declare_test_data(options, rows.test);
-  options.push_back({.names = "--holdout",
-                     .value_name = "SHARE",
-                     .help = "test on this share of each class, such as 30%, and train on the rest",
-                     .target = &rows.holdout});
-  declare_split_columns(options, rows.reading);
+  options.add("--test DATA", &rows.test, "files of rows to test on, up to the next option",
+              {.file = File::read});
+  options.add("--holdout SHARE", &rows.holdout,
+              "test on this share of each class, such as 30%, and train on the rest");
+  options.add("--order-by COL", &rows.reading.order_by,
+              "test on rows that come later by this column");
+  options.add("--group-by COL", &rows.reading.group_by,
+              "test on rows with unseen values of this column");
 }
 
 void require_test_rows(const TestRowOptions& rows) {
   if (!rows.has_test()) throw UsageError("give rows to test on: --test FILE or --holdout 30%");
 }
 
-TrainingAndTest read_training_and_test(Context& context, const TestRowOptions& rows) {
+TrainingAndTest read_training_and_test(const Context& context, const TestRowOptions& rows,
+                                       Results& results) {
   const Communicator& comm = context.comm;
   const auto holdout = holdout_options(rows, context.common.seed);
   const Data data = read_data(comm, rows.data, rows.reading, context.monitor);
+  results.data = data.summary;
   if (holdout) {
     Split split =
         context.monitor.time(comm, "split", [&] { return hold_out(comm, data.shard, *holdout); });
     note_share(context, split, holdout->share);
-    return {data.summary, std::nullopt, std::move(split.training), std::move(split.test)};
+    return {std::move(split.training), std::move(split.test)};
   }
-  if (rows.test.empty()) return {.data = data.summary, .training = data.shard};
+  if (rows.test.empty()) return {.training = data.shard};
   Data test = read_test_data(comm, rows.test, data, rows.reading, context.monitor);
-  return {data.summary, std::move(test.summary), data.shard, std::move(test.shard)};
-}
-
-void store_data(Group& results, const TrainingAndTest& rows) {
-  store(results, rows.data);
-  if (auto test_data = rows.test_data) {
-    lay_out_data(ArchiveLayout::to(results).group("test_data"), *test_data);
-  }
+  results.test_data = std::move(test.summary);
+  return {data.shard, std::move(test.shard)};
 }
 
 }  // namespace leanset::cli

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "cli/command.hpp"
+#include "leanset/archive/results.hpp"
 #include "leanset/io/read.hpp"
 
 namespace leanset::cli {
@@ -22,22 +23,17 @@ struct TestRowOptions {
 /// All of `declare_data`'s options, then --test, --holdout, --order-by and --group-by.
 void declare_test_rows(Options& options, TestRowOptions& rows);
 
+/// Throws a UsageError unless there will be test rows.
+void require_test_rows(const TestRowOptions& rows);
+
 struct TrainingAndTest {
-  /// Of all of DATA, the rows held out included.
-  DataSummary data;
-  /// Of the --test files.
-  std::optional<DataSummary> test_data;
   Shard training;
   /// It conforms to `training`. There is none without --test or --holdout.
   std::optional<Shard> test;
 };
 
-/// Throws a UsageError unless there will be test rows.
-void require_test_rows(const TestRowOptions& rows);
-
-TrainingAndTest read_training_and_test(Context& context, const TestRowOptions& rows);
-
-/// Stores /data, and /test_data if there is any.
-void store_data(Group& results, const TrainingAndTest& rows);
+/// Enters what it read in `results`: all of DATA, the rows held out included, and the --test files.
+TrainingAndTest read_training_and_test(const Context& context, const TestRowOptions& rows,
+                                       Results& results);
 
 }  // namespace leanset::cli

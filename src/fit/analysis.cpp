@@ -36,27 +36,21 @@ std::vector<std::int64_t> plan_cutoffs(const Points& points,
   const auto untestable = [&](std::int64_t cutoff) {
     return cutoff < points.sizes.front() || cutoff >= points.sizes.back();
   };
-  if (!given.empty()) {
-    auto cutoffs = parse_amounts(given, points.total, "--cutoffs");
-    const auto wrong = std::ranges::find_if(cutoffs, untestable);
-    if (wrong == cutoffs.end()) return cutoffs;
-    throw UsageError(fmt::format(
-        "--cutoffs: {} rows needs a size at or below it and one above, but the sizes are {} to {}",
-        *wrong, points.sizes.front(), points.sizes.back()));
-  }
-  std::vector<std::int64_t> cutoffs;
-  for (const std::int64_t percent : {10, 20, 50}) {
-    const std::int64_t cutoff = (points.total * percent + 50) / 100;
-    if (!untestable(cutoff) && std::ranges::count(cutoffs, cutoff) == 0) cutoffs.push_back(cutoff);
-  }
-  return cutoffs;
+  std::vector<std::int64_t> cutoffs =
+      parse_amounts(given.empty() ? FitOptions::default_cutoffs : given, points.total, "--cutoffs");
+  if (given.empty()) std::erase_if(cutoffs, untestable);
+  const auto wrong = std::ranges::find_if(cutoffs, untestable);
+  if (wrong == cutoffs.end()) return cutoffs;
+  throw UsageError(fmt::format(
+      "--cutoffs: {} rows needs a size at or below it and one above, but the sizes are {} to {}",
+      *wrong, points.sizes.front(), points.sizes.back()));
 }
 
 Plan make_plan(const Points& points, const FitOptions& options) {
-  const std::vector<std::string> default_at = {"2x", "10x"};
+  const std::vector<std::string>& at = options.at.empty() ? FitOptions::default_at : options.at;
   Plan plan{.fit_to = plan_fit_to(points, options.fit_to),
             .cutoffs = plan_cutoffs(points, options.cutoffs),
-            .at = parse_amounts(options.at.empty() ? default_at : options.at, points.total, "--at"),
+            .at = parse_amounts(at, points.total, "--at"),
             .targets = parse_targets(options.targets, points)};
   if (plan.at.front() < 1) throw UsageError("--at: a size must be at least 1 row");
   return plan;
@@ -65,7 +59,7 @@ Plan make_plan(const Points& points, const FitOptions& options) {
 Fits fit_all(const Points& points, std::int64_t fit_to) {
   Fits all{.fit_to = fit_to, .series = points.series};
   for (const CurveModel& model : all_models()) {
-    all.models.push_back({.model = model.name});
+    all.models.push_back({model.name, model.formula, model.parameter_names()});
     for (std::size_t series = 0; series < points.series.size(); ++series) {
       all.models.back().fits.push_back(fit_model(model, points_up_to(points, series, fit_to)));
     }
@@ -124,7 +118,8 @@ void check_fit_options(const Points& points, const FitOptions& options) {
 
 Analysis analyse(const Points& points, const FitOptions& options) {
   const Plan plan = make_plan(points, options);
-  return {fit_all(points, plan.fit_to), backtest(points, plan.cutoffs), forecast(points, plan)};
+  return {points, fit_all(points, plan.fit_to), backtest(points, plan.cutoffs),
+          forecast(points, plan)};
 }
 
 }  // namespace leanset

@@ -17,21 +17,20 @@ namespace leanset {
 namespace {
 
 struct MetricSource {
-  const char* name;
   const char* title;
   Grid<Weight> Curve::* confusion;
   Grid<double> TrialScores::* scores;
 };
 
-constexpr std::array<MetricSource, 4> metric_sources{{
-    {"f", "F-measure", &Curve::confusion, &TrialScores::f_measure},
-    {"precision", "precision", &Curve::confusion, &TrialScores::precision},
-    {"recall", "recall", &Curve::confusion, &TrialScores::recall},
-    {"novel-f", "F-measure of novel rows", &Curve::novel_confusion, &TrialScores::f_measure},
+constexpr std::array<MetricSource, measure_names.size()> metric_sources{{
+    {"F-measure", &Curve::confusion, &TrialScores::f_measure},
+    {"precision", &Curve::confusion, &TrialScores::precision},
+    {"recall", &Curve::confusion, &TrialScores::recall},
+    {"F-measure of novel rows", &Curve::novel_confusion, &TrialScores::f_measure},
 }};
 
 const MetricSource& source_of(const Metric& metric) {
-  return metric_sources.at(require_name(metric_names(), metric.name, "--metric", "metric"));
+  return metric_sources[static_cast<std::size_t>(metric.measure)];
 }
 
 /// A share for each class, NaN if it is not named. Empty if none is.
@@ -117,13 +116,6 @@ std::vector<std::string> find_confusions(const Curve& curve, const MetricSource&
 }
 
 }  // namespace
-
-std::vector<std::string> metric_names() {
-  std::vector<std::string> names;
-  names.reserve(metric_sources.size());
-  for (const MetricSource& source : metric_sources) names.emplace_back(source.name);
-  return names;
-}
 
 std::string metric_title(const Metric& metric) {
   return source_of(metric).title;

@@ -13,6 +13,7 @@
 #include <optional>
 
 #include "leanset/base/error.hpp"
+#include "leanset/base/printable.hpp"
 #include "leanset/parallel/monitor.hpp"
 #include "parallel/state.hpp"
 
@@ -83,10 +84,8 @@ Failure current_failure() {
 }
 
 /// Messages quote users' text, which must not reach a terminal as control codes.
-void print_error(std::string message) {
-  const auto is_control = [](unsigned char c) { return (c < ' ' && c != '\n') || c == 0x7f; };
-  std::ranges::replace_if(message, is_control, '?');
-  std::fputs(fmt::format("leanset: error: {}\n", message).c_str(), stderr);
+void print_error(const std::string& message) {
+  std::fputs(fmt::format("leanset: error: {}\n", printable_lines(message)).c_str(), stderr);
 }
 
 std::string with_host(const std::string& message, int rank) {

@@ -1,9 +1,10 @@
-#include "leanset/archive/comparison.hpp"
+#include "leanset/reduce/comparison.hpp"
 
 #include <fmt/format.h>
 
 #include "leanset/classify/metrics.hpp"
 #include "leanset/report/text.hpp"
+#include "report/evaluation.hpp"
 #include "report/sections.hpp"
 
 namespace leanset {
@@ -71,10 +72,10 @@ std::string verdict(const Comparison& comparison, std::size_t classifier) {
 
 }  // namespace
 
-void summarise_comparison(const Group& archive, Summary& summary) {
-  const auto comparison = load<Comparison>(archive);
+void summarise_comparison(const Comparison& comparison, Summary& summary) {
   summary.heading("Comparison");
   summary.table(sizes_table(comparison));
+  name_untested_classes(comparison.classes, comparison.confusion.slice(0, 0), summary);
   for (std::size_t classifier = 0; classifier < comparison.classifiers.size(); ++classifier) {
     summary.table(quality_table(comparison, classifier));
     if (comparison.configurations.size() > 1) summary.answer(verdict(comparison, classifier));

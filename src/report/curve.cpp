@@ -1,9 +1,7 @@
-#include "leanset/archive/curve.hpp"
-
 #include <fmt/format.h>
 
 #include "leanset/archive/protocol.hpp"
-#include "leanset/archive/run.hpp"
+#include "leanset/io/read.hpp"
 #include "leanset/report/text.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
@@ -19,7 +17,7 @@ void add_column_at_largest(const Points& points, TextTable& table) {
 }
 
 void summarise_novel(const Curve& curve, const TextTable& all, Summary& summary) {
-  const TextTable novel = score_table(curve_points(curve, {.name = "novel-f"}));
+  const TextTable novel = score_table(curve_points(curve, {Measure::novel_f}));
   TextTable differing{.header = novel.header};
   for (std::size_t series = 0; series < novel.rows.size(); ++series) {
     if (novel.rows[series] != all.rows[series]) differing.rows.push_back(novel.rows[series]);
@@ -29,19 +27,17 @@ void summarise_novel(const Curve& curve, const TextTable& all, Summary& summary)
   summary.table(differing);
 }
 
-std::string test_rows_text(const Group& archive, const Protocol& protocol) {
-  const Weight fixed = load<Curve>(archive).fixed_test_rows;
+std::string test_rows_text(const Protocol& protocol, Weight fixed,
+                           const std::optional<DataSummary>& test_data) {
   if (fixed == 0) return "Each trial is tested on all the rows that it did not draw.";
   const std::string opening =
       "Every trial is tested on the same " + format_count(fixed, "row", "rows");
-  if (protocol.holdout.empty()) {
-    DataSummary test;
-    lay_out_data(ArchiveLayout::from(archive).group("test_data"), test);
-    return fmt::format("{}, from {}.", opening, format_list(test.input_names, 3));
-  }
+  if (test_data)
+    return fmt::format("{}, from {}.", opening, format_list(test_data->input_names, 3));
   std::string which = "a random share of each class";
-  if (!protocol.order_by.empty())
+  if (!protocol.order_by.empty()) {
     which = fmt::format("each class's later rows by '{}'", protocol.order_by);
+  }
   if (!protocol.group_by.empty()) which = fmt::format("unseen groups of '{}'", protocol.group_by);
   return fmt::format(
       "{}, which are held out ({} asked for): {}. Sizes and the column 'rows' count only the "
@@ -51,46 +47,44 @@ std::string test_rows_text(const Group& archive, const Protocol& protocol) {
 
 }  // namespace
 
-void summarise_curve(const Group& archive, Summary& summary) {
-  const auto curve = load<Curve>(archive);
+void summarise_curve(const Curve& curve, Summary& summary) {
   const Points points = curve_points(curve, {});
   summary.heading("Learning curve");
   summary.paragraph(fmt::format(
       "{}: the mean of {} at {}, up to {} ({}){}. Precision and recall are those at that size.",
-      score_in_words(points), format_count(curve.confusion.shape[1], "repeat", "repeats"),
+      score_in_words(points), format_count(curve.repeats(), "repeat", "repeats"),
       format_count(curve.sizes.size(), "training size", "training sizes"),
       size_in_words(points, curve.sizes.back()), relative_size(points, curve.sizes.back()),
       curve.grown_class.empty() ? "" : ", with the other classes held fixed"));
 
   const TextTable f_measures = score_table(points);
   TextTable table = f_measures;
-  for (const char* metric : {"precision", "recall"}) {
-    add_column_at_largest(curve_points(curve, {.name = metric}), table);
+  for (const Measure measure : {Measure::precision, Measure::recall}) {
+    add_column_at_largest(curve_points(curve, {measure}), table);
   }
   summary.table(table);
-  if (const std::string untested = untested_text(points); !untested.empty())
-    summary.paragraph(untested);
+  const std::string untested = untested_text(points);
+  if (!untested.empty()) summary.paragraph(untested);
   summarise_novel(curve, f_measures, summary);
 }
 
-void summarise_protocol(const Group& archive, Summary& summary) {
-  const auto protocol = load<Protocol>(archive);
-  std::string text = test_rows_text(archive, protocol);
-  if (protocol.sampling == "stratified") {
+void summarise_protocol(const Protocol& protocol, const Curve& curve,
+                        const std::optional<DataSummary>& test_data, Summary& summary) {
+  std::string text = test_rows_text(protocol, curve.fixed_test_rows, test_data);
+  if (protocol.sampling == Sampling::stratified) {
     text += " Samples are stratified: each has the classes in their proportions.";
   }
-  if (protocol.rebalance != "none") {
+  if (protocol.rebalance != Rebalance::none) {
     text += fmt::format(" Training samples are rebalanced by {}sampling; the test rows are not.",
-                        protocol.rebalance);
+                        rebalance_names[static_cast<int>(protocol.rebalance)]);
   }
   summary.paragraph(text);
-  if (protocol.discretize == "whole") {
+  if (protocol.cuts_from_whole_table) {
     summary.answer(
         "Warning: with --discretize whole, the cuts were learnt from all the rows that samples are "
         "drawn from, with their labels. " +
-        std::string(load<Curve>(archive).fixed_test_rows == 0
-                        ? "They saw the test rows"
-                        : "They saw more rows than a size counts") +
+        std::string(curve.fixed_test_rows == 0 ? "They saw the test rows"
+                                               : "They saw more rows than a size counts") +
         ", so these scores and forecasts may be too high.");
   }
 }

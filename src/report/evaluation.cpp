@@ -4,7 +4,6 @@
 
 #include <numeric>
 
-#include "leanset/archive/evaluation.hpp"
 #include "leanset/classify/metrics.hpp"
 #include "leanset/report/text.hpp"
 #include "report/sections.hpp"
@@ -30,21 +29,19 @@ TextTable confusion_table(const Evaluation& evaluation) {
 
 }  // namespace
 
-std::vector<std::string> headline_header() {
-  return {"accuracy", "macro-F", "detection", "recall", "FPR", "training", "classifying"};
+TextTable headline_table(const std::string& title) {
+  return {{title, "accuracy", "macro-F", "detection", "recall", "FPR", "training", "classifying"}};
 }
 
-std::vector<std::string> headline_cells(const Evaluation& evaluation) {
+void add_headlines(const std::string& name, const Evaluation& evaluation, TextTable& table) {
   const Scores scores = score(evaluation.confusion.values);
   const Detection detection =
       score_detection(evaluation.confusion.values, evaluation.has_normal_class);
-  return {format_percent(scores.accuracy()),
-          format_fixed(scores.macro_f()),
-          format_percent(detection.accuracy),
-          format_percent(detection.recall),
-          format_percent(detection.false_positive_rate),
-          format_seconds(evaluation.training_seconds),
-          format_seconds(evaluation.classification_seconds)};
+  table.rows.push_back({name, format_percent(scores.accuracy()), format_fixed(scores.macro_f()),
+                        format_percent(detection.accuracy), format_percent(detection.recall),
+                        format_percent(detection.false_positive_rate),
+                        format_seconds(evaluation.training_seconds),
+                        format_seconds(evaluation.classification_seconds)});
 }
 
 TextTable class_table(const Evaluation& evaluation) {
@@ -65,6 +62,18 @@ TextTable class_table(const Evaluation& evaluation) {
   return table;
 }
 
+void name_untested_classes(const std::vector<std::string>& classes,
+                           std::span<const Weight> confusion, Summary& summary) {
+  std::vector<std::string> untested;
+  for (std::size_t label = 0; label < classes.size(); ++label) {
+    const auto row = confusion.subspan(label * classes.size(), classes.size());
+    if (total(row) == 0) untested.push_back(classes[label]);
+  }
+  if (untested.empty()) return;
+  summary.paragraph(
+      fmt::format("Never tested, and so left out of the averages: {}.", format_list(untested)));
+}
+
 void describe_test_rows(const Evaluation& evaluation, Summary& summary) {
   const Weight rows = total(evaluation.confusion.values);
   const Weight novel = total(evaluation.novel_confusion.values);
@@ -73,20 +82,14 @@ void describe_test_rows(const Evaluation& evaluation, Summary& summary) {
                                   format_count(novel),
                                   format_count(rows, "test row", "test rows")));
   }
+  name_untested_classes(evaluation.classes, evaluation.confusion.values, summary);
   std::vector<std::string> unseen;
-  std::vector<std::string> untested;
   Weight unseen_rows = 0;
   for (std::size_t label = 0; label < evaluation.classes.size(); ++label) {
     const Weight tested = total(evaluation.confusion.slice(label));
-    if (evaluation.training_counts[label] > 0 && tested == 0)
-      untested.push_back(evaluation.classes[label]);
     if (evaluation.training_counts[label] > 0 || tested == 0) continue;
     unseen.push_back(evaluation.classes[label]);
     unseen_rows += tested;
-  }
-  if (!untested.empty()) {
-    summary.paragraph(
-        fmt::format("Never tested, and so left out of the averages: {}.", format_list(untested)));
   }
   if (!unseen.empty()) {
     summary.paragraph(fmt::format("Found only in the test rows, and counted as errors ({}): {}.",
@@ -94,22 +97,16 @@ void describe_test_rows(const Evaluation& evaluation, Summary& summary) {
   }
 }
 
-void summarise_evaluation(const Group& archive, Summary& summary) {
-  // A reduction shows its evaluation beside its baseline.
-  if (archive.find_group("baseline") != nullptr) return;
-  const std::vector<Evaluation> evaluations = load<Evaluations>(archive).each;
-  if (evaluations.empty()) return;
+void summarise_evaluations(const std::vector<Evaluation>& evaluations, Summary& summary) {
   summary.heading("Evaluation");
   describe_test_rows(evaluations.front(), summary);
-  TextTable headlines{headline_header()};
-  headlines.header.insert(headlines.header.begin(), "classifier");
+  TextTable headlines = headline_table("classifier");
   for (const Evaluation& evaluation : evaluations) {
     summary.table(class_table(evaluation));
     if (evaluation.classes.size() <= most_classes_in_matrix) {
       summary.table(confusion_table(evaluation));
     }
-    auto& row = headlines.rows.emplace_back(headline_cells(evaluation));
-    row.insert(row.begin(), evaluation.classifier);
+    add_headlines(evaluation.classifier, evaluation, headlines);
   }
   summary.table(std::move(headlines));
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -8,14 +9,18 @@
 
 namespace leanset {
 
-/// Accuracy, macro-F, detection accuracy, recall, FPR and the two times, as part of a table's row.
-std::vector<std::string> headline_header();
-std::vector<std::string> headline_cells(const Evaluation& evaluation);
+/// For rows of accuracy, macro-F, detection accuracy, recall, FPR and the two times.
+TextTable headline_table(const std::string& title);
+void add_headlines(const std::string& name, const Evaluation& evaluation, TextTable& table);
 
 /// Each class's precision, recall and F, with the F of novel rows where that differs.
 TextTable class_table(const Evaluation& evaluation);
 
-/// Says how many test rows are novel, and names the classes that only the test rows have.
+/// Those with no row in the confusion matrix, if there are any.
+void name_untested_classes(const std::vector<std::string>& classes,
+                           std::span<const Weight> confusion, Summary& summary);
+
+/// Says how many test rows are novel, and names the classes that one side lacks.
 void describe_test_rows(const Evaluation& evaluation, Summary& summary);
 
 }  // namespace leanset

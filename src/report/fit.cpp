@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "leanset/archive/curve.hpp"
+#include "leanset/fit/analysis.hpp"
 #include "leanset/report/text.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
@@ -45,7 +45,7 @@ void summarise_fits(const Points& points, const Fits& fits, Summary& summary) {
   std::vector<std::string> formulas;
   formulas.reserve(fits.models.size());
   for (const ModelFits& model : fits.models) {
-    formulas.push_back(fmt::format("{} = {}", model.model, find_model(model.model)->formula));
+    formulas.push_back(fmt::format("{} = {}", model.model, model.formula));
   }
   summary.heading("Fits");
   summary.paragraph(
@@ -78,11 +78,10 @@ void summarise_backtest(const Points& points, const Backtest& backtest, Summary&
 
 }  // namespace
 
-void summarise_fit(const Group& archive, Summary& summary) {
-  const auto points = load<Points>(archive);
-  const auto analysis = load<Analysis>(archive);
-  const bool shown_with_curve = archive.find_group("curve") != nullptr &&
-                                points.metric == metric_title({}) && points.prevalence.empty();
+void summarise_fit(const Analysis& analysis, bool beside_curve, Summary& summary) {
+  const Points& points = analysis.points;
+  const bool shown_with_curve =
+      beside_curve && points.metric == metric_title({}) && points.prevalence.empty();
   if (!shown_with_curve) {
     summary.heading("Scores to fit");
     summary.paragraph(fmt::format("The mean {}, by training size:", score_in_words(points)));

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "leanset/archive/curve.hpp"
 #include "leanset/base/names.hpp"
+#include "leanset/fit/analysis.hpp"
 #include "leanset/report/text.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
@@ -13,24 +13,6 @@
 
 namespace leanset {
 namespace {
-
-/// An interval wider than this rules out too little to act on.
-constexpr double widest_useful = 0.75;
-
-/// Whether a series has examples enough, and yet so wide an interval at some size.
-bool is_vague(const Forecast& forecast, std::size_t series) {
-  if (forecast.too_few_examples[series]) return false;
-  const Outlook& asked = forecast.asked;
-  for (std::size_t size = 0; size < asked.sizes.size(); ++size) {
-    if (asked.upper(size, series) - asked.lower(size, series) > widest_useful) return true;
-  }
-  return false;
-}
-
-std::string mark_of(const Forecast& forecast, std::size_t series) {
-  if (forecast.too_few_examples[series]) return " *";
-  return is_vague(forecast, series) ? " ?" : "";
-}
 
 std::string interval_text(const Outlook& outlook, std::size_t size, std::size_t series) {
   if (std::isnan(outlook.estimate(size, series))) return "-";
@@ -60,7 +42,7 @@ TextTable forecast_table(const Points& points, const Forecast& forecast, std::si
   }
   for (std::size_t series = 0; series < asked.series.size(); ++series) {
     auto& row = table.rows.emplace_back();
-    row = {asked.series[series] + mark_of(forecast, series),
+    row = {asked.series[series] + doubt_mark(forecast, series),
            format_fixed(forecast.current[series])};
     for (std::size_t size = first; size < last; ++size) {
       row.push_back(interval_text(asked, size, series));
@@ -108,8 +90,9 @@ std::string gain_answer(const Points& points, const Forecast& forecast) {
     parts.push_back(fmt::format("no {}class is expected to gain {}",
                                 changes.empty() && vague.empty() ? "" : "other ", worthwhile));
   }
-  if (!unjudged.empty())
+  if (!unjudged.empty()) {
     parts.push_back("too few examples to tell for " + format_list(unjudged, 4));
+  }
   if (!untested.empty()) parts.push_back("never tested: " + format_list(untested, 4));
   return fmt::format("{} at {} ({}): {}.", score_in_words(points),
                      size_in_words(points, asked.sizes[size]),
@@ -143,10 +126,9 @@ std::string introduction(const Points& points, const Forecast& forecast) {
 
 }  // namespace
 
-void summarise_forecast(const Group& archive, Summary& summary) {
-  const auto points = load<Points>(archive);
-  const Forecast forecast = load<Analysis>(archive).forecast;
-  ArchiveLayout::from(archive).require(points.series == forecast.asked.series, "forecast");
+void summarise_forecast(const Analysis& analysis, Summary& summary) {
+  const Points& points = analysis.points;
+  const Forecast& forecast = analysis.forecast;
   summary.heading("Forecast");
   summary.paragraph(introduction(points, forecast));
   constexpr std::size_t sizes_a_line = 2;

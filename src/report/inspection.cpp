@@ -1,11 +1,10 @@
-#include "leanset/archive/inspection.hpp"
+#include "leanset/io/inspect.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 
-#include "leanset/archive/run.hpp"
 #include "leanset/report/text.hpp"
 #include "report/sections.hpp"
 
@@ -27,10 +26,10 @@ void summarise_features(const Inspection& inspection, const DataSummary& data, S
     const FeatureProfile& feature = inspection.features[index];
     const std::string accuracy = format_percent(feature.accuracy_alone, 1);
     table.rows.push_back({feature.name,
-                          feature.kind == FeatureKind::numeric ? "numeric" : "nominal",
+                          std::string(feature_kind_names[static_cast<int>(feature.kind)]),
                           format_count(feature.distinct_values), format_value(feature.minimum),
                           format_value(feature.maximum), format_count(feature.missing_cells),
-                          format_count(data.infinite_cells.at(index)), accuracy});
+                          format_count(data.infinite_cells[index]), accuracy});
     missing += feature.missing_cells;
     if (feature.gives_label_away) telling.push_back(fmt::format("{} ({})", feature.name, accuracy));
   }
@@ -68,9 +67,7 @@ void summarise_rows(const Inspection& inspection, const DataSummary& data, Summa
 
 }  // namespace
 
-void summarise_inspection(const Group& archive, Summary& summary) {
-  const auto inspection = load<Inspection>(archive);
-  const auto data = load<DataSummary>(archive);
+void summarise_inspection(const Inspection& inspection, const DataSummary& data, Summary& summary) {
   summarise_features(inspection, data, summary);
   summarise_rows(inspection, data, summary);
 }

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "leanset/archive/run.hpp"
 #include "leanset/report/report.hpp"
 #include "leanset/report/summary.hpp"
 #include "leanset/report/text.hpp"
@@ -77,7 +76,7 @@ struct Parts {
 
 void add_summary(const Source& source, Parts& parts) {
   std::string answers;
-  for (const Summary::Block& block : summarise(source.archive).blocks) {
+  for (const Summary::Block& block : summarise(source.results).blocks) {
     if (block.kind == Summary::Kind::heading) {
       parts.evidence += element("h2", source.named(block.text));
     } else if (block.kind == Summary::Kind::table) {
@@ -90,7 +89,7 @@ void add_summary(const Source& source, Parts& parts) {
   if (!answers.empty() && !source.label.empty()) parts.answers += element("h3", source.label);
   parts.answers += answers;
 
-  const auto provenance = load<Provenance>(source.archive);
+  const Provenance& provenance = source.results.provenance;
   parts.evidence += element("h2", source.named("Job"));
   parts.evidence += element("p", fmt::format("Measured by leanset {}. Save this as job.toml, and "
                                              "'leanset run job.toml' repeats it.",
@@ -98,11 +97,11 @@ void add_summary(const Source& source, Parts& parts) {
   parts.evidence += job_html(provenance);
 }
 
-std::string title_of(const std::vector<Group>& archives) {
+std::string title_of(std::span<const Results> runs) {
   std::set<std::string> inputs;
-  for (const Group& archive : archives) {
-    if (archive.find_group("data") == nullptr) continue;
-    for (const std::string& path : load<DataSummary>(archive).input_names) {
+  for (const Results& results : runs) {
+    if (!results.data) continue;
+    for (const std::string& path : results.data->input_names) {
       inputs.insert(path.substr(path.rfind('/') + 1));
     }
   }
@@ -112,12 +111,12 @@ std::string title_of(const std::vector<Group>& archives) {
 
 }  // namespace
 
-std::string html_page(const std::vector<Group>& archives) {
-  const Sources sources = label_sources(archives);
+std::string html_page(std::span<const Results> runs) {
+  const Sources sources = label_sources(runs);
   Parts parts;
   for (const Source& source : sources) add_summary(source, parts);
 
-  const std::string title = title_of(archives);
+  const std::string title = title_of(runs);
   std::string page = std::string(head) + element("title", title) + "</head>\n<body>\n";
   page += element("h1", title);
   if (!parts.answers.empty()) page += "<section id=\"answer\">\n" + parts.answers + "</section>\n";

@@ -1,9 +1,10 @@
-#include "leanset/archive/ranking.hpp"
+#include "report/ranking.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <numeric>
 
 #include "leanset/report/text.hpp"
 #include "report/sections.hpp"
@@ -11,18 +12,15 @@
 namespace leanset {
 namespace {
 
-/// More features than this would push the rest of the summary off the screen.
-constexpr std::size_t most_shown = 100;
-
 /// For each feature, the methods that put it above their mean.
 std::vector<std::vector<std::string>> choosers(const Ranking& ranking) {
   std::vector<std::vector<std::string>> methods(ranking.features.size());
-  for (const std::size_t feature : above_mean(ranking.info_gain))
-    methods[feature].push_back("gain");
-  for (const std::size_t feature : above_mean(ranking.chi_squared))
-    methods[feature].push_back("chi2");
-  for (const std::size_t feature : above_mean(ranking.relieff))
-    methods[feature].push_back("ReliefF");
+  const auto add = [&](const char* method, const std::vector<double>& scores) {
+    for (const std::size_t feature : above_mean(scores)) methods[feature].emplace_back(method);
+  };
+  add("gain", ranking.info_gain);
+  add("chi2", ranking.chi_squared);
+  add("ReliefF", ranking.relieff);
   return methods;
 }
 
@@ -55,28 +53,27 @@ std::string relieff_note(const Ranking& ranking) {
 
 }  // namespace
 
-void summarise_ranking(const Group& archive, Summary& summary) {
-  const auto ranking = load<Ranking>(archive);
+std::vector<std::size_t> features_best_first(const Ranking& ranking) {
   const std::vector<std::size_t> selected = selected_features(ranking);
-  const auto is_selected = [&](std::size_t feature) {
-    return std::binary_search(selected.begin(), selected.end(), feature);
-  };
-  // Beside a reduction, which has more to say, only the features that were selected are listed.
-  const bool lists_all = archive.find_group("reduction") == nullptr;
-  std::vector<std::size_t> order;
-  for (std::size_t feature = 0; feature < ranking.features.size(); ++feature) {
-    if (lists_all || is_selected(feature)) order.push_back(feature);
-  }
-  std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-    return std::pair(is_selected(a), ranking.info_gain[a]) >
-           std::pair(is_selected(b), ranking.info_gain[b]);
+  std::vector<std::size_t> order(ranking.features.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](std::size_t feature) {
+    return std::pair(!std::ranges::binary_search(selected, feature), -ranking.info_gain[feature]);
   });
+  return order;
+}
+
+void summarise_ranking(const Ranking& ranking, bool beside_reduction, Summary& summary) {
+  const std::vector<std::size_t> selected = selected_features(ranking);
+  std::vector<std::size_t> order = features_best_first(ranking);
+  if (beside_reduction) order.resize(selected.size());
 
   summary.heading("Feature ranking");
-  summary.table(score_table(ranking, std::span(order).first(std::min(most_shown, order.size()))));
-  if (order.size() > most_shown) {
+  summary.table(
+      score_table(ranking, std::span(order).first(std::min(most_features_shown, order.size()))));
+  if (order.size() > most_features_shown) {
     summary.paragraph(fmt::format("The other {} are in the archive (-o) and in --json.",
-                                  format_count(order.size() - most_shown)));
+                                  format_count(order.size() - most_features_shown)));
   }
   summary.paragraph(relieff_note(ranking));
   const std::string features = format_count(ranking.features.size(), "feature", "features");
@@ -87,10 +84,10 @@ void summarise_ranking(const Group& archive, Summary& summary) {
                 "Selected {} of {}: those above the mean in information gain, chi-squared or "
                 "ReliefF.",
                 format_count(selected.size()), features);
-  if (lists_all) {
-    summary.answer(std::move(verdict));
-  } else {
+  if (beside_reduction) {
     summary.paragraph(std::move(verdict));
+  } else {
+    summary.answer(std::move(verdict));
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <numeric>
 
-#include "leanset/archive/run.hpp"
 #include "leanset/classify/metrics.hpp"
+#include "leanset/io/read.hpp"
 #include "leanset/report/text.hpp"
 #include "report/evaluation.hpp"
 #include "report/sections.hpp"
@@ -62,7 +62,7 @@ TextTable classes_side_by_side(const Evaluation& reduced, const Evaluation& base
     const Scores scores = score(evaluation.confusion.values);
     table.header.push_back(title);
     for (std::size_t at = 0; at < table.rows.size(); ++at) {
-      table.rows[at].push_back(format_fixed(scores.f_measure.at(at)));
+      table.rows[at].push_back(format_fixed(scores.f_measure[at]));
     }
   };
   add("F, unreduced", baseline);
@@ -72,35 +72,31 @@ TextTable classes_side_by_side(const Evaluation& reduced, const Evaluation& base
 
 }  // namespace
 
-void summarise_reduction(const Group& archive, Summary& summary) {
-  const auto record = load<ReductionRecord>(archive);
+void summarise_reduction(const ReductionRecord& record, const DataSummary& data, Summary& summary) {
   const double ratio = static_cast<double>(record.rows_before()) / record.rows_after();
   summary.heading("Reduction");
-  summary.answer(fmt::format(
-      "{} became {}, {}x fewer, with {} of {}.",
-      format_count(record.rows_before(), "training row", "training rows"),
-      format_count(record.rows_after()), ratio < 100 ? format_fixed(ratio, 1) : format_count(ratio),
-      format_count(std::ssize(record.features)),
-      format_count(std::ssize(load<DataSummary>(archive).features), "feature", "features")));
+  summary.answer(fmt::format("{} became {}, {}x fewer, with {} of {}.",
+                             format_count(record.rows_before(), "training row", "training rows"),
+                             format_count(record.rows_after()),
+                             ratio < 100 ? format_fixed(ratio, 1) : format_count(ratio),
+                             format_count(std::ssize(record.features)),
+                             format_count(std::ssize(data.features), "feature", "features")));
   summary.paragraph(steps_in_words(record));
   summary.table(class_rows_table(record));
   summary.paragraph("A conflict is a distinct row whose features another class has too.");
 }
 
-void summarise_assessment(const Group& archive, Summary& summary) {
-  const auto [reduced, baseline, random_sample] = load<Assessment>(archive);
-  if (reduced.empty()) return;
+void summarise_assessment(const std::vector<Evaluation>& reduced,
+                          const std::vector<Evaluation>& baseline,
+                          const std::vector<Evaluation>& random_sample, Summary& summary) {
   summary.heading("What the reduction cost");
-  TextTable headlines{headline_header()};
-  headlines.header.insert(headlines.header.begin(), "trained on");
+  TextTable headlines = headline_table("trained on");
   for (std::size_t at = 0; at < reduced.size(); ++at) {
     summary.answer(verdict(reduced[at], baseline[at], random_sample[at]));
-    for (const auto& [name, evaluation] : {std::pair("reduced", &reduced[at]),
-                                           {"unreduced", &baseline[at]},
-                                           {"random", &random_sample[at]}}) {
-      auto& row = headlines.rows.emplace_back(headline_cells(*evaluation));
-      row.insert(row.begin(), fmt::format("{}, {}", evaluation->classifier, name));
-    }
+    const std::string& classifier = reduced[at].classifier;
+    add_headlines(classifier + ", reduced", reduced[at], headlines);
+    add_headlines(classifier + ", unreduced", baseline[at], headlines);
+    add_headlines(classifier + ", random", random_sample[at], headlines);
   }
   summary.table(std::move(headlines));
   describe_test_rows(baseline.front(), summary);

@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
-#include "leanset/archive/run.hpp"
+#include "leanset/io/read.hpp"
 #include "leanset/report/text.hpp"
 #include "report/sections.hpp"
 
 namespace leanset {
 
-void summarise_data(const Group& archive, Summary& summary) {
-  const auto data = load<DataSummary>(archive);
+void summarise_data(const DataSummary& data, Summary& summary) {
   summary.heading("Data");
   summary.paragraph(fmt::format("{}: {}, {}, label '{}'.", format_list(data.input_names, 3),
                                 format_count(data.rows, "row", "rows"),
@@ -37,10 +36,8 @@ void summarise_data(const Group& archive, Summary& summary) {
   summary.table(std::move(classes));
 }
 
-void summarise_timing(const Group& archive, Summary& summary) {
-  const auto timing = load<Timing>(archive);
+void summarise_timing(const Timing& timing, int ranks, Summary& summary) {
   if (timing.phases.empty()) return;
-  const int ranks = load<Provenance>(archive).ranks;
   summary.heading(fmt::format("Time on {}", format_count(ranks, "rank", "ranks")));
   TextTable table{{"phase", "time", "peak memory"}};
   if (ranks > 1) table.header.insert(table.header.end(), {"imbalance", "sent"});

@@ -58,6 +58,21 @@ std::string untested_text(const Points& points) {
   return untested.empty() ? "" : fmt::format("The averages leave out {}.", format_list(untested));
 }
 
+bool is_vague(const Forecast& forecast, std::size_t series) {
+  constexpr double widest_useful = 0.75;
+  if (forecast.too_few_examples[series]) return false;
+  const Outlook& asked = forecast.asked;
+  for (std::size_t size = 0; size < asked.sizes.size(); ++size) {
+    if (asked.upper(size, series) - asked.lower(size, series) > widest_useful) return true;
+  }
+  return false;
+}
+
+std::string doubt_mark(const Forecast& forecast, std::size_t series) {
+  if (forecast.too_few_examples[series]) return " *";
+  return is_vague(forecast, series) ? " ?" : "";
+}
+
 TextTable score_table(const Points& points) {
   const std::set<std::size_t> shown = sizes_to_show(points);
   TextTable table{.header = {"class", "rows"}};

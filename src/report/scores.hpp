@@ -3,12 +3,12 @@
 #include <cstdint>
 #include <string>
 
-#include "leanset/fit/points.hpp"
+#include "leanset/fit/analysis.hpp"
 #include "leanset/report/summary.hpp"
 
 namespace leanset {
 
-// Words and tables that the sections on curves, fits and forecasts share.
+// What the sections and figures on curves, fits and forecasts share.
 
 /// "6,298 rows", or "50 R2L rows" if that class is grown.
 std::string size_in_words(const Points& points, double size);
@@ -18,6 +18,11 @@ std::string relative_size(const Points& points, std::int64_t size);
 std::string score_in_words(const Points& points);
 /// A sentence that names the classes which the averages leave out. Empty if there are none.
 std::string untested_text(const Points& points);
+
+/// Whether a series has examples enough, and yet at some size too wide an interval to act on.
+bool is_vague(const Forecast& forecast, std::size_t series);
+/// For after a series' name: " *" if it has too few examples, " ?" if it is vague.
+std::string doubt_mark(const Forecast& forecast, std::size_t series);
 
 /// A row for each series: its class's rows, and its mean at a few sizes that end with the largest.
 TextTable score_table(const Points& points);

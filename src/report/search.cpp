@@ -1,4 +1,4 @@
-#include "leanset/archive/search.hpp"
+#include "leanset/reduce/search.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -42,8 +42,7 @@ std::string outcome(const Search& search) {
 
 }  // namespace
 
-void summarise_search(const Group& archive, Summary& summary) {
-  const auto search = load<Search>(archive);
+void summarise_search(const Search& search, Summary& summary) {
   summary.heading("Search");
   summary.answer(outcome(search));
   summary.paragraph(fmt::format(

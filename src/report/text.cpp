@@ -14,12 +14,6 @@ namespace {
 
 constexpr const char* undefined = "-";
 
-/// Line separators and the marks that reorder text count too: they could disguise a name.
-bool is_control(char32_t point) {
-  return point < 0x20 || (point >= 0x7f && point < 0xa0) || (point >= 0x2028 && point <= 0x202e) ||
-         (point >= 0x2066 && point <= 0x2069) || point == 0xfffe || point == 0xffff;
-}
-
 std::size_t width_of(char32_t point) {
   if (point < 0x80) return 1;
   static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -87,24 +81,6 @@ std::string format_list(const std::vector<std::string>& items, std::size_t most)
     list += shown[at];
   }
   return list;
-}
-
-std::string printable(std::string_view text) {
-  std::string shown;
-  for (auto next = text.begin(); next != text.end();) {
-    const auto invalid = utf8::find_invalid(next, text.end());
-    while (next != invalid) {
-      const auto start = next;
-      const std::uint32_t point = utf8::unchecked::next(next);
-      if (!is_control(point)) {
-        shown.append(start, next);
-      } else {
-        shown += point < 0x80 ? fmt::format("\\x{:02x}", point) : fmt::format("\\u{:04x}", point);
-      }
-    }
-    if (next != text.end()) shown += fmt::format("\\x{:02x}", static_cast<std::uint8_t>(*next++));
-  }
-  return shown;
 }
 
 std::size_t text_width(std::string_view text) {

@@ -8,9 +8,9 @@
 #include <fstream>
 #include <sstream>
 
+#include "archive/layout.hpp"
 #include "leanset/archive/bulk.hpp"
 #include "leanset/archive/file.hpp"
-#include "leanset/archive/layout.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/random.hpp"
 #include "support/world.hpp"
@@ -62,6 +62,12 @@ void lay_out(const ArchiveLayout& root, House& house) {
   });
 }
 
+House load_house(const Group& root) {
+  House house;
+  lay_out(ArchiveLayout::from(root), house);
+  return house;
+}
+
 House example(std::size_t hours) {
   House house{true, 7.5, {}, {"Flow Bytes/s", "", "caf\xc3\xa9"}, {}, Grid<double>({3, hours})};
   Random random(1);
@@ -75,9 +81,9 @@ class Archive : public testing::Test {
   void SetUp() override { std::filesystem::create_directory(folder); }
   void TearDown() override { std::filesystem::remove_all(folder); }
 
-  void save(const House& house) const {
+  void save(House house) const {
     Group root;
-    store(root, house);
+    lay_out(ArchiveLayout::to(root), house);
     save_archive(Communicator(), root, path, true);
   }
   std::string bytes() const {
@@ -92,7 +98,7 @@ using ArchiveOnRanks = Archive;
 TEST_F(Archive, GivesBackWhatWasStored) {
   for (const std::size_t hours : {0, 4, 100'000}) {
     save(example(hours));
-    EXPECT_EQ(load<House>(load_archive(path)), example(hours));
+    EXPECT_EQ(load_house(load_archive(path)), example(hours));
   }
 }
 
@@ -100,9 +106,9 @@ TEST_F(Archive, NamesWhatIsMissingOrMisshapen) {
   save(example(2));
   Group root = load_archive(path);
   std::get<Grid<std::string>>(root.groups[0].datasets[0].values) = Grid<std::string>({2});
-  EXPECT_THAT([&] { load<House>(root); }, ThrowsMessage<Error>(HasSubstr("/house/floors is not")));
+  EXPECT_THAT([&] { load_house(root); }, ThrowsMessage<Error>(HasSubstr("/house/floors is not")));
   root.groups[0].datasets.clear();
-  EXPECT_THAT([&] { load<House>(root); }, ThrowsMessage<Error>(HasSubstr("no /house/floors")));
+  EXPECT_THAT([&] { load_house(root); }, ThrowsMessage<Error>(HasSubstr("no /house/floors")));
 }
 
 TEST_F(Archive, NoticesAnyChangedByte) {
@@ -154,7 +160,10 @@ TEST_F(ArchiveOnRanks, JoinsBulkInRankOrder) {
       Grid<std::int64_t> expected({rows, 3});
       for (std::size_t at = 0; at < rows * 3; ++at) expected.values[at] = value(at / 3, at % 3);
       ArchiveLayout::from(load_archive(path)).array("codes", {"row", "column"}, bulk);
-      EXPECT_TRUE(collect(bulk) == expected);
+      std::vector<std::int64_t> found;
+      bulk.pour([&](auto piece) { found.insert(found.end(), piece.begin(), piece.end()); });
+      EXPECT_EQ(bulk.shape, expected.shape);
+      EXPECT_TRUE(found == expected.values);
     }
   }
 }

@@ -6,8 +6,8 @@
 
 #include "curve/draw.hpp"
 #include "curve/test_model.hpp"
-#include "leanset/archive/curve.hpp"
 #include "leanset/archive/file.hpp"
+#include "leanset/archive/results.hpp"
 #include "leanset/curve/measure.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
@@ -118,10 +118,7 @@ std::string measured_archive(const Communicator& comm, const Shard& shard,
   Curve curve = plan_curve(pool, options);
   EXPECT_TRUE(measure_curve(comm, pool, options, curve));
   if (!comm.is_root()) return {};
-  Group root;
-  store(root, curve);
-  store_analysis(root, curve_points(curve, {}), {});
-  return to_json(root);
+  return to_json(to_tree({.curve = curve, .analysis = analyse(curve_points(curve, {}), {})}));
 }
 
 TEST(CurveOnRanks, IsTheSameOnEveryRankCountAndVectorTarget) {

@@ -104,14 +104,14 @@ Curve small_curve() {
 }
 
 TEST(Points, FollowTheMetric) {
-  const auto of = [](const char* name) { return curve_points(small_curve(), {name}); };
-  EXPECT_DOUBLE_EQ(of("f").mean(0, 1), 108.0 / 115);
-  EXPECT_DOUBLE_EQ(of("precision").mean(0, 1), 54.0 / 55);
-  EXPECT_DOUBLE_EQ(of("recall").mean(0, 1), 0.9);
-  EXPECT_DOUBLE_EQ(of("novel-f").mean(0, 1), 8.0 / 15);
-  EXPECT_EQ(of("novel-f").repeats(0, 2), 0);
-  EXPECT_EQ(of("f").confused_with[1], "b");
-  EXPECT_EQ(of("precision").confused_with[1], "normal");
+  const auto of = [](Measure measure) { return curve_points(small_curve(), {measure}); };
+  EXPECT_DOUBLE_EQ(of(Measure::f).mean(0, 1), 108.0 / 115);
+  EXPECT_DOUBLE_EQ(of(Measure::precision).mean(0, 1), 54.0 / 55);
+  EXPECT_DOUBLE_EQ(of(Measure::recall).mean(0, 1), 0.9);
+  EXPECT_DOUBLE_EQ(of(Measure::novel_f).mean(0, 1), 8.0 / 15);
+  EXPECT_EQ(of(Measure::novel_f).repeats(0, 2), 0);
+  EXPECT_EQ(of(Measure::f).confused_with[1], "b");
+  EXPECT_EQ(of(Measure::precision).confused_with[1], "normal");
 }
 
 TEST(Points, PrevalenceReweightsTheTestRows) {

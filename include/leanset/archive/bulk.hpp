@@ -16,7 +16,4 @@ namespace leanset {
 Bulk bulk_of_ranks(const Communicator& comm, const std::vector<std::size_t>& local_shape,
                    std::function<std::int64_t(std::size_t row, std::size_t column)> cell);
 
-/// All of it at once.
-Grid<std::int64_t> collect(const Bulk& bulk);
-
 }  // namespace leanset

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 
-#include "leanset/archive/group.hpp"
+#include "leanset/archive/results.hpp"
 #include "leanset/parallel/monitor.hpp"
 
 namespace leanset {
@@ -18,10 +17,9 @@ class Checkpoint {
  public:
   Checkpoint(const std::string& archive_path, std::string_view key);
 
-  const std::string& path() const { return path_; }
-  /// Nothing if there is none, or if it is damaged, which is noted: the work can be done again.
-  std::optional<Group> load(Monitor& monitor) const;
-  void save(const Group& results) const;
+  /// Empty if there is none, or if it is damaged, which is noted: the work can be done again.
+  Results load(Monitor& monitor) const;
+  void save(const Results& results) const;
   /// For when the archive is safe.
   void remove() const;
 

@@ -1,21 +1,24 @@
 #pragma once
 
+#include <array>
 #include <string>
+#include <string_view>
 
-#include "leanset/archive/layout.hpp"
+#include "leanset/curve/measure.hpp"
 
 namespace leanset {
 
-/// How a curve's trials were trained and tested: the values of the options of these names.
+/// How a curve's trials were trained and tested. A text is empty if its option was not in use.
 struct Protocol {
   std::string holdout;
   std::string order_by;
   std::string group_by;
-  std::string sampling;
-  std::string rebalance;
-  std::string discretize;
+  Sampling sampling = Sampling::random;
+  Rebalance rebalance = Rebalance::none;
+  bool cuts_from_whole_table = false;
 };
 
-void lay_out(const ArchiveLayout& root, Protocol& protocol);
+/// For `cuts_from_whole_table`.
+inline constexpr std::array<std::string_view, 2> cut_source_names{"sample", "whole"};
 
 }  // namespace leanset

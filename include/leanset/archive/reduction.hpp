@@ -1,28 +1,33 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
-#include "leanset/archive/layout.hpp"
+#include "leanset/archive/group.hpp"
 #include "leanset/reduce/assessment.hpp"
 #include "leanset/reduce/hdr.hpp"
 
 namespace leanset {
 
-/// /reduction, but for its rows: what `apply` and the reports need.
+struct ReducedRows {
+  Bulk codes;  ///< [row, feature]: a bin's number or a value's place, from 0; -1 is missing
+  Bulk labels;
+  Bulk weights;
+};
+
+/// All ranks call it together, and later save their archives together.
+ReducedRows reduced_rows(const Communicator& comm, const Reduction& reduction);
+
+/// A reduction as an archive keeps it.
 struct ReductionRecord {
   HdrOptions options;
   std::vector<KeptFeature> features;
   std::vector<ClassRows> classes;
+  /// Neither `apply` nor a report needs them.
+  std::optional<ReducedRows> rows;
 
   Weight rows_before() const;
   std::int64_t rows_after() const;
 };
-void lay_out(const ArchiveLayout& root, ReductionRecord& record);
-
-/// Adds the rows to /reduction. All ranks call it together, and later save their trees together.
-void store_reduced_rows(const Communicator& comm, Group& root, const Reduction& reduction);
-
-/// /evaluation, /baseline and /random_sample.
-void lay_out(const ArchiveLayout& root, Assessment& assessment);
 
 }  // namespace leanset

@@ -13,14 +13,19 @@ namespace leanset {
 
 /// Sizes are amounts of `Points::total`: "5000", "20%", "10x".
 struct FitOptions {
+  static inline const std::vector<std::string> default_cutoffs{"10%", "20%", "50%"};
+  static inline const std::vector<std::string> default_at{"2x", "10x"};
+
   std::string fit_to;                ///< every size, if empty
-  std::vector<std::string> cutoffs;  ///< if empty, those of 10%, 20% and 50% that can be tested
-  std::vector<std::string> at;       ///< if empty, 2x and 10x
+  std::vector<std::string> cutoffs;  ///< if empty, those of the default that can be tested
+  std::vector<std::string> at;       ///< if empty, the default
   std::vector<std::string> targets;  ///< see `parse_targets`
 };
 
 struct ModelFits {
   std::string model;
+  std::string formula;
+  std::vector<std::string> parameter_names;
   std::vector<Fit> fits;  ///< [series]
 };
 
@@ -62,6 +67,7 @@ struct Forecast {
 };
 
 struct Analysis {
+  Points points;
   Fits fits;
   Backtest backtest;
   Forecast forecast;

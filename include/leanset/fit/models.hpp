@@ -28,6 +28,8 @@ struct CurveModel {
   std::optional<double> offset;
   /// Whether a fitted c is itself a score, and so lies in [0, 1].
   bool offset_is_score = false;
+  /// Whether a figure of the curve draws it.
+  bool is_drawn = false;
 
   std::vector<std::string> parameter_names() const;
   /// The score at x. It may leave [0, 1].

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "leanset/base/grid.hpp"
@@ -68,15 +70,18 @@ struct TrialScores {
 /// reweighted to that mix of classes; those with NaN divide the rest as they did before.
 TrialScores score_trials(const Grid<Weight>& confusion, std::span<const double> shares = {});
 
+enum class Measure { f, precision, recall, novel_f };
+inline constexpr std::array<std::string_view, 4> measure_names{"f", "precision", "recall",
+                                                               "novel-f"};
+
 /// Which of a curve's scores become points.
 struct Metric {
-  std::string name = "f";
+  Measure measure = Measure::f;
   std::vector<std::string> prevalence;  ///< CLASS=SHARE
 
   bool operator==(const Metric&) const = default;
 };
 
-std::vector<std::string> metric_names();
 /// As it reads in a sentence: "F-measure".
 std::string metric_title(const Metric& metric);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <vector>
 
@@ -7,7 +8,9 @@
 
 namespace leanset {
 
-// Several archives are compared: their curves overlay, and their tables share files.
+struct Results;
+
+// Several runs are compared: their curves overlay, and their tables share files.
 
 struct ReportFile {
   std::string name;
@@ -15,10 +18,10 @@ struct ReportFile {
 };
 
 /// One page that needs no network and no script.
-std::string html_page(const std::vector<Group>& archives);
+std::string html_page(std::span<const Results> runs);
 
 /// Each plot as an SVG file.
-std::vector<ReportFile> svg_figures(const std::vector<Group>& archives);
+std::vector<ReportFile> svg_figures(std::span<const Results> runs);
 
 /// A CSV file for each set of arrays that share a group and axes, with a row for each cell.
 std::vector<ReportFile> tidy_tables(const std::vector<Group>& archives);

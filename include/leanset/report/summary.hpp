@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "leanset/archive/group.hpp"
-
 namespace leanset {
+
+struct Results;
 
 /// Cells are plain text, which is escaped when it is shown. A column of numbers is set flush right.
 struct TextTable {
@@ -16,7 +16,7 @@ struct TextTable {
   std::vector<bool> numeric_columns() const;
 };
 
-/// What an archive says, in words and tables. The terminal and the HTML page both show this.
+/// What results say, in words and tables. The terminal and the HTML page both show this.
 struct Summary {
   enum class Kind { heading, paragraph, answer, table };
   struct Block {
@@ -34,8 +34,8 @@ struct Summary {
   void table(TextTable cells) { blocks.push_back({Kind::table, {}, std::move(cells)}); }
 };
 
-/// A section for each result that the archive holds.
-Summary summarise(const Group& archive);
+/// A section for each part that is there.
+Summary summarise(const Results& results);
 
 /// For a terminal.
 std::string to_text(const Summary& summary);

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "leanset/base/printable.hpp"
+
 namespace leanset {
 
 // An undefined number is shown as "-".
@@ -27,8 +29,6 @@ std::string format_bytes(std::int64_t bytes);
 /// "a", "a and b", "a, b and c"; beyond `most`, "a, b and 7 more"
 std::string format_list(const std::vector<std::string>& items, std::size_t most = 20);
 
-/// Valid UTF-8 that only prints: control characters and stray bytes become escapes such as \x1b.
-std::string printable(std::string_view text);
 /// The columns that printable text takes on a terminal.
 std::size_t text_width(std::string_view text);
 /// Printable text of at most `width` columns, with an ellipsis in place of its middle if need be.

@@ -4,11 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/archive/curve.hpp"
-#include "leanset/archive/evaluation.hpp"
-#include "leanset/archive/overlap.hpp"
-#include "leanset/archive/reduction.hpp"
-#include "leanset/archive/run.hpp"
 #include "leanset/report/text.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/plots.hpp"
@@ -43,8 +38,9 @@ Figure confusion_figure(const std::string& classifier, const std::vector<std::st
   Grid<double> cells({shown.size(), shown.size()});
   for (std::size_t row = 0; row < shown.size(); ++row) {
     names.push_back(classes[shown[row]]);
-    for (std::size_t at = 0; at < shown.size(); ++at)
+    for (std::size_t at = 0; at < shown.size(); ++at) {
       cells(row, at) = shares(shown[row], shown[at]);
+    }
   }
   std::string caption = fmt::format("Percent of each class's test rows{}.", which_rows);
   if (shown.size() < classes.size()) {
@@ -56,15 +52,15 @@ Figure confusion_figure(const std::string& classifier, const std::vector<std::st
 
 }  // namespace
 
-void add_class_rows(const Source& source, Figures& figures) {
+void add_class_rows(const Results& results, Figures& figures) {
   const std::string title = "Rows by class";
-  if (source.has("reduction")) {
+  if (results.reduction) {
     std::vector<std::string> names;
     plot::BarPanel panel{"rows (log scale)",
                          plot::Spacing::asinh,
                          count_text,
                          {{"before"}, {"distinct before"}, {"after"}}};
-    for (const ClassRows& rows : load<ReductionRecord>(source.archive).classes) {
+    for (const ClassRows& rows : results.reduction->classes) {
       names.push_back(rows.name);
       panel.series[0].values.push_back(static_cast<double>(rows.before));
       panel.series[1].values.push_back(static_cast<double>(rows.distinct_before));
@@ -72,8 +68,8 @@ void add_class_rows(const Source& source, Figures& figures) {
     }
     figures.push_back({"rows-by-class", title, "Training rows before and after the reduction.",
                        plot::draw_bars(title, names, {panel})});
-  } else if (source.has("data")) {
-    const auto data = load<DataSummary>(source.archive);
+  } else if (results.data) {
+    const DataSummary& data = *results.data;
     const plot::BarPanel panel{"rows",
                                plot::Spacing::linear,
                                count_text,
@@ -83,25 +79,24 @@ void add_class_rows(const Source& source, Figures& figures) {
   }
 }
 
-void add_confusion(const Source& source, Figures& figures) {
-  if (source.has("curve")) {
-    const auto curve = load<Curve>(source.archive);
+void add_confusion(const Results& results, Figures& figures) {
+  if (results.curve) {
+    const Curve& curve = *results.curve;
     figures.push_back(confusion_figure(curve.classifier, curve.classes, final_confusion(curve),
                                        fmt::format(", over all repeats at the largest size ({})",
                                                    format_count(curve.sizes.back()))));
   }
-  if (!source.has("evaluation")) return;
-  for (const Evaluation& evaluation : load<Evaluations>(source.archive).each) {
+  for (const Evaluation& evaluation : results.evaluations) {
     figures.push_back(
         confusion_figure(evaluation.classifier, evaluation.classes,
                          confusion_shares(evaluation.confusion.values, evaluation.classes.size()),
-                         source.has("reduction") ? ", after training on the reduced rows" : ""));
+                         results.reduction ? ", after training on the reduced rows" : ""));
   }
 }
 
-void add_overlap(const Source& source, Figures& figures) {
-  const auto overlap = load<Overlap>(source.archive);
-  if (overlap.classes.empty()) return;
+void add_overlap(const Results& results, Figures& figures) {
+  if (!results.overlap) return;
+  const Overlap& overlap = *results.overlap;
   const std::string title = "The pair confused most: " + format_list(overlap.classes);
   figures.push_back(
       {"overlap", title,

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <set>
 
-#include "leanset/archive/curve.hpp"
 #include "leanset/base/names.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/plots.hpp"
+#include "report/scores.hpp"
 
 namespace leanset {
 namespace {
@@ -20,8 +20,7 @@ using plot::Trace;
 
 struct Measured {
   std::string label;
-  Points points;
-  Analysis analysis;
+  const Analysis& analysis;
 };
 
 Trace means(const Points& points, std::size_t series, std::string label, std::size_t colour) {
@@ -46,21 +45,25 @@ Trace forecast(const Outlook& band, std::size_t series, std::string label, const
   return trace;
 }
 
-/// The paper's two models. They are unbounded, so they do not get to choose the range.
-void add_paper_fits(const Measured& curve, std::size_t series, Chart& chart) {
+/// A model may be unbounded, so it does not get to choose the range.
+void add_fits(const Analysis& analysis, std::size_t series, Chart& chart) {
   constexpr int steps = 80;
-  const auto first = static_cast<double>(curve.points.sizes.front());
+  const auto first = static_cast<double>(analysis.points.sizes.front());
   const auto last = static_cast<double>(
-      std::max(curve.points.sizes.back(), curve.analysis.forecast.band.sizes.back()));
-  for (const ModelFits& fits : curve.analysis.fits.models) {
-    if (fits.model != "power" && fits.model != "shifted_power") continue;
-    const auto& model = *find_model(fits.model);
-    const Look look = fits.model == "power" ? Look{Look::line, 1, Dash::dashed}
-                                            : Look{Look::line, 2, Dash::dotted};
+      std::max(analysis.points.sizes.back(), analysis.forecast.band.sizes.back()));
+  std::size_t drawn = 0;
+  for (const ModelFits& fits : analysis.fits.models) {
+    // An archive may come from a version with other models.
+    const CurveModel* model = find_model(fits.model);
+    if (model == nullptr || !model->is_drawn || model->parameter_names() != fits.parameter_names) {
+      continue;
+    }
+    ++drawn;
+    const Look look{Look::line, drawn, drawn % 2 == 1 ? Dash::dashed : Dash::dotted};
     Trace trace{.label = fits.model + " fit", .look = look, .widens_axes = false};
     for (int step = 0; step <= steps; ++step) {
       trace.x.push_back(first * std::pow(last / first, 1.0 * step / steps));
-      trace.y.push_back(model(fits.fits[series].parameters, trace.x.back()));
+      trace.y.push_back((*model)(fits.fits[series].parameters, trace.x.back()));
     }
     chart.traces.push_back(std::move(trace));
   }
@@ -71,9 +74,10 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
   Chart chart{.title = name, .x = plot::Axis(plot::Spacing::log)};
   std::set<std::string> x_labels;
   std::set<std::string> y_labels;
-  bool is_thin = false;
+  std::set<std::string> marks;
   for (std::size_t index = 0; index < curves.size(); ++index) {
-    const auto& [label, points, analysis] = curves[index];
+    const auto& [label, analysis] = curves[index];
+    const Points& points = analysis.points;
     std::size_t series = 0;
     for (int seen = 0; series < points.series.size(); ++series) {
       if (points.series[series] == name && seen++ == occurrence) break;
@@ -83,7 +87,7 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
     x_labels.insert(points.grown_class.empty() ? "training rows"
                                                : "training rows of " + points.grown_class);
     y_labels.insert(points.metric);
-    is_thin = is_thin || analysis.forecast.too_few_examples[series];
+    marks.insert(doubt_mark(analysis.forecast, series));
 
     const bool alone = curves.size() == 1;
     chart.y.cover_score(analysis.forecast.current[series]);
@@ -92,7 +96,7 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
     chart.traces.push_back(forecast(band, series, alone ? "forecast" : "", {Look::line, index}));
     chart.traces.push_back(
         forecast(band, series, alone ? "90% interval" : "", {Look::band, index}));
-    if (alone) add_paper_fits(curves[index], series, chart);
+    if (alone) add_fits(analysis, series, chart);
     chart.rules.push_back({"rows in hand",
                            {Look::line, plot::black, Dash::dotted},
                            true,
@@ -102,7 +106,7 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
       chart.rules.push_back({"target", {Look::line, plot::black, Dash::dashed}, false, need.score});
     }
   }
-  if (is_thin) chart.title += " *";
+  for (const std::string& mark : marks) chart.title += mark;
   chart.x_label = fmt::format("{}", fmt::join(x_labels, " or "));
   chart.y_label = fmt::format("{}", fmt::join(y_labels, " or "));
   return chart;
@@ -114,11 +118,9 @@ void add_curves(const Sources& sources, Figures& figures) {
   std::vector<Measured> curves;
   std::vector<std::pair<std::string, int>> panels;
   for (const Source& source : sources) {
-    if (!source.has("points")) continue;
-    curves.push_back({source.label, load<Points>(source.archive), load<Analysis>(source.archive)});
-    const std::vector<std::string>& series = curves.back().points.series;
-    ArchiveLayout::from(source.archive)
-        .require(series == curves.back().analysis.fits.series, "fit");
+    if (!source.results.analysis) continue;
+    curves.push_back({source.label, *source.results.analysis});
+    const std::vector<std::string>& series = curves.back().analysis.points.series;
     for (auto name = series.begin(); name != series.end(); ++name) {
       const std::pair panel{*name, static_cast<int>(std::count(series.begin(), name, *name))};
       if (std::ranges::count(panels, panel) == 0) panels.push_back(panel);
@@ -134,12 +136,13 @@ void add_curves(const Sources& sources, Figures& figures) {
                        .on_page = false});
   }
   const std::string title = "Learning curves";
-  figures.push_back({"curves", title,
-                     "A mark is the mean of the repeats at one size, and its whisker one standard "
-                     "deviation either way. The solid line is the forecast, and the band its 90% "
-                     "interval. Each panel has its own vertical scale. A star marks a forecast "
-                     "that has too few examples to rely on.",
-                     plot::draw_charts(title, charts, 3)});
+  figures.push_back(
+      {"curves", title,
+       "A mark is the mean of the repeats at one size, and its whisker one standard "
+       "deviation either way. The solid line is the forecast, and the band its 90% "
+       "interval. Each panel has its own vertical scale. A star marks a forecast "
+       "that has too few examples to rely on, and a question mark one whose interval is too wide.",
+       plot::draw_charts(title, charts, 3)});
 }
 
 }  // namespace leanset

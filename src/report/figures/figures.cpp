@@ -6,29 +6,26 @@
 #include <map>
 #include <set>
 
-#include "leanset/archive/curve.hpp"
 #include "leanset/report/report.hpp"
 
 namespace leanset {
 
-Sources label_sources(const std::vector<Group>& archives) {
-  if (archives.size() == 1) return {{"", archives.front()}};
-  using Labeller = std::string (*)(const Group&);
+Sources label_sources(std::span<const Results> runs) {
+  if (runs.size() == 1) return {{"", runs.front()}};
+  using Labeller = std::string (*)(const Results&);
   const Labeller shortest_first[] = {
-      [](const Group& root) {
-        return root.find_group("points") ? load<Points>(root).classifier : "";
-      },
-      [](const Group& root) { return root.name.substr(root.name.rfind('/') + 1); },
-      [](const Group& root) { return root.name; }};
+      [](const Results& run) { return run.analysis ? run.analysis->points.classifier : ""; },
+      [](const Results& run) { return run.path.substr(run.path.rfind('/') + 1); },
+      [](const Results& run) { return run.path; }};
   Sources sources;
   for (const Labeller label_of : shortest_first) {
     sources.clear();
     std::set<std::string> labels;
-    for (const Group& archive : archives) {
-      sources.push_back({label_of(archive), archive});
+    for (const Results& run : runs) {
+      sources.push_back({label_of(run), run});
       labels.insert(sources.back().label);
     }
-    if (labels.size() == archives.size() && !labels.contains("")) break;
+    if (labels.size() == runs.size() && !labels.contains("")) break;
   }
   return sources;
 }
@@ -42,9 +39,9 @@ Figures draw_figures(const Sources& sources) {
     const std::size_t first = figures.size();
     for (const Source& source : sources) {
       Figures own;
-      add(source, own);
+      add(source.results, own);
       for (Figure& figure : own) {
-        // Archives of the same data give some figures alike.
+        // Runs on the same data give some figures alike.
         const auto same =
             std::ranges::find(figures.begin() + first, figures.end(), figure.svg, &Figure::svg);
         if (same != figures.end()) {
@@ -65,9 +62,9 @@ Figures draw_figures(const Sources& sources) {
   return figures;
 }
 
-std::vector<ReportFile> svg_figures(const std::vector<Group>& archives) {
+std::vector<ReportFile> svg_figures(std::span<const Results> runs) {
   std::vector<ReportFile> files;
-  for (Figure& figure : draw_figures(label_sources(archives))) {
+  for (Figure& figure : draw_figures(label_sources(runs))) {
     files.push_back({figure.name + ".svg", std::move(figure.svg)});
   }
   return files;

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
-#include "leanset/archive/group.hpp"
+#include "leanset/archive/results.hpp"
 
 namespace leanset {
 
@@ -20,12 +20,11 @@ struct Figure {
 };
 using Figures = std::vector<Figure>;
 
-/// An archive, and what tells it from the others shown with it. Alone it has no label.
+/// A run, and what tells it from the others shown with it. Alone it has no label.
 struct Source {
   std::string label;
-  const Group& archive;
+  const Results& results;
 
-  bool has(std::string_view group) const { return archive.find_group(group) != nullptr; }
   /// "forest: measured"
   std::string named(const std::string& what) const {
     return label.empty() ? what : label + ": " + what;
@@ -33,18 +32,18 @@ struct Source {
 };
 using Sources = std::vector<Source>;
 
-Sources label_sources(const std::vector<Group>& archives);
+Sources label_sources(std::span<const Results> runs);
 /// In the page's order, with names that differ.
 Figures draw_figures(const Sources& sources);
 
-// Each adds the figures for which the archives have results.
+// Each adds the figures for which there are results.
 void add_curves(const Sources& sources, Figures& figures);
 void add_outcomes(const Sources& sources, Figures& figures);
-void add_frontier(const Source& source, Figures& figures);
-void add_volumes(const Source& source, Figures& figures);
-void add_class_rows(const Source& source, Figures& figures);
-void add_ranking(const Source& source, Figures& figures);
-void add_confusion(const Source& source, Figures& figures);
-void add_overlap(const Source& source, Figures& figures);
+void add_frontier(const Results& results, Figures& figures);
+void add_volumes(const Results& results, Figures& figures);
+void add_class_rows(const Results& results, Figures& figures);
+void add_ranking(const Results& results, Figures& figures);
+void add_confusion(const Results& results, Figures& figures);
+void add_overlap(const Results& results, Figures& figures);
 
 }  // namespace leanset

@@ -1,4 +1,3 @@
-#include "leanset/archive/search.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/plots.hpp"
 
@@ -36,9 +35,9 @@ plot::Chart draw_metric(const Search& search, const char* name, double Quality::
 
 }  // namespace
 
-void add_frontier(const Source& source, Figures& figures) {
-  if (!source.has("search")) return;
-  const auto search = load<Search>(source.archive);
+void add_frontier(const Results& results, Figures& figures) {
+  if (!results.search) return;
+  const Search& search = *results.search;
   const std::string title = "The search's candidates";
   figures.push_back({"frontier", title,
                      "Scores on validation rows from the training data; sizes are those of the "

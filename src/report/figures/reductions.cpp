@@ -1,13 +1,6 @@
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
-#include "leanset/archive/comparison.hpp"
-#include "leanset/archive/evaluation.hpp"
-#include "leanset/archive/ranking.hpp"
-#include "leanset/archive/reduction.hpp"
 #include "leanset/classify/metrics.hpp"
 #include "leanset/report/text.hpp"
 #include "report/figures/figures.hpp"
@@ -17,8 +10,6 @@ namespace leanset {
 namespace {
 
 using plot::Look;
-
-constexpr std::size_t most_ranked_features = 100;
 
 /// A classifier, trained on one training set.
 struct Outcome {
@@ -39,8 +30,9 @@ std::size_t place_in(std::vector<std::string>& items, const std::string& item) {
 }
 
 void add_assessment(const Source& source, std::vector<Outcome>& outcomes) {
-  const auto record = load<ReductionRecord>(source.archive);
-  const auto assessment = load<Assessment>(source.archive);
+  const Results& results = source.results;
+  if (!results.reduction) return;
+  const ReductionRecord& record = *results.reduction;
   const auto add = [&](const auto& evaluations, const std::string& name, const std::string& family,
                        std::int64_t rows) {
     for (const Evaluation& evaluation : evaluations) {
@@ -49,13 +41,14 @@ void add_assessment(const Source& source, std::vector<Outcome>& outcomes) {
                           evaluation.classification_seconds});
     }
   };
-  add(assessment.reduced, "reduced", source.named("reduced"), record.rows_after());
-  add(assessment.random_sample, "random sample", "random sample", record.rows_after());
-  add(assessment.baseline, "no reduction", "no reduction", record.rows_before());
+  add(results.evaluations, "reduced", source.named("reduced"), record.rows_after());
+  add(results.random_sample, "random sample", "random sample", record.rows_after());
+  add(results.baseline, "no reduction", "no reduction", record.rows_before());
 }
 
 void add_comparison(const Source& source, std::vector<Outcome>& outcomes) {
-  const auto comparison = load<Comparison>(source.archive);
+  if (!source.results.comparison) return;
+  const Comparison& comparison = *source.results.comparison;
   for (std::size_t at = 0; at < comparison.configurations.size(); ++at) {
     const Configuration& each = comparison.configurations[at];
     const std::string family = each.method == ReductionMethod::hdr             ? "HDR"
@@ -117,18 +110,17 @@ Figure time_figure(const std::vector<Outcome>& outcomes) {
 void add_outcomes(const Sources& sources, Figures& figures) {
   std::vector<Outcome> outcomes;
   for (const Source& source : sources) {
-    if (source.has("baseline")) add_assessment(source, outcomes);
-    if (source.has("comparison")) add_comparison(source, outcomes);
+    add_assessment(source, outcomes);
+    add_comparison(source, outcomes);
   }
   if (outcomes.empty()) return;
   figures.push_back(quality_figure(outcomes));
   figures.push_back(time_figure(outcomes));
 }
 
-void add_volumes(const Source& source, Figures& figures) {
-  if (!source.has("comparison")) return;
-  const auto comparison = load<Comparison>(source.archive);
-  if (comparison.volumes.empty()) return;
+void add_volumes(const Results& results, Figures& figures) {
+  if (!results.comparison || results.comparison->volumes.empty()) return;
+  const Comparison& comparison = *results.comparison;
   plot::Chart chart{"", "training rows", "seconds", plot::Axis(), plot::Axis()};
   chart.y.cover(0);
   for (std::size_t timed = 0; timed < comparison.timed.size(); ++timed) {
@@ -142,45 +134,6 @@ void add_volumes(const Source& source, Figures& figures) {
   const std::string title = "Run time against volume";
   figures.push_back({"run-time", title, "The time to reduce growing parts of the training rows.",
                      plot::draw_charts(title, {chart}, 1)});
-}
-
-void add_ranking(const Source& source, Figures& figures) {
-  if (!source.has("ranking")) return;
-  const auto ranking = load<Ranking>(source.archive);
-  const std::vector<std::size_t> selected = selected_features(ranking);
-  std::vector<std::size_t> shown(ranking.features.size());
-  std::iota(shown.begin(), shown.end(), 0);
-  std::ranges::stable_sort(shown, {}, [&](std::size_t feature) {
-    return std::pair(!std::ranges::binary_search(selected, feature), -ranking.info_gain[feature]);
-  });
-  shown.resize(std::min(shown.size(), most_ranked_features));
-
-  const auto panel = [&](const char* name, const std::vector<double>& scores, int decimals) {
-    const std::vector<std::size_t> above = above_mean(scores);
-    plot::BarSeries series;
-    for (const std::size_t feature : shown) {
-      series.values.push_back(scores[feature]);
-      series.stands_out.push_back(std::ranges::binary_search(above, feature));
-    }
-    const auto format = [decimals](double value) { return format_fixed(value, decimals); };
-    const double total = std::accumulate(scores.begin(), scores.end(), 0.0);
-    return plot::BarPanel{
-        name, plot::Spacing::linear, format, {series}, total / static_cast<double>(scores.size())};
-  };
-  std::vector<std::string> names;
-  names.reserve(shown.size());
-  for (const std::size_t feature : shown) names.push_back(ranking.features[feature]);
-  std::string caption =
-      "The dashed line is a method's mean. A feature above it in any method (blue) is selected.";
-  if (shown.size() < ranking.features.size()) {
-    caption += fmt::format(" These are the first {} of {}.", shown.size(), ranking.features.size());
-  }
-  const std::string title = "Feature scores";
-  figures.push_back({"scores", title, caption,
-                     plot::draw_bars(title, names,
-                                     {panel("information gain", ranking.info_gain, 3),
-                                      panel("chi-squared", ranking.chi_squared, 0),
-                                      panel("ReliefF", ranking.relieff, 3)})});
 }
 
 }  // namespace leanset
