@@ -1,6 +1,7 @@
 #include "leanset/classify/metrics.hpp"
 
 #include <cmath>
+#include <numeric>
 
 namespace leanset {
 namespace {
@@ -66,6 +67,19 @@ Scores score(std::span<const double> confusion) {
     append_means(*values, tested, ratio(all_right, all_tested));
   }
   return scores;
+}
+
+Grid<double> confusion_shares(std::span<const Weight> matrices, std::size_t classes) {
+  Grid<double> shares({classes, classes});
+  for (std::size_t at = 0; at < matrices.size(); ++at) {
+    shares.values[at % shares.values.size()] += static_cast<double>(matrices[at]);
+  }
+  for (std::size_t actual = 0; actual < classes; ++actual) {
+    const std::span<double> row = shares.slice(actual);
+    const double tested = std::accumulate(row.begin(), row.end(), 0.0);
+    for (double& share : row) share /= tested;
+  }
+  return shares;
 }
 
 Detection score_detection(std::span<const Weight> confusion, bool has_normal_class) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 #include <optional>
 
 #include "leanset/base/random.hpp"
@@ -93,23 +92,6 @@ std::vector<const Column*> best_features(const Table& table, const PairRows& row
 }
 
 }  // namespace
-
-Grid<double> confusion_shares(std::span<const Weight> matrices, std::size_t classes) {
-  Grid<double> shares({classes, classes});
-  for (std::size_t at = 0; at < matrices.size(); ++at) {
-    shares.values[at % shares.values.size()] += static_cast<double>(matrices[at]);
-  }
-  for (std::size_t actual = 0; actual < classes; ++actual) {
-    const std::span<double> row = shares.slice(actual);
-    const double tested = std::accumulate(row.begin(), row.end(), 0.0);
-    for (double& share : row) share /= tested;
-  }
-  return shares;
-}
-
-Grid<double> final_confusion(const Curve& curve) {
-  return confusion_shares(curve.confusion.slice(curve.sizes.size() - 1), curve.classes.size());
-}
 
 Overlap sample_overlap(const Table& table, const Curve& curve, std::uint64_t seed) {
   const std::optional<Pair> pair = most_confused(curve);

@@ -144,6 +144,7 @@ TEST(Learners, RefuseWhatTheyCannotCompute) {
   const Sample heavy{{0, 1}, {Weight{1} << 40, Weight{1} << 41}};
   EXPECT_THROW(predictions({"svm-rbf"}, table, heavy, table), Error);
   EXPECT_THROW(predictions({"gaussian-nb"}, table, heavy, table), Error);
+  EXPECT_THROW(predictions({.name = "svm", .cost = 1e200}, table, heavy, table), Error);
   EXPECT_THAT(predictions({"svm"}, table, heavy, table), ElementsAre(0, 1));
   EXPECT_THAT(predictions({"forest"}, table, heavy, table), ElementsAre(0, 1));
 }

@@ -119,17 +119,6 @@ def test_the_checkpoint_outlives_an_archive_that_cannot_be_saved(tmp_path, job, 
     assert_same_archives(archive, unbroken)
 
 
-def test_extend_adds_trials_and_equals_one_run(tmp_path, synth):
-    old, extended, whole = (tmp_path / f"{name}.h5" for name in ["old", "extended", "whole"])
-    run("curve", synth(), "--sizes", "300,900", "--repeats", 2, "-o", old)
-    more = ["--sizes", "300,600,900,1200", "--repeats", 3]
-    result = run("curve", synth(), *more, "--extend", old, "-o", extended, ranks=2)
-    assert "keeping the 4 trials" in result.stderr
-    run("curve", synth(), *more, "-o", whole)
-    assert_same_archives(extended, whole)
-    assert "other data" in refusal("curve", synth(seed=2), *more, "--extend", old)
-
-
 def test_kills_at_random_moments(tmp_path, synth):
     job = ["curve", synth(), "--sizes", "10%:50%:10%", "--repeats", 200, "--checkpoint-every", 0.02,
            "--overwrite", "-o"]

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "leanset/base/grid.hpp"
 #include "leanset/table/table.hpp"
 
 namespace leanset {
@@ -24,6 +25,9 @@ struct Scores {
 /// `confusion` is square: [actual, predicted].
 Scores score(std::span<const Weight> confusion);
 Scores score(std::span<const double> confusion);
+
+/// The sum of some confusion matrices, as shares of each actual class. NaN if it has no test row.
+Grid<double> confusion_shares(std::span<const Weight> matrices, std::size_t classes);
 
 /// Shares, with every class but the first, normal one counted as attack.
 struct Detection {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "leanset/base/grid.hpp"
+#include "leanset/classify/metrics.hpp"
 #include "leanset/table/table.hpp"
 
 namespace leanset {
@@ -34,6 +35,11 @@ struct Curve {
     return std::ranges::max(training_counts.slice(size, repeat)) > 0;
   }
 };
+
+/// The shares of all repeats at the largest size.
+inline Grid<double> final_confusion(const Curve& curve) {
+  return confusion_shares(curve.confusion.slice(curve.sizes.size() - 1), curve.classes.size());
+}
 
 /// What one trial fills in.
 inline constexpr std::array trial_grids{&Curve::training_counts, &Curve::confusion,

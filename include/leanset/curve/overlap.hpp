@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -19,11 +18,6 @@ struct Overlap {
   Grid<double> values;      ///< [row, feature]
   std::vector<int> labels;  ///< [row]: 0 or 1
 };
-
-/// The sum of some confusion matrices, as shares of each actual class. NaN if it has no test row.
-Grid<double> confusion_shares(std::span<const Weight> matrices, std::size_t classes);
-/// Those of all repeats at the largest size.
-Grid<double> final_confusion(const Curve& curve);
 
 /// `table` is the one that the curve's samples were drawn from. The result has no classes if none
 /// are confused, or if fewer than two numeric features vary in them.

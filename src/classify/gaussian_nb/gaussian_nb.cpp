@@ -8,6 +8,7 @@
 
 #include "classify/gaussian_nb/costs.hpp"
 #include "classify/gaussian_nb/moments.hpp"
+#include "classify/laplace.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/classify/classifier.hpp"
 #include "leanset/parallel/shared_items.hpp"
@@ -92,7 +93,7 @@ class GaussianNaiveBayes : public Classifier {
     const Moments pooled = pool(moments);
     // A constant costs every class the same, and could only drown the other features.
     if (pooled.variance == 0) return;
-    const std::vector<double> zeros(costs.base.size());
+    const std::vector<double> zeros(costs.classes);
     Costs::Bell bell{&test_.features[feature], zeros, zeros, zeros};
     for (std::size_t c = 0; c < moments.size(); ++c) {
       const Moments& used = moments[c].weight > 0 ? moments[c] : pooled;
@@ -118,20 +119,13 @@ class GaussianNaiveBayes : public Classifier {
     }
   }
 
-  /// (n_vc + 1) / (n_c + V). Missing cells, and values unknown to the training table, cost nothing.
+  /// Missing cells, and values unknown to the training table, cost nothing.
   void add_nominal(std::size_t feature, const Counts& counts, Costs& costs) const {
-    const std::size_t codes = training_.features[feature].dictionary_size();
-    const std::size_t width = costs.base.size();
-    std::vector<double> log_counts(codes * width);
-    std::vector<double> totals(width, static_cast<double>(codes - 1));
-    for (const auto [code, label, weight] : counts) {
-      if (code == missing_code) continue;
-      log_counts[code * width + label] = std::log(weight + 1);
-      totals[label] += static_cast<double>(weight);
-    }
-    for (double& total : totals) total = std::log(total);
+    const Column& column = training_.features[feature];
+    const std::vector<double> logs = nominal_logs(column, counts, costs.classes);
     const auto cost_of = [&](Code code, std::size_t c) {
-      return code == missing_code || code >= codes ? 0 : totals[c] - log_counts[code * width + c];
+      const bool is_known = code != missing_code && code < column.words.size();
+      return is_known ? -logs[(code - 1) * costs.classes + c] : 0;
     };
     set_terms(feature, cost_of, costs);
   }
@@ -139,14 +133,14 @@ class GaussianNaiveBayes : public Classifier {
   void set_terms(std::size_t feature, auto cost_of, Costs& costs) const {
     const SparseRows::Listed& listed = *listed_[feature];
     const std::size_t width = costs.base.size();
-    std::vector<double> commonest(width);
-    for (std::size_t c = 0; c < width; ++c) {
+    std::vector<double> commonest(costs.classes);
+    for (std::size_t c = 0; c < costs.classes; ++c) {
       costs.base[c] += commonest[c] = cost_of(listed.commonest, c);
     }
     const std::size_t codes = test_.features[feature].dictionary_size();
     double* terms = &costs.terms[listed.first_slot * width];
     for (Code code = 0; code < codes; ++code, terms += width) {
-      for (std::size_t c = 0; c < width; ++c) terms[c] = cost_of(code, c) - commonest[c];
+      for (std::size_t c = 0; c < costs.classes; ++c) terms[c] = cost_of(code, c) - commonest[c];
     }
   }
 

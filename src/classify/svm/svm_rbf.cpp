@@ -2,13 +2,14 @@
 #include <svm.h>
 
 #include <algorithm>
-#include <cmath>
+#include <limits>
+#include <memory>
 #include <numeric>
 #include <tuple>
 #include <utility>
 
 #include "classify/by_class.hpp"
-#include "classify/svm/distances.hpp"
+#include "classify/svm/rbf_model.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/classify/classifier.hpp"
 #include "leanset/parallel/node_memory.hpp"
@@ -19,20 +20,7 @@ namespace {
 
 /// LIBSVM takes no weights, so a row is repeated, and its time grows with the square of the rows.
 constexpr Weight most_copies = 1'000'000;
-
-/// A support vector's part in the decision between two classes.
-struct Support {
-  std::uint64_t point;
-  double coefficient;
-};
-
-/// The first class wins where the sum over the supports is at least the threshold.
-struct Duel {
-  std::size_t first;
-  std::size_t second;
-  double threshold = 0;
-  std::vector<Support> supports;
-};
+static_assert(most_copies <= std::numeric_limits<int>::max(), "LIBSVM counts rows in an int");
 
 /// scikit-learn's "scale": 1 / (dimensions * the variance of all coordinates).
 double default_gamma(const Points& points, std::span<const Weight> weights) {
@@ -71,8 +59,8 @@ class Problem {
                   .shrinking = 1} {
     svm_set_print_string_function([](const char*) {});
     nodes_ = fill_on_node<svm_node>(comm, points.count * stride_, [&](auto nodes) {
-      if (!comm.is_node_leader()) return;
-      for (std::size_t i = 0; i < points.count; ++i) write(points, i, &nodes[i * stride_]);
+      const Run part = part_on_node(comm, points.count);
+      for (std::size_t i = part.first; i < part.end(); ++i) write(points, i, &nodes[i * stride_]);
     });
   }
 
@@ -86,6 +74,7 @@ class Problem {
         copies.insert(copies.end(), sample_.weights[i],
                       const_cast<svm_node*>(&nodes_[i * stride_]));
       }
+      // The decision value is positive for the class that LIBSVM meets first, if its label is 1.
       signs.resize(copies.size(), c == duel.first ? 1 : -1);
     }
     const svm_problem problem{static_cast<int>(copies.size()), signs.data(), copies.data()};
@@ -93,7 +82,9 @@ class Problem {
       throw UsageError(fmt::format("svm-rbf: {}", fault));
     }
 
-    svm_model* model = svm_train(&problem, &settings_);
+    const auto destroy = [](svm_model* trained) { svm_free_and_destroy_model(&trained); };
+    const std::unique_ptr<svm_model, decltype(destroy)> model(svm_train(&problem, &settings_));
+    // The model copies no vector: it points into `nodes_`, in the order of the problem.
     std::vector<Support> supports;
     for (int i = 0; i < model->l; ++i) {
       const std::uint64_t point = (model->SV[i] - nodes_.data()) / stride_;
@@ -101,7 +92,6 @@ class Problem {
       supports.back().coefficient += model->sv_coef[0][i];
     }
     supports.push_back({0, model->rho[0]});
-    svm_free_and_destroy_model(&model);
     return supports;
   }
 
@@ -121,76 +111,6 @@ class Problem {
   std::size_t stride_;
   svm_parameter settings_;
   Array<svm_node> nodes_;
-};
-
-/// Votes as LIBSVM does, but on dense blocks of rows, and once for all copies of a support vector.
-class RbfModel : public Model {
- public:
-  RbfModel(const Table& test, Encoding encoding, Points points, std::vector<ClassId> labels,
-           std::vector<Duel> duels, double gamma)
-      : test_(test),
-        encoding_(std::move(encoding)),
-        points_(std::move(points)),
-        labels_(std::move(labels)),
-        duels_(std::move(duels)),
-        gamma_(gamma),
-        parts_(points_.count) {
-    for (std::size_t d = 0; d < duels_.size(); ++d) {
-      for (const Support& support : std::exchange(duels_[d].supports, {})) {
-        parts_[support.point].push_back({d, support.coefficient});
-      }
-    }
-  }
-
-  std::vector<ClassId> predict(std::span<const Row> rows) const override {
-    const Communicator alone;
-    std::vector<ClassId> predicted;
-    std::vector<int> votes;
-    for (std::size_t first = 0; first < rows.size(); first += block_rows) {
-      const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
-      const auto sums = decide(encoding_.encode(alone, test_, block));
-      for (std::size_t i = 0; i < block.size(); ++i) {
-        votes.assign(labels_.size(), 0);
-        for (std::size_t d = 0; d < duels_.size(); ++d) {
-          ++votes[sums[d][i] >= duels_[d].threshold ? duels_[d].first : duels_[d].second];
-        }
-        predicted.push_back(labels_[std::ranges::max_element(votes) - votes.begin()]);
-      }
-    }
-    return predicted;
-  }
-
- private:
-  struct Part {
-    std::size_t duel;
-    double coefficient;
-  };
-
-  /// [duel][row]
-  std::vector<Block> decide(const Points& rows) const {
-    const PointBlock block(rows, 0);
-    std::vector<Block> sums(duels_.size());
-    for (std::size_t point = 0; point < points_.count; ++point) {
-      if (parts_[point].empty()) continue;
-      Block kernel = block.squared_distances(points_, point);
-      // Highway's Exp fuses multiplies and adds, so it rounds differently from target to target.
-      for (double& value : kernel) value = std::exp(-gamma_ * value);
-      for (const Part& part : parts_[point]) {
-        for (std::size_t i = 0; i < block_rows; ++i) {
-          sums[part.duel][i] += part.coefficient * kernel[i];
-        }
-      }
-    }
-    return sums;
-  }
-
-  const Table& test_;
-  Encoding encoding_;
-  Points points_;
-  std::vector<ClassId> labels_;
-  std::vector<Duel> duels_;
-  double gamma_;
-  std::vector<std::vector<Part>> parts_;  ///< by point
 };
 
 class RbfSvm : public Classifier {
@@ -224,8 +144,8 @@ class RbfSvm : public Classifier {
       solved[d].pop_back();
       duels[d].supports = std::move(solved[d]);
     }
-    return std::make_unique<RbfModel>(test_, std::move(encoding), std::move(points), rows.labels,
-                                      std::move(duels), gamma);
+    return make_rbf_model(
+        {std::move(encoding), std::move(points), rows.labels, std::move(duels), gamma}, test_);
   }
 
  private:

@@ -7,7 +7,7 @@
 #include "classify/sparse_rows.hpp"
 #include "leanset/classify/classifier.hpp"
 
-namespace leanset {
+namespace leanset::naive_bayes {
 
 struct Likelihoods {
   /// Of a numeric feature. A nominal one has a bin for each value of the training table.
@@ -16,14 +16,13 @@ struct Likelihoods {
   std::vector<double> logs;
 };
 
-struct NaiveBayesParameters {
+struct Parameters {
   std::vector<double> log_priors;
   std::vector<Likelihoods> features;
 };
 
 /// Predicts the class with the highest posterior, the earliest on a tie. `test` and its `rows` must
 /// outlive the model.
-std::unique_ptr<Model> make_naive_bayes_model(NaiveBayesParameters parameters, const Table& test,
-                                              const SparseRows& rows);
+std::unique_ptr<Model> make_model(Parameters parameters, const Table& test, const SparseRows& rows);
 
-}  // namespace leanset
+}  // namespace leanset::naive_bayes

@@ -8,7 +8,7 @@
 #include "classify/aligned.hpp"
 #include "classify/sparse_rows.hpp"
 
-namespace leanset {
+namespace leanset::naive_bayes {
 
 /// Class scores that are sums of fixed-point terms, with a vector lane for each class. Integers
 /// add up the same in any order and at any vector width.
@@ -38,4 +38,4 @@ struct ScoreSums {
 void find_clear_winners(const ScoreSums& sums, const SparseRows& sparse, std::span<const Row> rows,
                         ClassId* winners);
 
-}  // namespace leanset
+}  // namespace leanset::naive_bayes

@@ -1,15 +1,15 @@
-#include "classify/score_sums.hpp"
+#include "classify/naive_bayes/score_sums.hpp"
 
 #include <algorithm>
 #include <array>
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "classify/score_sums.cpp"
+#define HWY_TARGET_INCLUDE "classify/naive_bayes/score_sums.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
-namespace leanset::HWY_NAMESPACE {
+namespace leanset::naive_bayes::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
@@ -101,11 +101,11 @@ void judge(const ScoreSums& sums, const SparseRows& sparse, std::span<const Row>
   }
 }
 
-}  // namespace leanset::HWY_NAMESPACE
+}  // namespace leanset::naive_bayes::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
 #if HWY_ONCE
-namespace leanset {
+namespace leanset::naive_bayes {
 
 HWY_EXPORT(judge);
 
@@ -114,5 +114,5 @@ void find_clear_winners(const ScoreSums& sums, const SparseRows& sparse, std::sp
   HWY_DYNAMIC_DISPATCH(judge)(sums, sparse, rows, winners);
 }
 
-}  // namespace leanset
+}  // namespace leanset::naive_bayes
 #endif

@@ -1,20 +1,20 @@
-#include "classify/naive_bayes_model.hpp"
+#include "classify/naive_bayes/model.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 
-#include "classify/score_sums.hpp"
+#include "classify/naive_bayes/score_sums.hpp"
 
 // Rows are scored in 32-bit fixed point. The few whose winner is in doubt there are scored again
 // in doubles, so the answer is always that of the plain formula.
 
-namespace leanset {
+namespace leanset::naive_bayes {
 namespace {
 
 class NaiveBayesModel : public Model {
  public:
-  NaiveBayesModel(NaiveBayesParameters parameters, const Table& test, const SparseRows& rows)
+  NaiveBayesModel(Parameters parameters, const Table& test, const SparseRows& rows)
       : parameters_(std::move(parameters)),
         classes_(parameters_.log_priors.size()),
         test_(test),
@@ -134,7 +134,7 @@ class NaiveBayesModel : public Model {
     }
   }
 
-  NaiveBayesParameters parameters_;
+  Parameters parameters_;
   std::size_t classes_;
   const Table& test_;
   const SparseRows& rows_;
@@ -144,9 +144,9 @@ class NaiveBayesModel : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> make_naive_bayes_model(NaiveBayesParameters parameters, const Table& test,
-                                              const SparseRows& rows) {
+std::unique_ptr<Model> make_model(Parameters parameters, const Table& test,
+                                  const SparseRows& rows) {
   return std::make_unique<NaiveBayesModel>(std::move(parameters), test, rows);
 }
 
-}  // namespace leanset
+}  // namespace leanset::naive_bayes

@@ -1,29 +1,14 @@
 #include <algorithm>
-#include <cmath>
 
-#include "classify/naive_bayes_model.hpp"
+#include "classify/laplace.hpp"
+#include "classify/naive_bayes/model.hpp"
 #include "classify/sparse_rows.hpp"
 #include "leanset/bins/mdl.hpp"
 #include "leanset/classify/classifier.hpp"
 #include "leanset/parallel/shared_items.hpp"
 
-namespace leanset {
+namespace leanset::naive_bayes {
 namespace {
-
-/// Laplace's estimate, log((n_vc + 1) / (n_c + V)), from counts [value, class].
-std::vector<double> smoothed_logs(std::span<const Weight> counts, std::size_t classes) {
-  const std::size_t values = counts.size() / classes;
-  std::vector<double> logs(counts.size());
-  for (std::size_t label = 0; label < classes; ++label) {
-    Weight total = 0;
-    for (std::size_t cell = label; cell < counts.size(); cell += classes) total += counts[cell];
-    const double log_total = std::log(static_cast<double>(total + values));
-    for (std::size_t cell = label; cell < counts.size(); cell += classes) {
-      logs[cell] = (counts[cell] > 0 ? std::log(counts[cell] + 1.0) : 0) - log_total;
-    }
-  }
-  return logs;
-}
 
 /// The cuts, the logarithms, and how many the cuts are.
 std::vector<double> pack(const Likelihoods& feature) {
@@ -55,8 +40,8 @@ class NaiveBayes : public Classifier {
 
   std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
                                std::uint64_t) const override {
-    NaiveBayesParameters parameters{smoothed_logs(class_weights(training_, sample), 1),
-                                    std::vector<Likelihoods>(training_.features.size())};
+    Parameters parameters{smoothed_logs(class_weights(training_, sample), 1),
+                          std::vector<Likelihoods>(training_.features.size())};
     count_listed_features(training_rows_, training_, sample,
                           [&](std::size_t feature, const Counts& counts) {
                             parameters.features[feature] = learn(feature, counts);
@@ -68,7 +53,7 @@ class NaiveBayes : public Classifier {
     for (std::size_t i = 0; i < unlisted.size(); ++i) {
       parameters.features[unlisted[i]] = unpack(learnt[i]);
     }
-    return make_naive_bayes_model(std::move(parameters), test_, test_rows_);
+    return make_model(std::move(parameters), test_, test_rows_);
   }
 
  private:
@@ -79,22 +64,16 @@ class NaiveBayes : public Classifier {
 
   Likelihoods learn(std::size_t feature, const Counts& counts) const {
     const Column& column = training_.features[feature];
+    if (!column.is_numeric()) return {{}, nominal_logs(column, counts, classes_)};
     std::vector<double> cuts = fixed_cuts_.empty() ? cut(feature, counts) : fixed_cuts_[feature];
-    const std::size_t bins = column.is_numeric() ? cuts.size() + 1 : column.words.size() - 1;
-    std::vector<Weight> binned(bins * classes_);
+    std::vector<Weight> binned((cuts.size() + 1) * classes_);
+    const auto number = [&](const Count& count) { return column.numbers[count.code]; };
     auto count = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
-    if (column.is_numeric()) {
-      const auto number = [&](const Count& of) { return column.numbers[of.code]; };
-      for (std::size_t bin = 0; bin < bins; ++bin) {
-        const auto end = bin < cuts.size()
-                             ? std::ranges::upper_bound(count, counts.end(), cuts[bin], {}, number)
-                             : counts.end();
-        for (; count != end; ++count) binned[bin * classes_ + count->label] += count->weight;
-      }
-    } else {
-      for (; count != counts.end(); ++count) {
-        binned[(count->code - 1) * classes_ + count->label] = count->weight;
-      }
+    for (std::size_t bin = 0; bin <= cuts.size(); ++bin) {
+      const auto end = bin < cuts.size()
+                           ? std::ranges::upper_bound(count, counts.end(), cuts[bin], {}, number)
+                           : counts.end();
+      for (; count != end; ++count) binned[bin * classes_ + count->label] += count->weight;
     }
     return {std::move(cuts), smoothed_logs(binned, classes_)};
   }
@@ -108,10 +87,14 @@ class NaiveBayes : public Classifier {
 };
 
 }  // namespace
+}  // namespace leanset::naive_bayes
+
+namespace leanset {
 
 std::unique_ptr<Classifier> make_naive_bayes(const Communicator& comm, const Table& training,
                                              const Table& test, const ClassifierOptions& options) {
-  return std::make_unique<NaiveBayes>(comm, training, test, options.cuts_from_whole_table);
+  return std::make_unique<naive_bayes::NaiveBayes>(comm, training, test,
+                                                   options.cuts_from_whole_table);
 }
 
 }  // namespace leanset
