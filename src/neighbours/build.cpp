@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "leanset/base/sort.hpp"
 #include "leanset/parallel/node_memory.hpp"
 #include "neighbours/node_writer.hpp"
 #include "neighbours/partition.hpp"
@@ -13,8 +12,6 @@ namespace {
 
 /// The rows of a coarse piece. Its points stay in the cache while one rank builds its subtree.
 constexpr std::size_t piece_rows = 4096;
-/// A nominal axis with more values than this gets a directory.
-constexpr std::size_t many_values = 256;
 
 /// Where this rank's `count` items fall when those of its node's ranks lie end to end.
 struct NodePart {
@@ -131,18 +128,6 @@ class Builder {
   std::vector<double> boxes_;
 };
 
-Directory directory_of(const Communicator& comm, const Tree& tree, const Codes& codes,
-                       std::size_t axis) {
-  const std::size_t rows = tree.rows.size();
-  return {axis, fill_on_node<std::uint64_t>(comm, rows, [&](std::span<std::uint64_t> entries) {
-            if (!comm.is_node_leader()) return;
-            for (std::size_t place = 0; place < rows; ++place) {
-              entries[place] = std::uint64_t{codes[tree.rows[place]]} << 32 | place;
-            }
-            sort_keys(entries);
-          })};
-}
-
 }  // namespace
 
 Tree build_tree(const Communicator& comm, const Space& space, const Table& table,
@@ -164,12 +149,7 @@ Tree build_tree(const Communicator& comm, const Space& space, const Table& table
     }
   });
   builder.finish(team, coarse, tree);
-
-  for (std::size_t axis = space.numeric_axes(); axis < space.features().size(); ++axis) {
-    const Column& column = table.features[space.features()[axis]];
-    if (column.dictionary_size() <= many_values) continue;
-    tree.directories.push_back(directory_of(team, tree, column.codes, axis));
-  }
+  tree.bands = make_bands(team, space, tree.points.span());
   return tree;
 }
 

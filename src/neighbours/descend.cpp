@@ -21,33 +21,25 @@ using Key = std::int32_t;
 constexpr Key lane_bits = most_leaf_rows - 1;
 constexpr Key no_key = std::numeric_limits<Key>::max();
 
-struct Scratch {
-  std::vector<float> rounded;
-  std::vector<std::size_t> listed_axes;
-};
-
 /// One query's way through the tree, nearest child first.
 template <Norm norm>
 class Descent {
  public:
-  Descent(const Tree& tree, const double* query, Nearest& nearest, Scratch& scratch)
+  Descent(const Tree& tree, const double* query, Nearest& nearest, std::vector<float>& room)
       : tree_(tree),
         query_(query),
         nearest_(nearest),
-        listed_axes_(scratch.listed_axes),
         float_margin_(1 + (static_cast<double>(tree.space.width()) + 8) * 0x1p-22) {
     // Moving a far query towards the rows keeps bounds valid, and their squares finite.
-    scratch.rounded.resize(tree.space.width());
-    rounded_ = scratch.rounded.data();
+    room.resize(tree.space.width());
+    rounded_ = room.data();
     for (std::size_t axis = 0; axis < tree.space.width(); ++axis) {
       rounded_[axis] = std::max(-1e15, std::min(1e15, query[axis]));
     }
-    listed_axes_.clear();
   }
 
   /// Returns the work done.
   std::size_t run() {
-    for (const Directory& directory : tree_.directories) look_up(directory);
     visit(tree_.nodes.span().back(), 0);
     return work_;
   }
@@ -56,25 +48,6 @@ class Descent {
   using Floats = hn::CappedTag<float, 8>;
   using Keys = hn::RebindToSigned<Floats>;
   using V = hn::Vec<Floats>;
-
-  /// If few rows share the query's code, measures them now. All the others differ on this axis,
-  /// and a code that no row has makes the bounds say so.
-  void look_up(const Directory& directory) {
-    const auto entries = directory.rows_with(query_[directory.axis]);
-    if (entries.size() > 256) return;
-    for (const std::uint64_t entry : entries) measure(static_cast<Row>(entry));
-    listed_axes_.push_back(directory.axis);
-    rounded_[directory.axis] = -1;
-  }
-
-  HWY_INLINE void measure(Row place) {
-    const std::size_t width = tree_.space.width();
-    for (const std::size_t axis : listed_axes_) {
-      if (tree_.points[place * width + axis] == query_[axis]) return;
-    }
-    offer<norm>(tree_, place, query_, nearest_);
-    work_ += 60 + width;
-  }
 
   /// `base` is the distance on the axes that the node's ancestors have fixed.
   void visit(const Node& node, double base) {
@@ -90,7 +63,8 @@ class Descent {
       bound_rows(node, keys);
       for (Key key; (key = smallest<most_leaf_rows>(keys)) <= limit(node, base);) {
         keys[key & lane_bits] = no_key;
-        measure(node.first + (key & lane_bits));
+        offer<norm>(tree_, node.first + (key & lane_bits), query_, nearest_);
+        work_ += measuring_work(tree_.space);
       }
     } else {
       bound_children(node, keys);
@@ -190,8 +164,6 @@ class Descent {
   const Tree& tree_;
   const double* query_;
   Nearest& nearest_;
-  /// The axes on which the rows that share the query's code have been measured.
-  std::vector<std::size_t>& listed_axes_;
   float* rounded_;
   double float_margin_;
   std::size_t work_ = 0;
@@ -200,10 +172,15 @@ class Descent {
 }  // namespace
 
 std::size_t descend_with_vectors(const Tree& tree, const double* query, Nearest& nearest) {
-  static thread_local Scratch scratch;
+  static thread_local std::vector<float> room;
   return tree.space.norm() == Norm::euclidean
-             ? Descent<Norm::euclidean>(tree, query, nearest, scratch).run()
-             : Descent<Norm::manhattan>(tree, query, nearest, scratch).run();
+             ? Descent<Norm::euclidean>(tree, query, nearest, room).run()
+             : Descent<Norm::manhattan>(tree, query, nearest, room).run();
+}
+
+double distance_with_vectors(const Space& space, const double* a, const double* b) {
+  return space.norm() == Norm::euclidean ? distance<Norm::euclidean>(space, a, b)
+                                         : distance<Norm::manhattan>(space, a, b);
 }
 
 }  // namespace leanset::HWY_NAMESPACE
@@ -213,6 +190,12 @@ HWY_AFTER_NAMESPACE();
 namespace leanset {
 
 HWY_EXPORT(descend_with_vectors);
+HWY_EXPORT(distance_with_vectors);
+
+double distance_to(const Tree& tree, Row place, const double* query) {
+  const double* const point = &tree.points[place * tree.space.width()];
+  return HWY_DYNAMIC_DISPATCH(distance_with_vectors)(tree.space, query, point);
+}
 
 std::size_t descend(const Tree& tree, const double* query, Nearest& nearest) {
   return HWY_DYNAMIC_DISPATCH(descend_with_vectors)(tree, query, nearest);

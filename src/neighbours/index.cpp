@@ -2,22 +2,22 @@
 
 #include <algorithm>
 
+#include "neighbours/bundles.hpp"
 #include "neighbours/partition.hpp"
 #include "neighbours/tree.hpp"
 
 namespace leanset {
-namespace {
-
-/// Getting the rows ready for a sweep costs as much as sweeping them with this many queries.
-constexpr double sweep_overhead = 24;
-/// The tree may fall behind by this many swept queries before it is given up.
-constexpr double patience = 8;
-
-}  // namespace
 
 NeighbourIndex::NeighbourIndex(const Communicator& comm, const Space& space, const Table& table,
-                               const Sample& sample)
-    : tree_(std::make_shared<Tree>(build_tree(comm, space, table, sample))) {}
+                               const Sample& sample) {
+  Tree tree{space};
+  if (space.many_valued_axes().empty() || sample.rows.empty()) {
+    tree = build_tree(comm, space, table, sample);
+  } else {
+    bundles_ = std::make_shared<Bundles>(comm, table, sample, tree);
+  }
+  tree_ = std::make_shared<Tree>(std::move(tree));
+}
 
 std::size_t NeighbourIndex::bytes_per_row(const Space& space) {
   return space.width() * (sizeof(double) + sizeof(float)) + sizeof(Row) + sizeof(Weight);
@@ -27,48 +27,37 @@ std::size_t NeighbourIndex::batch_size(const Space& space) {
   return std::clamp<std::size_t>((std::size_t{1} << 21) / space.width(), 256, 4096);
 }
 
-double NeighbourIndex::sweep_work(const Space& space, std::int64_t rows) {
-  // Besides the rows' cells, there are those that have to be measured exactly.
-  const auto width = static_cast<double>(space.width());
-  return static_cast<double>(rows) * (width / 20 + 0.5) + 50 * (width + 100);
-}
-
 std::span<const Row> NeighbourIndex::rows() const {
-  return tree_->rows.span();
+  return bundles_ ? bundles_->rows() : tree_->rows.span();
 }
 
-const double* NeighbourIndex::points(std::size_t place) const {
-  return tree_->points.data() + place * tree_->space.width();
-}
-
-void NeighbourIndex::search(std::span<const double> queries, std::span<Nearest> nearest) const {
-  if (tree_->rows.empty()) return;
+const double* NeighbourIndex::point_of(const Neighbour& neighbour,
+                                       std::vector<double>& room) const {
   const std::size_t width = tree_->space.width();
-  const double per_query = sweep_work(tree_->space, tree_->rows.size());
-  double work = 0;
-  for (std::size_t done = 0; done < nearest.size(); ++done) {
-    // Both ways find the same rows. Sweep once the tree has proved to be the slower one.
-    const auto left = static_cast<double>(nearest.size() - done);
-    const auto tried = static_cast<double>(done);
-    if (work > (tried + patience) * per_query &&
-        work / tried * left > (left + sweep_overhead) * per_query) {
-      sweep(*tree_, queries.subspan(done * width), nearest.subspan(done));
-      return;
-    }
-    work += static_cast<double>(descend(*tree_, &queries[done * width], nearest[done]));
-  }
+  const double* const point = &tree_->points[neighbour.place * width];
+  if (!bundles_) return point;
+  room.assign(point, point + width);
+  bundles_->restore_codes(neighbour.row, room);
+  return room.data();
 }
 
-void NeighbourIndex::for_each_nearest(
-    const Table& table, std::span<const Row> rows, Weight k,
-    const std::function<void(std::size_t, std::span<const Neighbour>)>& use) const {
+void NeighbourIndex::search(std::span<const double> queries, std::span<Nearest> nearest,
+                            std::size_t listed) const {
+  if (bundles_) return bundles_->search(*tree_, queries, nearest, listed);
+  search_cheapest_way(*tree_, queries, nearest);
+}
+
+void NeighbourIndex::for_each_nearest(const Table& table, std::span<const Row> rows, Weight k,
+                                      const Use& use, std::span<const double> reaches) const {
   std::vector<Nearest> all(std::min(batch_size(tree_->space), rows.size()));
   std::vector<double> queries;
   for (std::size_t first = 0; first < rows.size(); first += all.size()) {
     const auto batch = std::span(all).first(std::min(all.size(), rows.size() - first));
-    for (Nearest& nearest : batch) nearest.reset(k);
+    for (std::size_t i = 0; i < batch.size(); ++i) {
+      batch[i].reset(k, reaches.empty() ? Nearest::anywhere : reaches[first + i]);
+    }
     tree_->space.locate(table, rows.subspan(first, batch.size()), queries);
-    search(queries, batch);
+    search(queries, batch, k);
     for (std::size_t i = 0; i < batch.size(); ++i) use(first + i, batch[i].found());
   }
 }

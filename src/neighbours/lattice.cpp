@@ -55,22 +55,33 @@ std::int32_t Lattice::round_row(const double* point, std::int16_t* out) const {
 
 Lattice::Query Lattice::round_query(const double* point, std::int16_t* out) const {
   std::vector<double> inside(point, point + space_.width());
-  double outside = 0;
+  Query query{};
   for (std::size_t axis = 0; axis < space_.numeric_axes(); ++axis) {
     inside[axis] = std::clamp(point[axis], 0.0, 1.0);
     const double beyond = std::abs(point[axis] - inside[axis]);
-    outside += squares_ ? beyond * beyond : beyond;
+    query.least_outside += squares_ ? beyond * beyond : beyond;
+    query.most_outside += squares_ ? beyond * (beyond + 2) : beyond;
   }
-  return {round(inside.data(), true, out), outside};
+  query.norm = round(inside.data(), true, out);
+  return query;
 }
 
 std::int32_t Lattice::least_affinity(const Query& query, double reach) const {
   // Each side rounds by half a step on each numeric axis.
   const auto axes = static_cast<double>(space_.numeric_axes());
-  const double room = std::isinf(reach) ? reach : std::max(0.0, reach - query.outside);
+  const double room = std::isinf(reach) ? reach : std::max(0.0, reach - query.least_outside);
   const double root = std::sqrt(room) * steps_ + std::sqrt(axes);
   const double limit = squares_ ? root * root : room * steps_ + axes;
   return std::max(-2e9, (query.norm - limit) / 2 - 2);
+}
+
+double Lattice::farthest(const Query& query, std::int32_t affinity) const {
+  const auto axes = static_cast<double>(space_.numeric_axes());
+  const double rounded = query.norm - 2.0 * affinity + 2;
+  if (!squares_) return (rounded + axes) / steps_ + query.most_outside;
+  // Each gap's excess was rounded down, by up to a step.
+  const double root = (std::sqrt(rounded) + std::sqrt(axes)) / steps_;
+  return root * root + static_cast<double>(space_.flagged_axes()) / steps_ + query.most_outside;
 }
 
 }  // namespace leanset

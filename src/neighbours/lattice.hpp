@@ -29,13 +29,16 @@ class Lattice {
 
   struct Query {
     std::int32_t norm;
-    /// The part of every distance that comes from lying outside the rows' range.
-    double outside;
+    /// The least and the most that lying outside the rows' range adds to a distance.
+    double least_outside;
+    double most_outside;
   };
   Query round_query(const double* point, std::int16_t* out) const;
 
   /// A row of no more than this affinity is farther than `reach`.
   std::int32_t least_affinity(const Query& query, double reach) const;
+  /// A row of this affinity is no farther than this.
+  double farthest(const Query& query, std::int32_t affinity) const;
 
  private:
   std::int32_t round(const double* point, bool is_query, std::int16_t* out) const;

@@ -8,7 +8,7 @@ namespace leanset {
 namespace {
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
-constexpr double gap = 0.5;
+constexpr std::size_t many_values = 256;
 
 std::size_t padded(std::size_t axes) {
   return (axes + Space::block - 1) / Space::block * Space::block;
@@ -75,13 +75,20 @@ Space::Space(Norm norm, const Table& columns, std::span<const Extent> training,
   }
   flagged_axes_ = features_.size();
   features_.insert(features_.end(), complete.begin(), complete.end());
-  numeric_axes_ = features_.size();
-  features_.insert(features_.end(), nominal.begin(), nominal.end());
-  for (const std::size_t feature : features_) extents_.push_back(training[feature]);
+  for (const std::size_t feature : features_) {
+    const double range = training[feature].high / 2 - training[feature].low / 2;
+    scales_.push_back({training[feature].low / 2, range > 0 ? range : infinity});
+  }
+  for (const std::size_t feature : nominal) {
+    if (columns.features[feature].dictionary_size() > many_values) {
+      many_valued_axes_.push_back(features_.size());
+    }
+    features_.push_back(feature);
+  }
 
   first_flag_ = std::max(block, padded(features_.size()));
   caps_.assign(first_flag_ + padded(flagged_axes_), infinity);
-  std::fill_n(caps_.begin() + numeric_axes_, nominal.size(), 1);
+  std::fill_n(caps_.begin() + numeric_axes(), nominal.size(), 1);
 }
 
 void Space::locate(const Table& table, std::span<const Row> rows,
@@ -124,11 +131,8 @@ void Space::locate_on_axis(const Table& table, std::span<const Row> rows, std::s
   if (!column.is_numeric()) return write([](Code code) { return code; });
 
   write([numbers = column.numbers.data()](Code code) { return numbers[code]; });
-  // Halves, since the difference of two finite numbers can overflow.
-  const double low = extents_[axis].low / 2;
-  const double range = extents_[axis].high / 2 - low;
-  const double divisor = range > 0 ? range : infinity;
-  for (double& place : std::span(places, rows.size())) place = (place / 2 - low) / divisor;
+  const auto [low, range] = scales_[axis];
+  for (double& place : std::span(places, rows.size())) place = (place / 2 - low) / range;
   if (axis >= flagged_axes_) return;
   for (double& place : std::span(places, rows.size())) place = std::isnan(place) ? gap : place;
 }

@@ -56,7 +56,8 @@ HWY_INLINE V products(hn::Vec<Narrow> a, hn::Vec<Narrow> b) {
 }
 
 /// Works like a matrix product: a panel of rounded rows stays in the cache while all the queries
-/// pass it, four at a time against two vectors of rows. Rows that pass are measured exactly.
+/// pass it, four at a time against two vectors of rows. Rows that pass wait to be
+/// measured exactly, since bounds from above rule most of them out again before the end.
 template <Norm norm>
 class Sweep {
  public:
@@ -67,7 +68,9 @@ class Sweep {
         lattice_(tree.space),
         numeric_words_(lattice_.width() / per_word),
         words_(numeric_words_ + tree.space.features().size() - tree.space.numeric_axes()),
-        integers_(lattice_.width()) {
+        integers_(lattice_.width()),
+        ceilings_(nearest.begin(), nearest.end()),
+        waiting_(nearest.size()) {
     const std::size_t padded = (nearest.size() + tile - 1) / tile * tile;
     query_words_.resize(padded * words_);
     thresholds_.resize(padded, std::numeric_limits<std::int32_t>::max());
@@ -101,6 +104,7 @@ class Sweep {
         }
       }
     }
+    for (std::size_t query = 0; query < nearest_.size(); ++query) measure_waiting(query);
   }
 
  private:
@@ -121,7 +125,7 @@ class Sweep {
   }
 
   void update_threshold(std::size_t query) {
-    const double reach = nearest_[query].reach() * rounding_margin;
+    const double reach = ceilings_[query].reach() * rounding_margin;
     thresholds_[query] = lattice_.least_affinity(rounded_[query], reach);
   }
 
@@ -206,19 +210,41 @@ class Sweep {
       if (hn::AllFalse(d, hn::Gt(hn::Max(left, right), threshold))) continue;
       hn::Store(left, d, affinities.of[i]);
       hn::Store(right, d, affinities.of[i] + n);
-      measure(first_query + i, affinities.of[i], first_place);
+      shortlist(first_query + i, affinities.of[i], first_place);
     }
   }
 
-  HWY_NOINLINE void measure(std::size_t query, const std::int32_t* affinities,
-                            std::size_t first_place) {
+  HWY_NOINLINE void shortlist(std::size_t query, const std::int32_t* affinities,
+                              std::size_t first_place) {
     const std::size_t rows = std::min(2 * hn::Lanes(Wide()), tree_.rows.size() - first_place);
     for (std::size_t row = 0; row < rows; ++row) {
       if (affinities[row] <= thresholds_[query]) continue;
-      offer<norm>(tree_, first_place + row, point_of(query), nearest_[query]);
+      const Row place = first_place + row;
+      waiting_[query].push_back({affinities[row], place});
+      const double ceiling = lattice_.farthest(rounded_[query], affinities[row]) * rounding_margin;
+      ceilings_[query].offer({ceiling, tree_.weights[place]});
       update_threshold(query);
     }
+    // Where the lattice is too coarse to tell rows apart, only measuring ends the flood.
+    if (std::ssize(waiting_[query]) < 4 * nearest_[query].k() + 64) return;
+    std::erase_if(waiting_[query], [&](auto row) { return row.affinity <= thresholds_[query]; });
+    if (std::ssize(waiting_[query]) > 2 * nearest_[query].k() + 32) measure_waiting(query);
   }
+
+  void measure_waiting(std::size_t query) {
+    for (const Waiting& row : waiting_[query]) {
+      if (row.affinity <= thresholds_[query]) continue;
+      offer<norm>(tree_, row.place, point_of(query), nearest_[query]);
+    }
+    waiting_[query].clear();
+    ceilings_[query] = nearest_[query];
+    update_threshold(query);
+  }
+
+  struct Waiting {
+    std::int32_t affinity;
+    Row place;
+  };
 
   const Tree& tree_;
   std::span<const double> queries_;
@@ -227,6 +253,9 @@ class Sweep {
   std::size_t numeric_words_;
   std::size_t words_;
   std::vector<std::int16_t> integers_;
+  /// What each query would hold if the waiting rows were as far as they can be.
+  std::vector<Nearest> ceilings_;
+  std::vector<std::vector<Waiting>> waiting_;
   /// [tile, word, query in the tile]
   std::vector<std::int32_t> query_words_;
   std::vector<Lattice::Query> rounded_;

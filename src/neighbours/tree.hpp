@@ -1,15 +1,12 @@
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "leanset/base/array.hpp"
-#include "leanset/neighbours/nearest.hpp"
-#include "leanset/neighbours/space.hpp"
-#include "leanset/parallel/communicator.hpp"
+#include "leanset/neighbours/index.hpp"
+#include "neighbours/bands.hpp"
 
 namespace leanset {
 
@@ -42,21 +39,7 @@ struct Node {
   bool is_leaf;
 };
 
-/// The rows by their code on a nominal axis that has many values, such as addresses. Nearly every
-/// box spans a query's code there, though hardly any row has it, so the boxes alone would not
-/// prune.
-struct Directory {
-  std::size_t axis;
-  /// Rising, with the code in the upper half and the place in the lower.
-  Array<std::uint64_t> entries;
-
-  std::span<const std::uint64_t> rows_with(Code code) const {
-    return std::ranges::equal_range(entries.span(), code, {},
-                                    [](std::uint64_t entry) -> Code { return entry >> 32; });
-  }
-};
-
-/// The nodes only rule rows out. Distances are measured between `points`.
+/// The nodes and bands only rule rows out. Distances are measured between `points`.
 struct Tree {
   Space space;
   Array<Row> rows;
@@ -68,16 +51,32 @@ struct Tree {
   Array<std::uint32_t> axes;
   /// Followed by spare cells, so that whole vectors can be loaded.
   Array<float> cells;
-  std::vector<Directory> directories;
+  Bands bands;
 };
 
 Tree build_tree(const Communicator& comm, const Space& space, const Table& table,
                 const Sample& sample);
 
-/// Searches the tree for one query, and returns the work done.
+double distance_to(const Tree& tree, Row place, const double* query);
+inline std::size_t measuring_work(const Space& space) {
+  return 60 + space.width();
+}
+
+/// The three ways below find the same rows. This counts their work, and keeps to the cheapest.
+void search_cheapest_way(const Tree& tree, std::span<const double> queries,
+                         std::span<Nearest> nearest);
+
+/// Searches through the nodes for one query, and returns the work done.
 std::size_t descend(const Tree& tree, const double* query, Nearest& nearest);
 
-/// Searches without the nodes: every query against every row, in blocks.
+/// Searches through the bands, and returns the work done. It starts from a guess at the queries'
+/// reaches, and leaves a better one.
+double scan(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest,
+            double& usual_reach);
+/// What scanning costs a query, before any row is measured.
+double scan_work(const Tree& tree);
+
+/// Searches with neither: every query against every row, in blocks.
 void sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest);
 
 }  // namespace leanset

@@ -1,9 +1,12 @@
 #include "leanset/reduce/condense.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <iterator>
-#include <map>
+#include <numeric>
+#include <optional>
 #include <tuple>
+#include <unordered_map>
 
 #include "leanset/table/distinct.hpp"
 #include "reduce/guard.hpp"
@@ -15,6 +18,9 @@ namespace {
 
 /// The other copies that vote on whether a row is outvoted (Wilson, 1972).
 constexpr Weight voters = 3;
+/// Where thousands of rows tie, keeping one rights no other. So after this many rounds of growing,
+/// each takes twice as many rows as the last.
+constexpr std::size_t patient_rounds = 32;
 
 /// Of rows with equal features, 1-NN can only get the heaviest right.
 std::vector<Row> winnable_rows(const Table& table) {
@@ -67,30 +73,82 @@ std::vector<Row> first_rows(const Table& table, std::span<const Row> judges, std
   return first;
 }
 
-/// Keeps more rows until 1-NN gets every judge right. In a round, each kept row's cell gives up
-/// its heaviest wrong row of each class; the next round asks only those that were wrong.
+/// Some rows and their nearest kept rows. Only the rows kept since the last look are searched,
+/// unless they have changed knn's scale.
+class Watch {
+ public:
+  Watch(const Table& table, std::span<const Row> rows)
+      : table_(table), rows_(rows.begin(), rows.end()) {}
+
+  bool empty() const { return rows_.empty(); }
+
+  /// `kept` is in the order that the rows were added.
+  void catch_up(const Communicator& comm, std::span<const Extent> whole,
+                std::span<const Row> kept) {
+    Space space = space_of(table_, kept, whole);
+    if (space_ != space) {
+      space_ = space;
+      choices_.assign(rows_.size(), {});
+      kept_seen_ = 0;
+    }
+    std::vector<Row> added(kept.begin() + kept_seen_, kept.end());
+    std::ranges::sort(added);
+    choose_again(comm, space, table_, added, rows_, choices_);
+    kept_seen_ = kept.size();
+  }
+
+  /// Stops watching the rows that are right, or kept.
+  void leave_wrong_rows(std::span<const Row> kept) {
+    std::vector<bool> is_kept(table_.rows());
+    for (const Row row : kept) is_kept[row] = true;
+    std::size_t wrong = 0;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      if (choices_[i].agrees || is_kept[rows_[i]]) continue;
+      rows_[wrong] = rows_[i];
+      choices_[wrong++] = choices_[i];
+    }
+    rows_.resize(wrong);
+    choices_.resize(wrong);
+  }
+
+  /// Of the rows nearest to each kept row, keeps the `quota` heaviest of each class.
+  void keep_heaviest(std::size_t quota, std::vector<Row>& kept) const {
+    std::vector<std::size_t> order(rows_.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](auto i) { return table_.weight(rows_[i]); });
+    std::unordered_map<std::uint64_t, std::size_t> taken;
+    for (const std::size_t i : order) {
+      const std::uint64_t cell = std::uint64_t{choices_[i].row} << 32 | table_.labels[rows_[i]];
+      if (taken[cell]++ < quota) kept.push_back(rows_[i]);
+    }
+  }
+
+ private:
+  const Table& table_;
+  std::vector<Row> rows_;
+  std::vector<Choice> choices_;
+  std::optional<Space> space_;
+  std::size_t kept_seen_ = 0;
+};
+
+/// Keeps more rows until 1-NN gets every judge right. A round asks only those that were wrong in
+/// the last, and when none is left all are asked again.
 void grow(const Communicator& comm, const Table& table, std::span<const Extent> whole,
           std::span<const Row> judges, std::vector<Row>& kept) {
-  std::vector<Row> asked(judges.begin(), judges.end());
-  for (;;) {
-    const std::vector<Row> nearest =
-        nearest_kept(comm, space_of(table, kept, whole), table, kept, asked, 1);
-    std::vector<Row> wrong;
-    std::map<std::pair<Row, ClassId>, Row> heaviest;
-    for (std::size_t i = 0; i < asked.size(); ++i) {
-      const Row row = asked[i];
-      if (table.labels[nearest[i]] == table.labels[row]) continue;
-      if (std::binary_search(kept.begin(), kept.end(), row)) continue;
-      wrong.push_back(row);
-      Row& best = heaviest.try_emplace({nearest[i], table.labels[row]}, row).first->second;
-      if (table.weight(row) > table.weight(best)) best = row;
+  for (Watch all(table, judges);;) {
+    all.catch_up(comm, whole, kept);
+    Watch wrong = all;
+    wrong.leave_wrong_rows(kept);
+    if (wrong.empty()) break;
+    for (std::size_t round = 1, quota = 1; !wrong.empty(); ++round) {
+      if (round > patient_rounds) quota *= 2;
+      wrong.keep_heaviest(quota, kept);
+      wrong.catch_up(comm, whole, kept);
+      wrong.leave_wrong_rows(kept);
     }
-    if (wrong.empty() && asked.size() == judges.size()) return;
-    for (const auto& [cell, row] : heaviest) kept.push_back(row);
-    std::sort(kept.begin(), kept.end());
-    if (wrong.empty()) wrong.assign(judges.begin(), judges.end());
-    asked = std::move(wrong);
   }
+  std::ranges::sort(kept);
 }
 
 /// Gives every row's weight to the nearest kept row of its class, the first of them on a tie.

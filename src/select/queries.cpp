@@ -60,7 +60,7 @@ double expected_work(const Space& space, const Table& table, const Sample& pilot
     return NeighbourIndex(Communicator(), space, table, some).tree_work(probes, relief_neighbours) *
            static_cast<double>(space.width()) / static_cast<double>(probes.size());
   };
-  const double sweep = NeighbourIndex::sweep_work(space, rows);
+  const double sweep = sweep_work(space, rows);
   const std::size_t size = pilot.rows.size();
   if (size < 8) return rows > 0 ? sweep : 0;
   const double work = work_among(size);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <span>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "select/relief_sums.cpp"
@@ -13,20 +14,17 @@ HWY_BEFORE_NAMESPACE();
 namespace leanset::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-void add_differences(const double* query, std::span<const PlaceHolder> neighbours, double factor,
+void add_differences(const double* query, const double* point, double factor,
                      std::span<double> sums) {
   const hn::CappedTag<double, Space::block> d;
   // Doubles between 4 and 8 are one unit apart, so adding this rounds to the unit.
   const auto rounder = hn::Set(d, 6);
-  for (const PlaceHolder& neighbour : neighbours) {
-    const auto weight = hn::Set(d, factor * neighbour.places);
-    const double* const point = neighbour.point;
-    for (std::size_t axis = 0; axis < sums.size(); axis += hn::Lanes(d)) {
-      const auto apart = hn::Abs(hn::Sub(hn::LoadU(d, query + axis), hn::LoadU(d, point + axis)));
-      const auto term = hn::Mul(hn::Min(apart, hn::Set(d, 1)), weight);
-      const auto rounded = hn::Sub(hn::Add(term, rounder), rounder);
-      hn::StoreU(hn::Add(hn::LoadU(d, &sums[axis]), rounded), d, &sums[axis]);
-    }
+  const auto weight = hn::Set(d, factor);
+  for (std::size_t axis = 0; axis < sums.size(); axis += hn::Lanes(d)) {
+    const auto apart = hn::Abs(hn::Sub(hn::LoadU(d, query + axis), hn::LoadU(d, point + axis)));
+    const auto term = hn::Mul(hn::Min(apart, hn::Set(d, 1)), weight);
+    const auto rounded = hn::Sub(hn::Add(term, rounder), rounder);
+    hn::StoreU(hn::Add(hn::LoadU(d, &sums[axis]), rounded), d, &sums[axis]);
   }
 }
 
@@ -45,7 +43,7 @@ ReliefSums::ReliefSums(const Space& space, std::vector<Weight> class_weights)
       sums_({chance_groups + 1, space.width()}) {}
 
 void ReliefSums::add(const Query& query, const double* query_point, ClassId label,
-                     std::span<const PlaceHolder> neighbours) {
+                     const double* point, double held) {
   const bool is_hit = query.label == label;
   const Weight k = std::min(relief_neighbours, class_weights_[label] - is_hit);
   if (k == 0) return;
@@ -54,7 +52,8 @@ void ReliefSums::add(const Query& query, const double* query_point, ClassId labe
              : static_cast<double>(class_weights_[label]) /
                    static_cast<double>(total_weight_ - class_weights_[query.label]);
   const double factor = query.mass * class_factor / static_cast<double>(k);
-  HWY_DYNAMIC_DISPATCH(add_differences)(query_point, neighbours, factor, sums_.slice(query.group));
+  HWY_DYNAMIC_DISPATCH(add_differences)(query_point, point, factor * held,
+                                        sums_.slice(query.group));
 }
 
 Grid<double> ReliefSums::by_group(const Communicator& comm, std::size_t features) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
 #include <vector>
 
 #include "leanset/base/grid.hpp"
@@ -10,12 +9,6 @@
 #include "select/queries.hpp"
 
 namespace leanset {
-
-struct PlaceHolder {
-  const double* point;
-  /// How many of the k places it holds.
-  double places;
-};
 
 /// ReliefF's sums. Each term is rounded to a multiple of 2^-50 and the terms total at most 2, so
 /// adding them is exact: no order, rank count or division of the rows can change a bit.
@@ -28,9 +21,9 @@ class ReliefSums {
     return relief_neighbours + (query.label == label);
   }
 
-  /// Adds a query's differences to some of its neighbours in one class.
-  void add(const Query& query, const double* query_point, ClassId label,
-           std::span<const PlaceHolder> neighbours);
+  /// Adds a query's differences to a neighbour in this class, which holds `held` of its places.
+  void add(const Query& query, const double* query_point, ClassId label, const double* point,
+           double held);
 
   /// All ranks' sums: [group, feature].
   Grid<double> by_group(const Communicator& comm, std::size_t features) const;

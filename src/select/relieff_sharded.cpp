@@ -1,7 +1,11 @@
 #include <algorithm>
 #include <numeric>
+#include <ranges>
+#include <tuple>
+#include <utility>
 
 #include "leanset/neighbours/index.hpp"
+#include "select/likeness.hpp"
 #include "select/relieff.hpp"
 
 namespace leanset {
@@ -10,9 +14,25 @@ namespace {
 /// One of this rank's rows that is among the nearest to a query, so far as the rank knows.
 struct Candidate {
   double distance;
+  Weight weight;
   Row row;
   /// Its position in the batch.
   Row query;
+};
+
+/// What a query's umpire hears of a candidate.
+struct Report {
+  Row query;
+  double distance;
+  std::uint64_t likeness;
+  Weight weight;
+};
+
+/// A candidate that holds some of its query's places.
+struct Holder {
+  Row row;
+  Row query;
+  double held;
 };
 
 struct Batch {
@@ -28,11 +48,24 @@ Table gather_queries(const ReliefJob& job) {
   return take_rows(queries, nearby_order(job.space, queries, all_rows(queries).rows));
 }
 
+/// Moves the weight of the reports that are alike to one of them.
+void pool_alike(std::vector<std::vector<Report>>& reports) {
+  std::vector<Report*> order;
+  for (Report& report : reports | std::views::join) order.push_back(&report);
+  const auto key = [](const Report* r) { return std::tuple(r->query, r->distance, r->likeness); };
+  std::ranges::sort(order, {}, key);
+  for (std::size_t i = 1; i < order.size(); ++i) {
+    if (key(order[i]) == key(order[i - 1]))
+      order[i]->weight += std::exchange(order[i - 1]->weight, 0);
+  }
+}
+
 class ShardedRelief {
  public:
   explicit ShardedRelief(const ReliefJob& job)
       : job_(job),
         shard_(job.distinct.table),
+        likeness_(job.space, shard_),
         table_(gather_queries(job)),
         query_of_row_(job.draw.queries_of(table_)),
         nearest_(NeighbourIndex::batch_size(job.space)) {
@@ -49,7 +82,7 @@ class ShardedRelief {
     std::vector<Candidate> found;
     for (Batch& batch : batches_) {
       reset(batch, label);
-      for (const Report& known : reports_of(batch)) {
+      for (const Candidate& known : batch.candidates) {
         nearest_[known.query].offer({known.distance, known.weight, known.row});
       }
       job_.space.locate(table_, batch.queries, points_);
@@ -57,7 +90,7 @@ class ShardedRelief {
       found.clear();
       for (Row query = 0; query < batch.queries.size(); ++query) {
         for (const Neighbour& row : nearest_[query].found()) {
-          found.push_back({row.distance, row.row, query});
+          found.push_back({row.distance, row.weight, row.row, query});
         }
       }
       batch.candidates = found;
@@ -67,89 +100,86 @@ class ShardedRelief {
   /// Adds the terms of the candidates that are neighbours over all ranks, and forgets them.
   void settle(ClassId label) {
     for (Batch& batch : batches_) {
-      std::vector<Report> reports = reports_of(batch);
-      const std::vector<Places> places = agree_on_places(batch, reports, label);
-      std::erase_if(reports, [&](const Report& report) {
-        return report.distance > places[report.query].outer;
-      });
-      add_terms(batch, reports, places, label);
+      job_.space.locate(table_, batch.queries, points_);
+      add_terms(batch, agree_on_holders(batch, label), label);
       batch.candidates.clear();
     }
   }
 
  private:
-  struct Report : Candidate {
-    Weight weight;
-  };
-
-  std::vector<Report> reports_of(const Batch& batch) const {
-    std::vector<Report> reports(batch.candidates.size());
-    for (std::size_t i = 0; i < reports.size(); ++i) {
-      reports[i] = {batch.candidates[i], shard_.weight(batch.candidates[i].row)};
-    }
-    return reports;
-  }
-
   void reset(const Batch& batch, ClassId label) {
     for (std::size_t i = 0; i < batch.queries.size(); ++i) {
       nearest_[i].reset(ReliefSums::places(query_of_row_[batch.queries[i]], label));
     }
   }
 
-  /// Each query has a rank that hears of all its candidates, and tells the others how near a row
-  /// has to be. Only distances and weights travel, never the rows' cells.
-  std::vector<Places> agree_on_places(const Batch& batch, std::span<const Report> reports,
-                                      ClassId label) {
+  /// Each query has an umpire, a rank that hears of all its candidates and says how many places
+  /// each holds. The rows' cells never travel.
+  std::vector<Holder> agree_on_holders(const Batch& batch, ClassId label) {
     const std::size_t ranks = job_.comm.size();
     std::vector<std::vector<Report>> outgoing(ranks);
-    for (const Report& report : reports) outgoing[report.query % ranks].push_back(report);
+    for (const auto [distance, weight, row, query] : batch.candidates) {
+      const std::uint64_t likeness =
+          likeness_.matters() ? likeness_.of(row, &points_[query * job_.space.width()]) : 0;
+      outgoing[query % ranks].push_back({query, distance, likeness, weight});
+    }
     reset(batch, label);
-    for (const auto& incoming : job_.comm.all_to_all(outgoing)) {
-      for (const Report& report : incoming) {
-        nearest_[report.query].offer({report.distance, report.weight});
+    const auto verdicts = job_.comm.all_to_all(umpire(job_.comm.all_to_all(outgoing)));
+
+    std::vector<Holder> holders;
+    std::vector<std::size_t> heard(ranks);
+    for (const Candidate& candidate : batch.candidates) {
+      const std::size_t rank = candidate.query % ranks;
+      const double held = verdicts[rank][heard[rank]++];
+      if (held > 0) holders.push_back({candidate.row, candidate.query, held});
+    }
+    return holders;
+  }
+
+  /// The places that each rank's candidates hold.
+  std::vector<std::vector<double>> umpire(std::vector<std::vector<Report>> reports) {
+    if (likeness_.matters()) pool_alike(reports);
+    for (const Report& report : reports | std::views::join) {
+      nearest_[report.query].offer({report.distance, report.weight});
+    }
+    std::vector<Places> places(nearest_.size());
+    for (std::size_t query = job_.comm.rank(); query < places.size(); query += reports.size()) {
+      places[query] = nearest_[query].places();
+    }
+    std::vector<std::vector<double>> held(reports.size());
+    for (std::size_t rank = 0; rank < reports.size(); ++rank) {
+      for (const Report& report : reports[rank]) {
+        held[rank].push_back(places[report.query].held_by(report.distance, report.weight));
       }
     }
-    std::vector<Places> own;
-    for (std::size_t query = job_.comm.rank(); query < batch.queries.size(); query += ranks) {
-      own.push_back(nearest_[query].places());
-    }
-    const auto by_rank = job_.comm.all_gather(own);
-    std::vector<Places> places(batch.queries.size());
-    for (std::size_t query = 0; query < places.size(); ++query) {
-      places[query] = by_rank[query % ranks][query / ranks];
-    }
-    return places;
+    return held;
   }
 
   /// The parts' indexes are gone, so the neighbours are read from the shard: each of them once,
   /// and a bounded number at a time.
-  void add_terms(const Batch& batch, std::vector<Report>& reports, std::span<const Places> places,
-                 ClassId label) {
-    if (reports.empty()) return;
-    std::ranges::sort(reports, {}, &Report::row);
-    job_.space.locate(table_, batch.queries, points_);
+  void add_terms(const Batch& batch, std::vector<Holder> holders, ClassId label) {
+    std::ranges::sort(holders, {}, &Holder::row);
     const std::size_t width = job_.space.width();
     std::vector<Row> rows;
     std::vector<double> neighbours;
-    for (auto next = reports.begin(); next != reports.end();) {
+    for (auto next = holders.begin(); next != holders.end();) {
       rows.clear();
       auto end = next;
-      for (; end != reports.end() && rows.size() < 256; ++end) {
+      for (; end != holders.end() && rows.size() < 256; ++end) {
         if (rows.empty() || rows.back() != end->row) rows.push_back(end->row);
       }
       job_.space.locate(shard_, rows, neighbours);
       for (std::size_t at = 0; next != end; ++next) {
         at += rows[at] != next->row;
-        const PlaceHolder holder{&neighbours[at * width],
-                                 places[next->query].held_by(next->distance, next->weight)};
         job_.sums.add(query_of_row_[batch.queries[next->query]], &points_[next->query * width],
-                      label, {&holder, 1});
+                      label, &neighbours[at * width], next->held);
       }
     }
   }
 
   const ReliefJob& job_;
   const Table& shard_;
+  Likeness likeness_;
   /// The queries.
   Table table_;
   std::vector<Query> query_of_row_;

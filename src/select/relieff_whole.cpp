@@ -2,15 +2,11 @@
 
 #include "leanset/neighbours/index.hpp"
 #include "leanset/parallel/work_queue.hpp"
+#include "select/likeness.hpp"
 #include "select/relieff.hpp"
 
 namespace leanset {
 namespace {
-
-struct Place {
-  Row place;
-  ClassId label;
-};
 
 /// Some queries, and room for their neighbours.
 struct Batch {
@@ -19,7 +15,8 @@ struct Batch {
   std::vector<Nearest> nearest;
 };
 
-void add_class(const NeighbourIndex& index, ClassId label, Batch& batch, ReliefSums& sums) {
+void add_class(const NeighbourIndex& index, ClassId label, const Likeness& likeness, Batch& batch,
+               ReliefSums& sums) {
   const std::size_t count = batch.queries.size();
   const std::size_t width = batch.points.size() / count;
   batch.nearest.resize(count);
@@ -28,14 +25,15 @@ void add_class(const NeighbourIndex& index, ClassId label, Batch& batch, ReliefS
   }
   index.search(batch.points, batch.nearest);
 
-  std::vector<PlaceHolder> holders;
+  std::vector<Neighbour> pooled;
+  std::vector<double> room;
   for (std::size_t i = 0; i < count; ++i) {
+    const double* const query = &batch.points[i * width];
     const Places places = batch.nearest[i].places();
-    holders.clear();
-    for (const Neighbour& found : batch.nearest[i].found()) {
-      holders.push_back({index.points(found.place), places.held_by(found.distance, found.weight)});
+    for (const Neighbour& found : likeness.pool(query, batch.nearest[i].found(), pooled)) {
+      sums.add(batch.queries[i], query, label, index.point_of(found, room),
+               places.held_by(found.distance, found.weight));
     }
-    sums.add(batch.queries[i], &batch.points[i * width], label, holders);
   }
 }
 
@@ -44,14 +42,13 @@ void add_class(const NeighbourIndex& index, ClassId label, Batch& batch, ReliefS
 void relieve_from_whole_index(const ReliefJob& job) {
   const Table table = replicate(job.comm, job.distinct);
   const std::vector<Query> query_of_row = job.draw.queries_of(table);
+  const Likeness likeness(job.space, table);
   std::vector<NeighbourIndex> indexes;
   // Queries go in the order of their own index, so that each finds the last one's nodes cached.
-  std::vector<Place> order;
+  std::vector<Row> order;
   for (const Sample& members : rows_by_class(table)) {
-    const auto label = static_cast<ClassId>(indexes.size());
-    const auto rows = indexes.emplace_back(job.comm, job.space, table, members).rows();
-    for (Row place = 0; place < rows.size(); ++place) {
-      if (query_of_row[rows[place]].mass > 0) order.push_back({place, label});
+    for (const Row row : indexes.emplace_back(job.comm, job.space, table, members).rows()) {
+      if (query_of_row[row].mass > 0) order.push_back(row);
     }
   }
 
@@ -64,16 +61,13 @@ void relieve_from_whole_index(const ReliefJob& job) {
   WorkQueue queue(job.comm, batches);
   while (const auto item = queue.next()) {
     job.monitor.progress("ReliefF", static_cast<double>(*item) / static_cast<double>(batches));
+    const auto rows =
+        std::span(order).subspan(*item * size, std::min(size, order.size() - *item * size));
     batch.queries.clear();
-    batch.points.clear();
-    for (std::size_t at = *item * size; at < std::min((*item + 1) * size, order.size()); ++at) {
-      const auto [place, label] = order[at];
-      const NeighbourIndex& home = indexes[label];
-      batch.queries.push_back(query_of_row[home.rows()[place]]);
-      batch.points.insert(batch.points.end(), home.points(place), home.points(place + 1));
-    }
+    for (const Row row : rows) batch.queries.push_back(query_of_row[row]);
+    job.space.locate(table, rows, batch.points);
     for (std::size_t label = 0; label < indexes.size(); ++label) {
-      add_class(indexes[label], label, batch, job.sums);
+      add_class(indexes[label], label, likeness, batch, job.sums);
     }
   }
   job.monitor.progress("ReliefF", 1);

@@ -49,9 +49,16 @@ struct Search {
     const Tree tree = build_tree({}, space, training, sample);
     return through([&](const auto& points, auto& nearest) { sweep(tree, points, nearest); });
   }
-  std::vector<Found> by_index() const {
-    const NeighbourIndex index({}, space, training, sample);
-    return through([&](const auto& points, auto& nearest) { index.search(points, nearest); });
+  /// The bands serve only spaces with many gaps. For others this is the tree again.
+  std::vector<Found> by_scan(double guess, const Communicator& comm = {}) const {
+    const Tree tree = build_tree(comm, space, training, sample);
+    if (tree.bands.of_rows.empty()) return by_tree(comm);
+    return through([&](const auto& points, auto& nearest) { scan(tree, points, nearest, guess); });
+  }
+  std::vector<Found> by_index(const Communicator& comm = {}) const {
+    const NeighbourIndex index(comm, space, training, sample);
+    return through(
+        [&](const auto& points, auto& nearest) { index.search(points, nearest, training.rows()); });
   }
 
   void expect_brute_force(const std::vector<Found>& found) const {
@@ -98,13 +105,15 @@ Table table_of(const std::vector<std::vector<double>>& columns) {
   return table;
 }
 
-TEST(NeighbourIndex, TreeAndSweepEqualBruteForce) {
+TEST(NeighbourIndex, EveryWayEqualsBruteForce) {
   for (std::uint64_t seed = 1; seed <= 300; ++seed) {
     SCOPED_TRACE(seed);
     const Search search = random_search(seed);
     const std::vector<Found> found = search.by_tree();
     search.expect_brute_force(found);
     ASSERT_EQ(search.by_sweep(), found);
+    ASSERT_EQ(search.by_index(), found);
+    for (const double guess : {1e-3, 1.0, 1e3}) ASSERT_EQ(search.by_scan(guess), found);
   }
 }
 
@@ -116,6 +125,7 @@ TEST(NeighbourIndex, GivesTheSameBitsOnEveryVectorWidth) {
       hwy::SetSupportedTargetsForTest(target);
       EXPECT_EQ(search.by_tree(), found) << hwy::TargetName(target);
       EXPECT_EQ(search.by_sweep(), found) << hwy::TargetName(target);
+      EXPECT_EQ(search.by_scan(1), found) << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
   }
@@ -127,13 +137,67 @@ TEST(NeighbourIndex, FindsTheSameRowsWhenItTurnsFromTreeToSweep) {
   EXPECT_EQ(search.by_index(), search.by_tree());
 }
 
-TEST(NeighbourIndex, PrunesBesideANominalFeatureOfManyValues) {
-  const Table table = scatter({.rows = 40000, .levels = 0, .words = 20000}, 1);
-  const Space space(Norm::euclidean, table, extents_of(table));
-  std::vector<double> queries;
-  space.locate(table, all_rows(scatter({}, 1)).rows, queries);
-  const double work = NeighbourIndex({}, space, table, all_rows(table)).tree_work(queries, 10);
-  EXPECT_LT(work / 100, NeighbourIndex::sweep_work(space, table.rows()) / 2);
+TEST(NeighbourIndex, ScanningMeasuresFewRows) {
+  const ScatterShape shape{.rows = 20000, .numeric = 30, .levels = 0, .missing = 0.2};
+  const Search search{scatter(shape, 1), take_rows(scatter(shape, 2), all_rows(scatter({}, 1))),
+                      Norm::euclidean, 1};
+  const Tree tree = build_tree({}, search.space, search.training, search.sample);
+  double work = 0;
+  double guess = 1;
+  const auto found = search.through(
+      [&](const auto& points, auto& nearest) { work = scan(tree, points, nearest, guess); });
+  EXPECT_EQ(found, search.by_sweep());
+  EXPECT_LT(work / 100, sweep_work(search.space, shape.rows) / 2);
+}
+
+TEST(NeighbourIndex, SweepsRowsThatItsIntegersCannotTellApart) {
+  const auto huddle = [](std::uint64_t seed, double missing) {
+    // Two far rows squeeze the others into a few steps.
+    Random random(seed);
+    std::vector<std::vector<double>> columns(6, {-3000, 3000});
+    for (auto& cells : columns) {
+      while (cells.size() < 300)
+        cells.push_back(random.uniform() < missing ? NAN : random.uniform());
+    }
+    return table_of(columns);
+  };
+  for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
+    for (const double missing : {0.0, 0.3}) {
+      const Search search{huddle(1, missing), huddle(2, missing), norm, 2};
+      EXPECT_EQ(search.by_sweep(), search.by_tree());
+      EXPECT_EQ(search.by_scan(1), search.by_tree());
+    }
+  }
+}
+
+TEST(NeighbourIndexOnRanks, RowsThatDifferOnlyInRareNamesComeAsOne) {
+  for (const std::size_t nominal : {1, 2}) {
+    ScatterShape shape{.rows = 9000, .numeric = 1, .nominal = nominal, .levels = 3, .words = 9000};
+    const Table training = scatter(shape, 1);
+    shape.rows = 50;
+    const Search search{training, scatter(shape, 2), Norm::manhattan, 20};
+    const std::vector<Found> singly = search.by_tree();
+    EXPECT_EQ(search.by_index(world()), singly);
+
+    std::size_t rows = 0;
+    std::size_t neighbours = 0;
+    const auto check = [&](std::size_t query, std::span<const Neighbour> found) {
+      std::map<std::pair<double, ClassId>, Weight> surplus;
+      for (const Neighbour& row : found) {
+        EXPECT_EQ(singly[query].at(row.row), row.distance);
+        surplus[{row.distance, training.labels[row.row]}] += row.weight;
+      }
+      for (const auto& [row, distance] : singly[query]) {
+        surplus[{distance, training.labels[row]}] -= training.weight(row);
+      }
+      EXPECT_THAT(surplus, testing::Each(testing::Pair(testing::_, 0)));
+      rows += singly[query].size();
+      neighbours += found.size();
+    };
+    NeighbourIndex(world(), search.space, training, search.sample)
+        .for_each_nearest(search.test, all_rows(search.test).rows, search.k, check);
+    EXPECT_LT(neighbours, rows / 5);
+  }
 }
 
 TEST(NeighbourIndex, TellsApartRowsThatSinglePrecisionCannot) {
@@ -160,6 +224,8 @@ TEST(NeighbourIndex, TakesTheLargestAndSmallestNumbers) {
   const Search narrow{table_of({{0, 1e-300}}), table_of({{1e308}}), Norm::euclidean, 1};
   EXPECT_THAT(narrow.by_tree()[0], testing::Contains(testing::Key(1)));
   EXPECT_EQ(narrow.by_sweep(), narrow.by_tree());
+  const Search gaps{table_of({{0, NAN, 1e-300}}), table_of({{1e308, -1e-290}}), Norm::euclidean, 1};
+  EXPECT_EQ(gaps.by_scan(1), gaps.by_tree());
 }
 
 TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
@@ -168,7 +234,10 @@ TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
     const Table training = scatter(shape, rows);
     shape.rows = 200;
     const Search search{training, scatter(shape, 1), Norm::manhattan, 10};
-    EXPECT_EQ(search.by_tree(world()), search.by_sweep());
+    const std::vector<Found> alone = search.by_sweep();
+    EXPECT_EQ(search.by_tree(world()), alone);
+    EXPECT_EQ(search.by_scan(1, world()), alone);
+    EXPECT_EQ(search.by_index(world()), alone);
   }
 }
 

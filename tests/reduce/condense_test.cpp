@@ -50,6 +50,12 @@ TEST(Condense, KnnOnTheKeptRowsStaysWithinTheTolerance) {
   }
 }
 
+TEST(Condense, GetsRowsRightThatOnlyTheirNamesTellApart) {
+  Table table = distinct_scatter({.rows = 3000, .numeric = 2, .levels = 2, .words = 5000}, 1);
+  table = take_rows(table, group_by_features(table).first_row);
+  EXPECT_THAT(error_shares(table, condense({}, table, {})), testing::Each(0));
+}
+
 TEST(Condense, ADroppedRowsWeightGoesToTheNearestKeptRowOfItsClass) {
   const Table table = distinct_scatter({.rows = 400, .levels = 0}, 1);
   const Sample kept = condense({}, table, {.drop_outvoted = true});

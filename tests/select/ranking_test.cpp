@@ -93,7 +93,8 @@ TEST(Ranking, ReliefFEqualsBruteForce) {
                                  .nominal = random.below(3),
                                  .classes = 1 + random.below(5),
                                  .levels = random.below(2) * 4,
-                                 .missing = seed % 3 == 0 ? 0.2 : 0},
+                                 .missing = seed % 3 == 0 ? 0.2 : 0,
+                                 .words = seed % 4 == 0 ? 300U : 4U},
                                 seed);
     const Ranking ranking = rank({}, table);
     EXPECT_THAT(ranking.relieff, Pointwise(DoubleNear(1e-11), brute_force_relieff(table))) << seed;
@@ -113,6 +114,16 @@ TEST(RankingOnRanks, IsTheSameForAnyRanksRowOrderAndPlaceOfTheIndex) {
       expect_same_bits(rank(world(), shuffled, {.queries = queries}), alone);
       expect_same_bits(rank(world(), table, {.queries = queries, .index_bytes = 0}), alone);
     }
+  }
+}
+
+TEST(RankingOnRanks, IsTheSameHoweverRowsWithRareNamesAreDivided) {
+  for (const std::size_t nominal : {1, 2}) {
+    const Table table =
+        scatter({.rows = 6000, .numeric = 2, .nominal = nominal, .levels = 4, .words = 2000}, 1);
+    const Ranking alone = rank({}, table);
+    expect_same_bits(rank(world(), table), alone);
+    expect_same_bits(rank(world(), table, {.index_bytes = 0}), alone);
   }
 }
 

@@ -14,6 +14,7 @@
 
 namespace leanset {
 
+class Bundles;
 struct Tree;
 
 /// Exact nearest-neighbour search among some rows of a table. A distance depends on its two rows
@@ -28,27 +29,35 @@ class NeighbourIndex {
   static std::size_t bytes_per_row(const Space& space);
   /// How many queries to pass to `search` at a time.
   static std::size_t batch_size(const Space& space);
-  /// What a query costs when the tree is no help: roughly processor cycles, but counted, not timed.
-  static double sweep_work(const Space& space, std::int64_t rows);
 
-  /// The rows, in an order that keeps near ones together. A row's position here is its place.
+  /// The rows, in an order that keeps near ones together.
   std::span<const Row> rows() const;
-  /// The points from this place on.
-  const double* points(std::size_t place) const;
+  /// The point of a row that this index has found. It may have to be put together in `room`.
+  const double* point_of(const Neighbour& neighbour, std::vector<double>& room) const;
 
   /// Offers each query's `Nearest` the rows that it would take. It may already hold rows of
-  /// another index.
-  void search(std::span<const double> queries, std::span<Nearest> nearest) const;
-  /// Calls `use(position in rows, neighbours)` for each of these rows of a conforming table.
-  void for_each_nearest(
-      const Table& table, std::span<const Row> rows, Weight k,
-      const std::function<void(std::size_t, std::span<const Neighbour>)>& use) const;
+  /// another index. Rows of a class that differ only on many-valued axes, and there differ from
+  /// the query alike, may come as one: the first `listed` come singly, and the next has the weight
+  /// of all the rest.
+  void search(std::span<const double> queries, std::span<Nearest> nearest,
+              std::size_t listed = 0) const;
+
+  using Use = std::function<void(std::size_t position, std::span<const Neighbour>)>;
+  /// Calls `use` for each of these rows of a conforming table, with k rows listed. If there are
+  /// `reaches`, one for each row, nothing beyond them is sought.
+  void for_each_nearest(const Table& table, std::span<const Row> rows, Weight k, const Use& use,
+                        std::span<const double> reaches = {}) const;
   /// What these queries cost in all through the tree, in the units of `sweep_work`.
   double tree_work(std::span<const double> queries, Weight k) const;
 
  private:
   std::shared_ptr<const Tree> tree_;
+  /// Null unless the space has many-valued axes.
+  std::shared_ptr<const Bundles> bundles_;
 };
+
+/// What a query costs when the tree is no help: roughly processor cycles, but counted, not timed.
+double sweep_work(const Space& space, std::int64_t rows);
 
 /// The table's rows of each class.
 std::vector<Sample> rows_by_class(const Table& table);

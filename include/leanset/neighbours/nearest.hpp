@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <limits>
 #include <vector>
@@ -37,12 +38,20 @@ struct Places {
 /// The outcome does not depend on the order of the offers.
 class Nearest {
  public:
-  void reset(Weight k) {
+  static constexpr double anywhere = std::numeric_limits<double>::infinity();
+
+  void reset(Weight k, double reach = anywhere) {
     k_ = k;
-    reach_ = std::numeric_limits<double>::infinity();
+    reach_ = reach;
     found_.clear();
   }
+  /// For when k copies are known to lie well within this reach, though not all have been offered.
+  void narrow_to(double reach) {
+    reach_ = std::min(reach_, reach);
+    while (!found_.empty() && found_.back().distance > reach_) found_.pop_back();
+  }
 
+  Weight k() const { return k_; }
   /// A row farther than this cannot be a neighbour.
   double reach() const { return reach_; }
   /// Nearest first.
@@ -57,9 +66,7 @@ class Nearest {
     *slot = neighbour;
 
     const std::size_t last = last_place();
-    if (last == found_.size()) return;
-    reach_ = found_[last].distance * (1 + tie_tolerance);
-    while (found_.back().distance > reach_) found_.pop_back();
+    if (last < found_.size()) narrow_to(found_[last].distance * (1 + tie_tolerance));
   }
 
   Places places() const {
@@ -90,7 +97,7 @@ class Nearest {
   }
 
   Weight k_ = 1;
-  double reach_ = std::numeric_limits<double>::infinity();
+  double reach_ = anywhere;
   std::vector<Neighbour> found_;
 };
 

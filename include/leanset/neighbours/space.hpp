@@ -35,6 +35,7 @@ class Space {
  public:
   /// Values and flags are each padded to a multiple of this.
   static constexpr std::size_t block = 4;
+  static constexpr double gap = 0.5;
 
   /// `training` sets the scale. Rows with gaps that it does not have can be located only if their
   /// extents are given as `queries`, of which nothing else is used.
@@ -44,10 +45,15 @@ class Space {
   Norm norm() const { return norm_; }
   /// The feature on each axis.
   const std::vector<std::size_t>& features() const { return features_; }
-  std::size_t numeric_axes() const { return numeric_axes_; }
+  std::size_t numeric_axes() const { return scales_.size(); }
   /// The first axes are those that have flags.
   std::size_t flagged_axes() const { return flagged_axes_; }
   std::size_t first_flag() const { return first_flag_; }
+  double flag_of(const double* point, std::size_t axis) const {
+    return axis < flagged_axes_ ? point[first_flag_ + axis] : 0;
+  }
+  /// The nominal axes with over 256 values.
+  const std::vector<std::size_t>& many_valued_axes() const { return many_valued_axes_; }
   /// The numbers in a point.
   std::size_t width() const { return caps_.size(); }
   /// The most that two points can differ by on each axis.
@@ -60,12 +66,22 @@ class Space {
   void locate_on_axis(const Table& table, std::span<const Row> rows, std::size_t axis,
                       double* places) const;
 
+  bool operator==(const Space&) const = default;
+
  private:
+  /// In halves, since the difference of two finite numbers can overflow.
+  struct Scale {
+    double half_low;
+    double half_range;
+    bool operator==(const Scale&) const = default;
+  };
+
   Norm norm_;
   std::vector<std::size_t> features_;
-  std::vector<Extent> extents_;
+  std::vector<std::size_t> many_valued_axes_;
+  /// For each numeric axis.
+  std::vector<Scale> scales_;
   std::vector<double> caps_;
-  std::size_t numeric_axes_ = 0;
   std::size_t flagged_axes_ = 0;
   std::size_t first_flag_ = 0;
 };

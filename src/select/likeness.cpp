@@ -1,0 +1,50 @@
+#include "select/likeness.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "leanset/base/random.hpp"
+#include "leanset/table/distinct.hpp"
+
+namespace leanset {
+
+Likeness::Likeness(const Space& space, const Table& table) : space_(space), table_(table) {
+  if (!matters()) return;
+  std::vector<std::size_t> others = space.features();
+  for (const std::size_t axis : space.many_valued_axes()) {
+    std::erase(others, space.features()[axis]);
+  }
+  hashes_ = hash_features(take_features(table, others));
+}
+
+std::uint64_t Likeness::of(Row row, const double* query) const {
+  std::uint64_t hash = hashes_[row];
+  for (const std::size_t axis : space_.many_valued_axes()) {
+    const Code code = table_.features[space_.features()[axis]].codes[row];
+    if (code == query[axis]) hash = Random(hash, axis).bits();
+  }
+  return hash;
+}
+
+std::span<const Neighbour> Likeness::pool(const double* query,
+                                          std::span<const Neighbour> neighbours,
+                                          std::vector<Neighbour>& room) const {
+  const auto tie = std::ranges::adjacent_find(neighbours, {}, &Neighbour::distance);
+  if (!matters() || tie == neighbours.end()) return neighbours;
+  room.assign(neighbours.begin(), neighbours.end());
+  const auto is_before = [&](const Neighbour& a, const Neighbour& b) {
+    return a.distance != b.distance ? a.distance < b.distance : of(a.row, query) < of(b.row, query);
+  };
+  std::ranges::sort(room, is_before);
+  auto last = room.begin();
+  for (const Neighbour& next : std::span(room).subspan(1)) {
+    if (is_before(*last, next)) {
+      *++last = next;
+    } else {
+      last->weight += next.weight;
+    }
+  }
+  return {room.begin(), last + 1};
+}
+
+}  // namespace leanset
