@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "classify/set_bits.hpp"
+#include "leanset/base/names.hpp"
 #include "leanset/table/split.hpp"
 
 namespace leanset {
@@ -45,9 +46,10 @@ Marks mark_tickets(const Pool& pool, std::int64_t size, Sampling sampling,
 
 }  // namespace
 
-Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
-                 std::optional<ClassId> grown, Random& random) {
-  const Marks marks = mark_tickets(pool, size, sampling, grown, random);
+Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& options, Random& random) {
+  std::optional<ClassId> grown;
+  if (!options.grow.empty()) grown = find_name(pool.table.classes, options.grow);
+  const Marks marks = mark_tickets(pool, size, options.sampling, grown, random);
   const std::size_t most_rows =
       std::min<std::size_t>(grown ? pool.tickets.size() : size, pool.table.rows());
   Sample sample{std::vector<Row>(most_rows), std::vector<Weight>(most_rows)};

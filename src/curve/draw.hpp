@@ -16,8 +16,7 @@ struct Draw {
 
 /// Draws `size` tickets without replacement: of the grown class alone, if there is one, along with
 /// every ticket of the others.
-Draw draw_sample(const Pool& pool, std::int64_t size, Sampling sampling,
-                 std::optional<ClassId> grown, Random& random);
+Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& options, Random& random);
 
 /// Repeats or drops the sample's own rows, so that each class in it has the same weight. Nothing if
 /// the method is none.

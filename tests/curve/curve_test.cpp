@@ -38,7 +38,7 @@ TEST(Draw, GivesEveryCopyTheSameChance) {
     std::vector<double> drawn(pool.table.rows());
     for (int draw = 0; draw < draws; ++draw) {
       Random random(draw);
-      const Sample sample = draw_sample(pool, 100, sampling, {}, random).sample;
+      const Sample sample = draw_sample(pool, 100, {.sampling = sampling}, random).sample;
       ASSERT_EQ(total(sample.weights), 100);
       for (std::size_t i = 0; i < sample.rows.size(); ++i) {
         ASSERT_LE(sample.weights[i], pool.table.weight(sample.rows[i]));
@@ -54,7 +54,7 @@ TEST(Draw, GivesEveryCopyTheSameChance) {
 TEST(Draw, NeverPartsTheCopiesOfAWeightedRow) {
   const Pool pool = pool_of(repetitive_table(1, 200, 4));
   Random random(1);
-  const Sample sample = draw_sample(pool, 60, Sampling::random, {}, random).sample;
+  const Sample sample = draw_sample(pool, 60, {}, random).sample;
   ASSERT_EQ(sample.rows.size(), 60);
   for (std::size_t i = 0; i < sample.rows.size(); ++i) {
     EXPECT_EQ(sample.weights[i], pool.table.weight(sample.rows[i]));
@@ -64,7 +64,7 @@ TEST(Draw, NeverPartsTheCopiesOfAWeightedRow) {
 TEST(Draw, RebalancingUsesTheSampleAlone) {
   const Pool pool = pool_of(unweighted_table(1, 900, 9));
   Random random(1);
-  const Draw draw = draw_sample(pool, 300, Sampling::random, {}, random);
+  const Draw draw = draw_sample(pool, 300, {}, random);
   const Sample over =
       rebalance(pool.table, draw.sample, Rebalance::over, random).value_or(Sample{});
   EXPECT_EQ(over.rows, draw.sample.rows);
@@ -90,7 +90,7 @@ TEST(TestModel, CountsEveryOtherCopyAndKnowsTheNovelOnes) {
     const Pool pool =
         fixed ? pool_of(table, in_rank_order({}, unweighted_table(3, 400, 6))) : pool_of(table);
     Random random(1);
-    const Sample drawn = draw_sample(pool, 150, Sampling::random, {}, random).sample;
+    const Sample drawn = draw_sample(pool, 150, {}, random).sample;
     std::vector<Weight> copies = all_rows(pool.test()).weights;
     std::set<RowText> seen;
     for (std::size_t i = 0; i < drawn.rows.size(); ++i) {
