@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "classify/forest/bootstrap.hpp"
+#include "classify/forest/tree.hpp"
 #include "classify/svm/newton.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/random.hpp"
@@ -129,6 +130,13 @@ TEST(Learners, FollowTheHeavierOfConflictingRows) {
   }
 }
 
+TEST(Learners, GiveATieToTheEarlierClass) {
+  const Table table = table_of({{{7, 7}}, {}, {2, 1}}, 3);
+  for (const std::string name : {"naive-bayes", "gaussian-nb", "svm", "svm-rbf"}) {
+    EXPECT_THAT(predictions({name}, table, {{0, 1}, {4, 4}}, table), Each(1)) << name;
+  }
+}
+
 TEST(Learners, TakeValuesThatTrainingNeverSaw) {
   const Table training = table_of({{{0, 1, 8, 9}}, {"a", "b", "a", "b"}, {0, 0, 1, 1}}, 2);
   const Table test = table_of({{{-1, 1, 8, 10}}, {"a", "z", "z", "b"}, {0, 0, 1, 1}}, 2);
@@ -164,6 +172,41 @@ TEST(Forest, CutsMidwayBetweenTheSamplesValues) {
   const Table table = table_of({{{0, 4.9, 5, 5.1, 10, missing}}, {}, {0, 1, 1, 0, 1, 0}}, 2);
   EXPECT_THAT(predictions({"forest"}, table, {{0, 4}, {20, 30}}, table),
               ElementsAre(0, 0, 0, 1, 1, 1));
+}
+
+TEST(Forest, AMissingCellGoesWithTheLowerOfTwoMedians) {
+  const Table table = table_of({{{1, 2, missing}}, {}, {0, 1, 1}}, 2);
+  EXPECT_THAT(predictions({"forest"}, table, {{0, 1}, {20, 20}}, table), ElementsAre(0, 1, 0));
+}
+
+/// The model stops asking trees about a row once the rest cannot change its class.
+TEST(Forest, PredictsAsIfEveryTreeVoted) {
+  const Table table = table_of(noisy_cells(3000), 4);
+  const Sample sample = first_rows(100, 1);
+  const RowsByClass rows = group_by_class(table, sample);
+  const forest::Levels levels = forest::make_levels(Communicator(), table, rows);
+  const ClassifierOptions options{.name = "forest", .trees = 9};
+  std::vector<std::array<double, 4>> shares(table.rows());
+  for (int number = 0; number < options.trees; ++number) {
+    const auto tree = forest::grow_trees(levels, rows, std::vector{Random(1, number)}, 100);
+    for (Row row = 0; row < table.rows(); ++row) {
+      std::uint32_t at = 0;
+      while (tree.nodes[at].left != at) {
+        const auto [threshold, left, feature] = tree.nodes[at];
+        double place = 0;
+        levels.axes[feature].locate(table.features[feature], {&row, 1}, &place);
+        at = place > threshold ? left + 1 : left;
+      }
+      for (const forest::Vote& vote : std::span(tree.votes).subspan(tree.nodes[at].first_vote())) {
+        shares[row][vote.label] += vote.share;
+        if (vote.is_last) break;
+      }
+    }
+  }
+  std::vector<ClassId> expected;
+  expected.reserve(shares.size());
+  for (const auto& row : shares) expected.push_back(std::ranges::max_element(row) - row.begin());
+  EXPECT_TRUE(predictions(options, table, sample, table) == expected);
 }
 
 TEST(Forest, LearnsFromMissingCells) {
