@@ -1,6 +1,7 @@
 #include "leanset/bins/mdl.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 #include <optional>
@@ -109,6 +110,16 @@ struct Side {
   double class_bits() const { return classes * information / static_cast<double>(rows); }
 };
 
+/// log2(3^k - 2)
+double class_list_bits(int classes) {
+  static const auto exact = [] {
+    std::array<double, 40> bits{};
+    for (std::size_t k = 1; k < bits.size(); ++k) bits[k] = std::log2(std::pow(3, k) - 2);
+    return bits;
+  }();
+  return classes < std::ssize(exact) ? exact[classes] : classes * std::log2(3);
+}
+
 class Cutter {
  public:
   Cutter(std::span<const Count> counts, std::size_t classes, CutCost cut_cost)
@@ -130,11 +141,9 @@ class Cutter {
       const std::size_t values = places_[range.high].values - places_[range.low].values;
       if (whole.classes < 2 || values < 2) continue;
       const double choices = cut_cost_ == CutCost::rows ? whole.rows - 1 : values - 1;
-      const int k = whole.classes;
-      const double class_lists = k < 40 ? std::log2(std::pow(3, k) - 2) : k * std::log2(3);
       // What a cut may leave if both its sides are pure. Impure sides raise its price.
-      const double budget =
-          whole.information + whole.class_bits() - std::log2(choices) - class_lists;
+      const double budget = whole.information + whole.class_bits() - std::log2(choices) -
+                            class_list_bits(whole.classes);
       const std::optional<Candidate> best = best_cut(range, budget);
       if (!best) continue;
       const std::size_t place = places_.add(best->block.low, best->count);
@@ -252,15 +261,22 @@ class Cutter {
     }
     Weight below = rows_below(block.low);
     const std::size_t end = places_[block.high].count - (rows_below(block.high) == rows_ ? 1 : 0);
-    for (std::size_t i = places_[block.low].count; i < end; ++i) {
-      const auto [code, label, weight] = counts_[i];
-      Tally& tally = tallies_[label];
-      below += weight;
-      const double term = n_log_n_.parted(tally.below += weight, tally.total);
+    // Copies, which the stores in the loop cannot alias.
+    const NLogN n_log_n = n_log_n_;
+    const Weight rows = rows_;
+    const Count* const counts = counts_.data();
+    Tally* const tallies = tallies_.data();
+    double reach = least_ + rounding_;
+    std::size_t i = places_[block.low].count;
+    for (ClassId label = counts[i].label; i < end; ++i) {
+      Tally& tally = tallies[std::exchange(label, counts[i + 1].label)];
+      below += counts[i].weight;
+      const double term = n_log_n.parted(tally.below += counts[i].weight, tally.total);
       terms += term - std::exchange(tally.term, term);
-      const double information = n_log_n_.parted(below, rows_) - terms;
-      if (information <= least_ + rounding_ && counts_[i + 1].code != code) {
+      const double information = n_log_n.parted(below, rows) - terms;
+      if (information <= reach && counts[i + 1].code != counts[i].code) {
         least_ = std::min(least_, information);
+        reach = least_ + rounding_;
         candidates_.push_back({i + 1, information, block});
       }
     }
