@@ -1,7 +1,7 @@
 #include "leanset/parallel/communicator.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <chrono>
 #include <ctime>
 #include <thread>
 
@@ -47,11 +47,11 @@ bool call_roll(Communicator::State& state, RollCall& answers,
   return answered != 0;
 }
 
-void check_peers(Communicator::State& state) {
-  if (state.size == 1) return;
-  RollCall answers{.lowest_failed_rank = state.size, .all_failed = 0, .negated_status = 0};
-  call_roll(state, answers, [] { return false; });
-  if (answers.lowest_failed_rank < state.size) throw PeerFailed{-answers.negated_status};
+Run even_part(std::uint64_t count, std::size_t part, std::size_t parts) {
+  const auto start = [&](std::size_t of) {
+    return static_cast<std::uint64_t>(static_cast<__uint128_t>(count) * of / parts);
+  };
+  return {start(part), start(part + 1) - start(part)};
 }
 
 Communicator::Communicator() : state_(std::make_shared<State>()) {}
@@ -71,21 +71,20 @@ Traffic Communicator::traffic() const {
 }
 
 Run Communicator::part_of(std::uint64_t count) const {
-  const auto start = [&](int part) {
-    return static_cast<std::uint64_t>(static_cast<__uint128_t>(count) * part / size());
-  };
-  return {start(rank()), start(rank() + 1) - start(rank())};
+  return even_part(count, rank(), size());
 }
 
 void Communicator::barrier() const {
-  check_peers(*state_);
+  if (size() == 1) return;
+  RollCall answers{.lowest_failed_rank = size(), .all_failed = 0, .negated_status = 0};
+  call_roll(*state_, answers, [] { return false; });
+  if (answers.lowest_failed_rank < size()) throw PeerFailed{-answers.negated_status};
 }
 
 void Communicator::sum_each(std::span<std::int64_t> values) const {
   if (size() == 1) return;
   barrier();
-  const std::size_t piece = std::max<std::size_t>(1, state_->piece_bytes / sizeof(std::int64_t));
-  in_pieces(values.size(), piece, [&](std::size_t first, int count) {
+  in_pieces(values.size(), state_->integers_in_piece(), [&](std::size_t first, int count) {
     MPI_Allreduce(MPI_IN_PLACE, &values[first], count, MPI_INT64_T, MPI_SUM, state_->ranks);
   });
   state_->traffic.bytes_sent += values.size_bytes();

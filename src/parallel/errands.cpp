@@ -1,5 +1,5 @@
-#include <algorithm>
 #include <deque>
+#include <utility>
 
 #include "leanset/parallel/work_queue.hpp"
 #include "parallel/state.hpp"
@@ -12,45 +12,37 @@ namespace {
 
 enum Tag : int { more_to_come = 1, end_of_result, finished, stopped, dismissal };
 
-class Outbox {
- public:
-  explicit Outbox(Communicator::State& state) : state_(state) {}
+using State = Communicator::State;
 
-  void post(int to, Tag tag, std::span<const std::int64_t> values = {}) {
-    Letter& letter = letters_.emplace_back(Letter{{values.begin(), values.end()}});
-    MPI_Isend(letter.values.data(), static_cast<int>(values.size()), MPI_INT64_T, to, tag,
-              state_.ranks, &letter.request);
-    state_.traffic.bytes_sent += values.size_bytes();
+bool has_arrived(Letter& letter) {
+  int arrived = 0;
+  MPI_Test(&letter.request, &arrived, MPI_STATUS_IGNORE);
+  return arrived != 0;
+}
+
+void post(State& state, int to, Tag tag, std::span<const std::int64_t> values = {}) {
+  Letter& letter = state.outbox.emplace_back(Letter{{values.begin(), values.end()}, tag});
+  MPI_Isend(letter.values.data(), static_cast<int>(values.size()), MPI_INT64_T, to, tag,
+            state.ranks, &letter.request);
+  state.traffic.bytes_sent += values.size_bytes();
+}
+
+void post_result(State& state, std::span<const std::int64_t> values) {
+  const std::size_t piece = state.integers_in_piece();
+  for (; values.size() > piece; values = values.subspan(piece)) {
+    post(state, 0, more_to_come, values.first(piece));
   }
+  post(state, 0, end_of_result, values);
+}
 
-  void post_result(std::span<const std::int64_t> values) {
-    const std::size_t piece = std::max<std::size_t>(1, state_.piece_bytes / sizeof(std::int64_t));
-    for (; values.size() > piece; values = values.subspan(piece)) {
-      post(0, more_to_come, values.first(piece));
-    }
-    post(0, end_of_result, values);
-  }
-
-  /// Drops the letters that have arrived, and says whether all have.
-  bool flush() {
-    for (int sent = 1; !letters_.empty(); letters_.pop_front()) {
-      MPI_Test(&letters_.front().request, &sent, MPI_STATUS_IGNORE);
-      if (sent == 0) return false;
-    }
-    return true;
-  }
-
- private:
-  struct Letter {
-    std::vector<std::int64_t> values;
-    MPI_Request request = MPI_REQUEST_NULL;
-  };
-  Communicator::State& state_;
-  std::deque<Letter> letters_;
-};
+/// Drops the letters that have arrived, and says whether all have.
+bool flush_outbox(State& state) {
+  while (!state.outbox.empty() && has_arrived(state.outbox.front())) state.outbox.pop_front();
+  return state.outbox.empty();
+}
 
 /// Open MPI looks for a match before it reads the wire, so a new message shows at the second probe.
-bool has_mail(const Communicator::State& state, MPI_Status& status) {
+bool has_mail(const State& state, MPI_Status& status) {
   int found = 0;
   for (int probe = 0; probe < 2 && found == 0; ++probe) {
     MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, state.ranks, &found, &status);
@@ -58,8 +50,7 @@ bool has_mail(const Communicator::State& state, MPI_Status& status) {
   return found != 0;
 }
 
-void serve(Communicator::State& state, WorkQueue& queue, const Errands& errands) {
-  Outbox outbox(state);
+void serve(State& state, WorkQueue& queue, const Errands& errands) {
   MPI_Status status;
   bool stopping = false;
   while (!has_mail(state, status)) {
@@ -68,18 +59,20 @@ void serve(Communicator::State& state, WorkQueue& queue, const Errands& errands)
     if (!item) break;
     std::vector<std::int64_t> result = errands.compute(*item);
     result.push_back(static_cast<std::int64_t>(*item));
-    outbox.post_result(result);
-    outbox.flush();
+    post_result(state, result);
+    flush_outbox(state);
   }
-  outbox.post(0, stopping ? stopped : finished);
-  wait_until(state, [&] { return outbox.flush() && has_mail(state, status); });
+  post(state, 0, stopping ? stopped : finished);
+  wait_until(state, [&] { return flush_outbox(state) && has_mail(state, status); });
   MPI_Recv(nullptr, 0, MPI_INT64_T, 0, dismissal, state.ranks, MPI_STATUS_IGNORE);
 }
 
 class Foreman {
  public:
-  Foreman(Communicator::State& state, const Errands& errands)
-      : state_(state), errands_(errands), outbox_(state), partial_(state.size) {}
+  Foreman(State& state, const Errands& errands)
+      : state_(state), errands_(errands), partial_(state.size) {
+    state.inboxes.resize(state.size);
+  }
 
   /// Returns the number of results collected.
   std::size_t lead(WorkQueue& queue) {
@@ -93,7 +86,7 @@ class Foreman {
       return farewells_ == state_.size - 1;
     });
     dismiss();
-    wait_until(state_, [&] { return outbox_.flush(); });
+    wait_until(state_, [&] { return flush_outbox(state_); });
     return collected_;
   }
 
@@ -101,24 +94,35 @@ class Foreman {
   /// Reads the mail, and returns whether the run is stopping.
   bool attend() {
     MPI_Status status;
-    while (farewells_ < state_.size - 1 && has_mail(state_, status)) receive(status);
+    while (state_.size > 1 && has_mail(state_, status)) start_receiving(status);
+    for (int worker = 1; worker < state_.size; ++worker) {
+      std::deque<Letter>& inbox = state_.inboxes[worker];
+      for (; !inbox.empty() && has_arrived(inbox.front()); inbox.pop_front()) {
+        read(inbox.front(), partial_[worker]);
+      }
+    }
     if (errands_.should_stop()) dismiss();
     return dismissed_;
   }
 
-  void receive(const MPI_Status& status) {
+  /// A long letter may move only while its sender is inside MPI, which is after its next item.
+  void start_receiving(const MPI_Status& status) {
     int count = 0;
     MPI_Get_count(&status, MPI_INT64_T, &count);
-    std::vector<std::int64_t>& values = partial_[status.MPI_SOURCE];
-    values.resize(values.size() + count);
-    MPI_Recv(values.data() + values.size() - count, count, MPI_INT64_T, status.MPI_SOURCE,
-             status.MPI_TAG, state_.ranks, MPI_STATUS_IGNORE);
-    if (status.MPI_TAG == end_of_result) {
-      collect(values.back(), std::span(values).first(values.size() - 1));
-      values.clear();
+    Letter& letter = state_.inboxes[status.MPI_SOURCE].emplace_back(
+        Letter{std::vector<std::int64_t>(count), status.MPI_TAG});
+    MPI_Irecv(letter.values.data(), count, MPI_INT64_T, status.MPI_SOURCE, letter.tag, state_.ranks,
+              &letter.request);
+  }
+
+  void read(const Letter& letter, std::vector<std::int64_t>& result) {
+    result.insert(result.end(), letter.values.begin(), letter.values.end());
+    if (letter.tag == end_of_result) {
+      collect(result.back(), std::span(result).first(result.size() - 1));
+      result.clear();
     }
-    if (status.MPI_TAG == finished || status.MPI_TAG == stopped) ++farewells_;
-    if (status.MPI_TAG == stopped) dismiss();
+    if (letter.tag == finished || letter.tag == stopped) ++farewells_;
+    if (letter.tag == stopped) dismiss();
   }
 
   void collect(std::size_t item, std::span<const std::int64_t> result) {
@@ -128,12 +132,11 @@ class Foreman {
 
   void dismiss() {
     if (std::exchange(dismissed_, true)) return;
-    for (int worker = 1; worker < state_.size; ++worker) outbox_.post(worker, dismissal);
+    for (int worker = 1; worker < state_.size; ++worker) post(state_, worker, dismissal);
   }
 
-  Communicator::State& state_;
+  State& state_;
   const Errands& errands_;
-  Outbox outbox_;
   std::vector<std::vector<std::int64_t>> partial_;
   std::size_t collected_ = 0;
   int farewells_ = 0;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -24,6 +25,11 @@ struct Descriptor {
   ~Descriptor() {
     if (number >= 0) close(number);
   }
+  /// 0 if it is not open.
+  ino_t inode() const {
+    struct stat status{};
+    return fstat(number, &status) == 0 ? status.st_ino : 0;
+  }
 };
 
 NodeBytes map(std::size_t length, int flags, int descriptor) {
@@ -43,6 +49,7 @@ NodeBytes allocate_on_node(const Communicator& comm, std::size_t length) {
     std::size_t length;
     pid_t process;
     int descriptor;
+    ino_t inode;
   };
   Descriptor file;
   if (comm.is_node_leader()) {
@@ -51,13 +58,17 @@ NodeBytes allocate_on_node(const Communicator& comm, std::size_t length) {
       throw Error(fmt::format("cannot make shared memory: {}", std::strerror(errno)));
     }
   }
-  const Offer offer =
-      comm.all_gather_one(Offer{length, getpid(), file.number})[comm.node_ranks().front()];
+  const Offer offer = comm.all_gather_one(
+      Offer{length, getpid(), file.number, file.inode()})[comm.node_ranks().front()];
   if (!comm.is_node_leader()) {
     const std::string path = fmt::format("/proc/{}/fd/{}", offer.process, offer.descriptor);
     file.number = open(path.c_str(), O_RDWR | O_CLOEXEC);
     if (file.number < 0) {
       throw Error(fmt::format("cannot share memory through {}: {}", path, std::strerror(errno)));
+    }
+    // Ranks in separate containers number their processes separately, and the path leads elsewhere.
+    if (file.inode() != offer.inode) {
+      throw Error("cannot share memory: the ranks of a host must be in one PID namespace");
     }
   }
   NodeBytes bytes = map(offer.length, MAP_SHARED, file.number);
@@ -97,9 +108,7 @@ NodeBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
 
 Run part_on_node(const Communicator& comm, std::uint64_t count) {
   const std::vector<int>& node = comm.node_ranks();
-  const std::uint64_t seat = std::ranges::find(node, comm.rank()) - node.begin();
-  const std::uint64_t first = count * seat / node.size();
-  return {first, count * (seat + 1) / node.size() - first};
+  return even_part(count, std::ranges::find(node, comm.rank()) - node.begin(), node.size());
 }
 
 Run run_in_rank_order(const Communicator& comm, std::uint64_t count) {

@@ -31,9 +31,12 @@ std::optional<long long> number_in_environment(const char* name) {
   return std::strtoll(text, nullptr, 10);
 }
 
-bool under_launcher() {
-  return std::ranges::any_of(std::array{"OMPI_COMM_WORLD_SIZE", "PMIX_RANK", "PMI_RANK"},
-                             [](const char* name) { return std::getenv(name) != nullptr; });
+/// MPI takes longer to start than a small job does, so it is not started for one rank.
+bool may_have_peers() {
+  for (const char* name : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE"}) {
+    if (const auto ranks = number_in_environment(name)) return *ranks > 1;
+  }
+  return number_in_environment("PMIX_RANK").has_value();
 }
 
 /// Tasks that know nothing of each other would each do the whole job, and race for its output.
@@ -129,7 +132,8 @@ int run_job(const std::function<int(const Communicator&)>& job, const Communicat
 
 int run_session(const std::function<int(const Communicator&)>& job) {
   const Communicator comm;
-  if (under_launcher()) join_ranks(comm.state());
+  const bool uses_mpi = may_have_peers();
+  if (uses_mpi) join_ranks(comm.state());
   int status = exit_done;
   try {
     status = run_job(job, comm);
@@ -140,7 +144,7 @@ int run_session(const std::function<int(const Communicator&)>& job) {
   }
   // A launcher kills the other ranks as soon as one exits with a failure.
   std::fflush(nullptr);
-  if (under_launcher()) MPI_Finalize();
+  if (uses_mpi) MPI_Finalize();
   return status;
 }
 

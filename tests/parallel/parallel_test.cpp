@@ -1,6 +1,9 @@
 #include <gmock/gmock.h>
 
+#include <atomic>
+#include <cstdlib>
 #include <numeric>
+#include <thread>
 
 #include "leanset/parallel/node_memory.hpp"
 #include "leanset/parallel/work_queue.hpp"
@@ -11,6 +14,10 @@ namespace {
 
 using testing::Each;
 using testing::ElementsAreArray;
+
+// As between hosts, a long message then moves only while its sender is inside MPI.
+[[maybe_unused]] const int no_single_copy =
+    setenv("OMPI_MCA_btl_vader_single_copy_mechanism", "none", 1);
 
 std::vector<std::int64_t> counting(std::size_t count, std::int64_t first = 0) {
   std::vector<std::int64_t> values(count);
@@ -65,6 +72,27 @@ TEST(ErrandsOnRanks, BringEveryResultToTheRoot) {
   };
   EXPECT_TRUE(run_errands(world(), {collected.size(), compute, collect}));
   EXPECT_THAT(collected, Each(world().is_root() ? 1 : 0));
+}
+
+TEST(ErrandsOnRanks, TheRootWorksOnWhileALongResultIsHalfSent) {
+  if (world().size() == 1) GTEST_SKIP() << "it needs a worker";
+  const NodeBytes shared = allocate_on_node(world(), sizeof(int));
+  const std::atomic_ref items_of_root(*reinterpret_cast<int*>(shared.memory.get()));
+  const auto pause = [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); };
+  const bool is_sender = world().rank() == 1;
+  int items = 0;
+  const auto compute = [&](std::size_t) {
+    pause();
+    if (world().is_root()) ++items_of_root;
+    if (!is_sender) return counting(1);
+    if (++items == 1) return counting(1 << 20);
+    const int enough = items_of_root + 5;
+    for (int wait = 0; wait < 10'000 && items_of_root < enough; ++wait) pause();
+    EXPECT_GE(items_of_root, enough);
+    return counting(1);
+  };
+  run_errands(world(),
+              {std::size_t{1} << 50, compute, [](auto, auto) {}, [&] { return items == 2; }});
 }
 
 TEST(ErrandsOnRanks, OneRankStopsThemAll) {

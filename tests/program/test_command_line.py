@@ -42,6 +42,8 @@ def test_every_command_has_help_with_an_example():
     (["curve", "x.csv", "-o", ""], "the value is empty"),
     (["curve", "x.csv", "-o", "-"], "needs a file"),
     (["curve", "x.csv", "-o", "a", "--html", "./a"], "name the same file"),
+    (["evaluate", "x.csv", "--classifier", ""], "the list is empty"),
+    (["cu\x1b[2J\x9b"], "'cu\\x1b[2J\\u009b'"),
     (["synth", "x", "--rows", 1, "--export", "y.csv"], "did not expect 'x'"),
     (["run", "--seed", 1], "needs a job file"),
 ])
@@ -51,6 +53,19 @@ def test_wrong_usage(arguments, message, tmp_path):
 
 def test_ranks_share_one_usage_error():
     assert "did you mean" in refusal("curve", "x.csv", "--repeat", 3, status=2, ranks=3)
+
+
+def test_one_rank_does_not_start_mpi(synth):
+    no_transport = {"OMPI_MCA_pml": "absent"}
+    assert run_json("inspect", synth(), ranks=1, env=no_transport)["data"]["rows"] == 3000
+
+
+def test_help_has_one_style():
+    for command in commands():
+        text = run(command, "--help").stdout.split("Example:")[0]
+        meanings = re.findall(r"^  \S+(?: \S+)?\s{2,}(\S.*)$", text, re.MULTILINE)
+        for meaning in [text.splitlines()[0], *meanings]:
+            assert not re.search(r"^[A-Z][a-z]|\.$|::|\([\d.]+\)", meaning), meaning
 
 
 def test_outputs_are_checked_before_the_data_is_read(tmp_path):
