@@ -43,12 +43,14 @@ class Projection {
   struct Best {
     std::vector<double> parameters;
     VectorXd residuals;
+    /// Shapes that leave no room to extrapolate without overflow count as the worst fit.
+    bool has_room = true;
   };
 
   Best project(const VectorXd& at) const {
     std::vector<double> parameters(1 + at.size());
     for (int shape = 0; shape < at.size(); ++shape) {
-      parameters[1 + shape] = in_range(model_.shapes[shape].range, at[shape]);
+      parameters[1 + shape] = model_.shapes[shape].value(at[shape], points_.front().size);
     }
     VectorXd basis(points_.size());
     std::ranges::transform(points_, basis.data(), [&](const Point& point) {
@@ -61,9 +63,8 @@ class Projection {
     const double scale = basis.dot(rest) / basis.squaredNorm();
     parameters[0] = scale / unit;
     if (!model_.offset) parameters.push_back(offset);
-    // Shapes that leave no room to extrapolate without overflow count as the worst fit.
     const bool has_room = unit > 1e-100 && unit < 1e100;
-    if (!has_room) return {parameters, VectorXd::Ones(scores_.size())};
+    if (!has_room) return {parameters, VectorXd::Ones(scores_.size()), false};
     return {parameters, scale * basis - rest};
   }
 
@@ -82,13 +83,6 @@ class Projection {
   bool is_flat() const { return scores_.minCoeff() == scores_.maxCoeff(); }
 
  private:
-  double in_range(Shape::Range range, double coordinate) const {
-    if (range == Shape::any) return coordinate;
-    if (range == Shape::positive) return std::exp(coordinate);
-    const double smallest = points_.front().size;
-    return std::min(smallest * (1 - std::exp(coordinate)), std::nextafter(smallest, 0.0));
-  }
-
   double best_offset(const VectorXd& basis) const {
     const VectorXd centred = basis.array() - basis.mean();
     const double spread = centred.squaredNorm();
@@ -102,14 +96,13 @@ class Projection {
   VectorXd scores_;
 };
 
-/// Every combination of a few coordinates for each shape, as noisy curves have several minima.
+/// Every combination of the shapes' starts.
 std::vector<VectorXd> start_values(const CurveModel& model) {
   std::vector<VectorXd> starts = {VectorXd::Zero(model.shapes.size())};
   for (std::size_t shape = 0; shape < model.shapes.size(); ++shape) {
-    const std::vector<double> coordinates[] = {{0.05, 1.5}, {-2, 0.5}, {-20, -5, -1, 3}};
     std::vector<VectorXd> combined;
     for (VectorXd start : starts) {
-      for (const double coordinate : coordinates[model.shapes[shape].range]) {
+      for (const double coordinate : model.shapes[shape].starts) {
         start[shape] = coordinate;
         combined.push_back(start);
       }
@@ -124,14 +117,26 @@ struct Minimum {
   bool converged;
 };
 
+/// TinySolver knows no bounds and no failure: a search that overflow holds up ends as if it had
+/// found a minimum.
+bool is_clear_of_overflow(const Projection& projection, const VectorXd& at) {
+  for (int shape = 0; shape < at.size(); ++shape) {
+    for (const double step : {-0.01, 0.01}) {
+      if (!projection.project(at + step * VectorXd::Unit(at.size(), shape)).has_room) return false;
+    }
+  }
+  return true;
+}
+
 /// Takes a few steps from each start, and follows the most promising to its end.
 Minimum minimise(const CurveModel& model, const Projection& projection) {
-  Minimum best{start_values(model).front(), true};
-  if (model.shapes.empty() || projection.is_flat()) return {best.at * 0, true};
+  Minimum best{VectorXd::Zero(model.shapes.size()), true};
+  if (model.shapes.empty() || projection.is_flat()) return best;
 
   ceres::TinySolver<Projection> solver;
   solver.options.gradient_tolerance = solver.options.cost_threshold = 0;
   solver.options.parameter_tolerance = 1e-10;
+  // Its header calls this one relative, but it is compared with the change in cost itself.
   solver.options.function_tolerance = 1e-15 * projection.sst();
   solver.options.max_num_iterations = 15;
   double lowest = INFINITY;
@@ -141,8 +146,9 @@ Minimum minimise(const CurveModel& model, const Projection& projection) {
     lowest = std::min(lowest, cost);
   }
   solver.options.max_num_iterations = 200;
+  const auto status = solver.Solve(projection, &best.at).status;
   best.converged =
-      solver.Solve(projection, &best.at).status != decltype(solver)::HIT_MAX_ITERATIONS;
+      status != decltype(solver)::HIT_MAX_ITERATIONS && is_clear_of_overflow(projection, best.at);
   return best;
 }
 

@@ -4,6 +4,24 @@
 #include <cmath>
 
 namespace leanset {
+namespace {
+
+Shape exponent() {
+  return {"alpha", [](double coordinate, double) { return coordinate; }, {0.05, 1.5}};
+}
+
+Shape positive_exponent() {
+  return {"alpha", [](double coordinate, double) { return std::exp(coordinate); }, {-2, 0.5}};
+}
+
+Shape shift() {
+  const auto below_smallest = [](double coordinate, double smallest) {
+    return std::min(smallest * (1 - std::exp(coordinate)), std::nextafter(smallest, 0.0));
+  };
+  return {"b", below_smallest, {-20, -5, -1, 3}};
+}
+
+}  // namespace
 
 const std::vector<CurveModel>& all_models() {
   using Shapes = std::span<const double>;
@@ -11,24 +29,24 @@ const std::vector<CurveModel>& all_models() {
       {.name = "power",
        .formula = "a x^alpha",
        .basis = [](double x, Shapes p) { return std::pow(x, p[0]); },
-       .shapes = {{"alpha", Shape::any}},
+       .shapes = {exponent()},
        .offset = 0,
        .is_drawn = true},
       {.name = "shifted_power",
        .formula = "a (x - b)^alpha",
        .basis = [](double x, Shapes p) { return std::pow(x - p[0], p[1]); },
-       .shapes = {{"b", Shape::below_smallest_size}, {"alpha", Shape::any}},
+       .shapes = {shift(), exponent()},
        .offset = 0,
        .is_drawn = true},
       {.name = "inverse_power",
        .formula = "1 - a x^-alpha",
        .basis = [](double x, Shapes p) { return -std::pow(x, -p[0]); },
-       .shapes = {{"alpha", Shape::any}},
+       .shapes = {exponent()},
        .offset = 1},
       {.name = "ceiling_power",
        .formula = "c - a x^-alpha",
        .basis = [](double x, Shapes p) { return -std::pow(x, -p[0]); },
-       .shapes = {{"alpha", Shape::positive}},
+       .shapes = {positive_exponent()},
        .offset_is_score = true},
       {.name = "linear", .formula = "c + a x", .basis = [](double x, Shapes) { return x; }},
       {.name = "log_linear",

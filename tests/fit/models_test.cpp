@@ -72,6 +72,7 @@ TEST(Models, WhatCannotBeFittedIsAStatus) {
   }
   const Synthetic last_alone{[](double x) { return x == 5000 ? 0.2 : 0; }};
   EXPECT_NE(fit("shifted_power", last_alone).status, fit_status::converged);
+  EXPECT_EQ(fit("power", last_alone).status, fit_status::not_converged);
   const Synthetic exponential{[](double x) { return 0.1 * std::exp(x / 4000); }};
   EXPECT_NE(fit("shifted_power", exponential).status, fit_status::converged);
 }

@@ -12,10 +12,11 @@ namespace leanset {
 
 /// A parameter on which a model does not depend linearly.
 struct Shape {
-  enum Range { any, positive, below_smallest_size };
-
   std::string name;
-  Range range;
+  /// The search moves an unbounded coordinate, which this maps into the parameter's range.
+  double (*value)(double coordinate, double smallest_size);
+  /// Coordinates to start from: several, as noisy curves have several minima.
+  std::vector<double> starts;
 };
 
 /// The curve a * basis(x) + c, with x in rows. Its parameters are a, the shapes, and c if fitted.
