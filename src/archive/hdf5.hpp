@@ -10,10 +10,12 @@
 
 namespace leanset::hdf5 {
 
-/// Throws a system_error if an HDF5 call failed. HDF5 leaves the cause of a failed write in errno.
+/// Throws a system_error if an HDF5 call failed. HDF5 leaves the cause of a failed write in errno,
+/// and leaves errno alone for a cause of its own.
 template <class Result>
 Result check(Result result) {
-  if (result < 0) throw std::system_error(errno, std::generic_category());
+  const int cause = std::exchange(errno, 0);
+  if (result < 0) throw std::system_error(cause != 0 ? cause : EIO, std::generic_category());
   return result;
 }
 
@@ -44,6 +46,13 @@ inline Handle file_access() {
   // An archive is never changed in place, and cluster file systems often refuse locks.
   check(H5Pset_file_locking(access, false, true));
   return access;
+}
+
+/// For each dataset that it converts, HDF5 clears two buffers: by default of a megabyte each.
+inline Handle small_buffers() {
+  Handle transfer(H5Pcreate(H5P_DATASET_XFER));
+  check(H5Pset_buffer(transfer, 1 << 14, nullptr, nullptr));
+  return transfer;
 }
 
 inline Handle text_type() {

@@ -11,14 +11,19 @@ using Json = nlohmann::ordered_json;
 template <class T>
 Json nested_lists(const Grid<T>& grid, std::size_t axis, std::size_t& next) {
   if (axis == grid.shape.size()) return Json(grid.values[next++]);
-  Json list = Json::array();
+  Json::array_t list;
+  list.reserve(grid.shape[axis]);
   for (std::size_t at = 0; at < grid.shape[axis]; ++at) {
     list.push_back(nested_lists(grid, axis + 1, next));
   }
-  return list;
+  return Json(std::move(list));
 }
 
 void add_members(const Group& group, Json& object) {
+  // An ordered object copies all that it holds when it grows.
+  auto& members = object.get_ref<Json::object_t&>();
+  members.reserve(members.size() + group.attributes.size() + group.datasets.size() +
+                  group.groups.size());
   for (const Attribute& attribute : group.attributes) {
     std::visit([&](const auto& value) { object[attribute.name] = value; }, attribute.value);
   }

@@ -113,7 +113,7 @@ void add_dataset(Handle place, const std::string& name, const std::string& path,
     dataset.values = bulk_on_disk(std::move(place), path);
   } else {
     auto values = read_values(Handle(H5Dget_type(place)), space, [&](hid_t type, void* buffer) {
-      return H5Dread(place, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, buffer);
+      return H5Dread(place, type, H5S_ALL, H5S_ALL, hdf5::small_buffers(), buffer);
     });
     if (!values) return;
     dataset.values = std::move(*values);

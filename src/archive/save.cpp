@@ -58,14 +58,23 @@ void write_attribute(hid_t object, const Attribute& attribute) {
   }
 }
 
+/// Whole along the last axes, as far as they fit.
+std::vector<hsize_t> chunk_for(const std::vector<std::size_t>& shape) {
+  std::vector<hsize_t> chunk(shape.size());
+  std::size_t room = values_in_chunk;
+  for (std::size_t axis = shape.size(); axis-- > 0;) {
+    chunk[axis] = std::min(room, shape[axis]);
+    room /= chunk[axis];
+  }
+  return chunk;
+}
+
 Handle create_dataset(hid_t group, const Dataset& dataset, hid_t type) {
   const std::vector<std::size_t>& shape = dataset.shape();
-  const std::size_t row = hdf5::values_in_row(shape);
-  const std::size_t values = row * shape.front();
+  const std::size_t values = hdf5::values_in_row(shape) * shape.front();
   const Handle properties = creation_properties(H5P_DATASET_CREATE);
   if (values > most_compact_values && H5Tget_class(type) != H5T_STRING) {
-    std::vector<hsize_t> chunk(shape.begin(), shape.end());
-    chunk.front() = std::clamp<std::size_t>(values_in_chunk / row, 1, shape.front());
+    const std::vector<hsize_t> chunk = chunk_for(shape);
     check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
     check(H5Pset_shuffle(properties));
     check(H5Pset_deflate(properties, 1));
@@ -80,7 +89,7 @@ Handle create_dataset(hid_t group, const Dataset& dataset, hid_t type) {
 Handle write_whole(hid_t group, const Dataset& dataset, hid_t type, const auto& values) {
   Handle made = create_dataset(group, dataset, type);
   if (!values.empty()) {
-    check(H5Dwrite(made, type, H5S_ALL, H5S_ALL, H5P_DEFAULT,
+    check(H5Dwrite(made, type, H5S_ALL, H5S_ALL, hdf5::small_buffers(),
                    static_cast<const void*>(values.data())));
   }
   return made;

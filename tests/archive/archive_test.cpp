@@ -102,6 +102,23 @@ TEST_F(Archive, GivesBackWhatWasStored) {
   }
 }
 
+// HDF5 keeps at most 64 KiB in an attribute, or in an object's header.
+TEST_F(Archive, HoldsManyNamesAndLongTexts) {
+  for (const std::size_t count : {1'024, 100'000}) {
+    House house = example(0);
+    house.floors.assign(count, "a/b.c");
+    house.floors.back() = std::string(100'000, 'x');
+    house.heat = Grid<double>({count, 1});
+    Group root;
+    lay_out(ArchiveLayout::to(root), house);
+    ArchiveLayout::to(root).attribute("job", house.floors.back());
+    save_archive(Communicator(), root, path, true);
+    const Group loaded = load_archive(path);
+    EXPECT_TRUE(load_house(loaded) == house);
+    EXPECT_TRUE(loaded.attributes.front().value == root.attributes.front().value);
+  }
+}
+
 TEST_F(Archive, NamesWhatIsMissingOrMisshapen) {
   save(example(2));
   Group root = load_archive(path);

@@ -112,6 +112,28 @@ def test_format_1_still_forecasts_and_applies(synth):
     assert len(applied.stdout.splitlines()) == 1001
 
 
+def test_format_1_can_be_extended(synth):
+    result = run("curve", synth(2000), "--extend", FORMAT_1 / "curve.h5", "--repeats", 3)
+    assert "keeping the 14 trials" in result.stderr
+
+
+def test_a_model_of_another_version_is_shown(made, tmp_path):
+    path = shutil.copy(made["curve"][0], tmp_path / "a.h5")
+    with h5py.File(path, "r+") as archive:
+        archive.move("fit/power", "fit/future")
+    assert "future = a x^alpha" in " ".join(
+        run("report", path, "--html", tmp_path / "page.html").stdout.split())
+
+
+@pytest.mark.parametrize("kind, group", [
+    ("inspect", "data"), ("reduce", "baseline"), ("curve", "fit"), ("curve", "forecast/band")])
+def test_a_part_that_others_rely_on_is_required(made, kind, group, tmp_path):
+    path = shutil.copy(made[kind][0], tmp_path / "a.h5")
+    with h5py.File(path, "r+") as archive:
+        del archive[group]
+    assert f"/{group}" in only_message("report", path)
+
+
 def only_message(*arguments):
     error = run(*arguments, status=1).stderr
     assert len(error.splitlines()) == 1, error

@@ -103,11 +103,21 @@ def test_the_archive_says_how_it_was_tested(hosts, tmp_path, monkeypatch, option
     assert said in words("report", tmp_path / "f.h5")
 
 
+def test_a_comparison_names_a_class_that_has_no_test_rows(synth, tmp_path):
+    lines = synth(1000, 2).read_text().splitlines(keepends=True)
+    (tmp_path / "test.csv").write_text("".join(line for line in lines if "U2R" not in line))
+    text = words("compare", synth(), "--test", tmp_path / "test.csv", "-k", 2)
+    assert "Never tested, and so left out of the averages: U2R." in text
+
+
 def test_an_interval_that_says_nothing_is_marked(tmp_path):
     rows = [(size, name, 0.5 + sign * spread, size // 2) for size in DOUBLING for sign in (-1, 1)
             for name, spread in (("noisy", 0.45), ("steady", 0.001))]
-    text = words("forecast", write(tmp_path / "p.csv", "size,series,score,train_count", rows))
+    text = words("forecast", write(tmp_path / "p.csv", "size,series,score,train_count", rows),
+                 "--html", tmp_path / "page.html")
     assert "noisy ?" in text and "steady ?" not in text
+    page = (tmp_path / "page.html").read_text()
+    assert ">noisy ?</text>" in page and ">steady</text>" in page
     assert "measure more repeats to tell for noisy" in text
 
 

@@ -22,6 +22,7 @@ TEST(Text, FormatsNumbers) {
 
 TEST(Text, EscapesWhatATerminalWouldObey) {
   EXPECT_EQ(printable("a\x1b[2J\n\xc2\x9b\x96é"), "a\\x1b[2J\\x0a\\u009b\\x96é");
+  EXPECT_EQ(printable_lines("\na\r\n\x1b"), "\na\\x0d\n\\x1b");
 }
 
 TEST(Text, ShortensByColumns) {
