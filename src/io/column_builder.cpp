@@ -4,10 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
+#include <bitset>
 #include <cmath>
 #include <limits>
+#include <numeric>
 
-#include "leanset/base/error.hpp"
+#include "io/decimals.hpp"
+#include "leanset/base/random.hpp"
 
 namespace leanset::io {
 namespace {
@@ -21,7 +25,10 @@ constexpr int batches_between_checks = 31;
 }  // namespace
 
 ColumnBuilder::ColumnBuilder(std::string name, Kind kind)
-    : name_(std::move(name)), kind_(kind), numbers_{not_a_number} {}
+    : name_(std::move(name)),
+      kind_(kind),
+      numbers_{not_a_number},
+      all_spelled_(kind != Kind::numeric) {}
 
 void ColumnBuilder::begin_input(const Header& header, std::size_t column,
                                 std::size_t expected_rows) {
@@ -33,6 +40,10 @@ void ColumnBuilder::begin_input(const Header& header, std::size_t column,
   }
   header_ = &header;
   unchecked_batches_ = 0;
+  may_skip_table_ = kind_ != Kind::nominal &&
+                    std::ranges::none_of(header.dialect.missing, [](const std::string& word) {
+                      return parse_number(word).has_value();
+                    });
   remembered_dialect_ = header.dialect;
   declared_.insert(declared_.end(), field.declared.begin(), field.declared.end());
   if (input_number_++ == 0) std::visit([&](auto& rows) { rows.reserve(expected_rows); }, rows_);
@@ -44,23 +55,80 @@ void ColumnBuilder::add(const Batch& batch, std::size_t column, std::vector<Code
     --unchecked_batches_;
     parse_each(batch, column, scratch);
   } else {
+    const std::size_t entries_before = numbers_.size();
     look_up(batch, column, scratch);
+    if (numbers_.size() > entries_before) judge_table(scratch, entries_before);
   }
   append(scratch);
 }
 
 // For numbers that do not recur. Short tokens may still do so, or need more care.
 void ColumnBuilder::parse_each(const Batch& batch, std::size_t column, std::span<Code> entries) {
-  const std::size_t shortest = header_->dialect.separator == ',' ? 5 : sizeof "-123.456";
+  const bool has_commas = header_->dialect.separator == ',';
+  const std::size_t shortest = has_commas ? 5 : sizeof "-123.456";
+  // Among other separators, the first decimal point is evidence, which only `interpret` takes.
+  const bool awaits_point = !has_commas && !notation_.decimal_point;
+  const std::size_t first = numbers_.size();
+  numbers_.resize(first + entries.size());
+  if (parse_decimals(batch, column, shortest, &numbers_[first]) && !awaits_point) {
+    std::iota(entries.begin(), entries.end(), static_cast<Code>(first));
+    if (all_spelled_) keep_spellings(batch, column, entries);
+    return;
+  }
+
+  std::size_t next = first;
   for (std::size_t row = 0; row < entries.size(); ++row) {
     const std::string_view token = batch.token(row, column);
-    const char* const begin = token.data();
-    const char* const end = begin + token.size();
-    double number = 0;
-    const bool is_plain = token.size() >= shortest &&
-                          fast_float::from_chars(begin, end, number).ptr == end &&
-                          std::isfinite(number);
-    entries[row] = is_plain ? add_entry(number) : look_up(batch, row, column);
+    double number = numbers_[first + row];
+    if (std::isnan(number) && token.size() >= shortest) {
+      const char* const end = token.data() + token.size();
+      if (fast_float::from_chars(token.data(), end, number).ptr != end) number = not_a_number;
+    }
+    const bool is_plain = std::isfinite(number) && !(awaits_point && token.find('.') != token.npos);
+    entries[row] = is_plain ? next : missing_code;
+    numbers_[next] = number;
+    next += is_plain ? 1 : 0;
+  }
+  numbers_.resize(next);
+  if (all_spelled_) keep_spellings(batch, column, entries);
+  for (std::size_t row = 0; row < entries.size(); ++row) {
+    if (entries[row] == missing_code) entries[row] = look_up(batch, row, column);
+  }
+}
+
+// Numbers that skip the table may repeat, so their spellings are kept until enough are seen to
+// differ. If that takes long, the table is worth asking after all.
+void ColumnBuilder::keep_spellings(const Batch& batch, std::size_t column,
+                                   std::span<const Code> entries) {
+  for (std::size_t row = 0; row < entries.size(); ++row) {
+    if (entries[row] == missing_code) continue;
+    kept_.push_back({entries[row], false, kept_text_.append(batch.token(row, column)).size()});
+  }
+  if (kept_.size() <= spelled_numbers) return;
+  std::bitset<32 * spelled_numbers> hashes;
+  for (const Kept& kept : kept_) {
+    if (kept.is_word) continue;
+    hashes.set(scramble(std::bit_cast<std::uint64_t>(numbers_[kept.entry])) % hashes.size());
+  }
+  all_spelled_ = hashes.count() <= spelled_numbers;
+  if (all_spelled_ && kept_.size() > 2 * spelled_numbers) unchecked_batches_ = 0;
+}
+
+// After a batch that made new entries.
+void ColumnBuilder::judge_table(std::span<const Code> entries, std::size_t entries_before) {
+  const auto recurred = [&](Code entry) {
+    return entry >= common_entries && entry < entries_before;
+  };
+  const std::size_t recurrences = std::ranges::count_if(entries, recurred);
+  allowance_ += 4 * recurrences;
+  const std::size_t new_entries = numbers_.size() - entries_before;
+  const bool is_futile = recurrences == 0 || remembered_numbers_ == most_remembered_numbers;
+  const bool seem_distinct = all_spelled_ ? new_entries == entries.size() && !first_word_ &&
+                                                kept_.size() <= spelled_numbers
+                                          : 2 * new_entries > entries.size();
+  if (may_skip_table_ && is_futile && seem_distinct) {
+    unchecked_batches_ = batches_between_checks;
+    numbers_.reserve(std::visit([](const auto& rows) { return rows.capacity(); }, rows_));
   }
 }
 
@@ -68,7 +136,6 @@ void ColumnBuilder::look_up(const Batch& batch, std::size_t column, std::span<Co
   const char* const text = batch.text;
   const std::uint32_t* const starts = batch.starts + column;
   const std::uint32_t* const firsts = batch.firsts.data();
-  const std::size_t entries_before = numbers_.size();
   TokenTable::Glance glance = tokens_.glance();
   for (std::size_t row = 0; row < entries.size(); ++row) {
     const std::uint32_t* const token = starts + firsts[row];
@@ -83,18 +150,6 @@ void ColumnBuilder::look_up(const Batch& batch, std::size_t column, std::span<Co
     }
     entries[row] = look_up(batch, row, column);
     glance = tokens_.glance();
-  }
-  if (numbers_.size() == entries_before) return;
-  const auto recurred = [&](Code entry) {
-    return entry >= common_entries && entry < entries_before;
-  };
-  const std::size_t recurrences = std::ranges::count_if(entries, recurred);
-  allowance_ += 4 * recurrences;
-  const bool is_futile = recurrences == 0 || remembered_numbers_ == most_remembered_numbers;
-  if (is_futile && !all_spelled_ && 2 * (numbers_.size() - entries_before) > entries.size() &&
-      header_->dialect.missing.empty()) {
-    unchecked_batches_ = batches_between_checks;
-    numbers_.reserve(std::visit([](const auto& rows) { return rows.capacity(); }, rows_));
   }
 }
 

@@ -88,6 +88,8 @@ class ColumnBuilder {
   };
 
   void parse_each(const Batch& batch, std::size_t column, std::span<Code> entries);
+  void keep_spellings(const Batch& batch, std::size_t column, std::span<const Code> entries);
+  void judge_table(std::span<const Code> entries, std::size_t entries_before);
   Code interpret(const Batch& batch, std::size_t row, std::size_t column);
   Code add_entry(double number);
   Code add_number(double number, std::string_view token, std::string_view text);
@@ -109,11 +111,13 @@ class ColumnBuilder {
   std::size_t remembered_numbers_ = 0;
   /// How many more batches to parse without asking the table, since it has not been helping.
   int unchecked_batches_ = 0;
+  /// No word for a missing cell is a number, so a number needs no look-up.
+  bool may_skip_table_ = false;
 
   std::vector<double> numbers_;
   std::vector<Kept> kept_;
   std::string kept_text_;
-  bool all_spelled_ = true;
+  bool all_spelled_;
   bool has_infinity_ = false;
   std::optional<Sighting> first_word_;
   std::optional<Sighting> first_number_;

@@ -21,23 +21,28 @@ struct Measures {
 // Leaving each row out keeps a column from scoring well just because its values are all distinct.
 Measures measure(std::size_t feature, const Column& column, const Counts& counts, ClassId largest) {
   Measures measures{.feature = feature};
+  const bool is_numeric = column.is_numeric();
   ClassId fallback = largest;
-  for (auto first = counts.begin(), end = first; first != counts.end(); first = end) {
-    end = std::find_if(first, counts.end(),
-                       [&](const Count& next) { return next.code != first->code; });
-    const auto top = std::ranges::max_element(first, end, {}, &Count::weight);
+  for (auto next = counts.begin(); next != counts.end();) {
+    Count top = *next++;
     Weight second = 0;
-    for (auto other = first; other != end; ++other) {
-      if (other != top) second = std::max(second, other->weight);
+    for (; next != counts.end() && next->code == top.code; ++next) {
+      second = std::max(second, std::min(top.weight, next->weight));
+      if (next->weight > top.weight) top = *next;
     }
-    const bool is_lone = top->weight == 1 && second == 0;
-    if (is_lone ? top->label == fallback : top->weight > second) measures.right += top->weight;
-    if (first->code == missing_code) continue;
+    if (top.weight == 1 && second == 0) {
+      measures.right += top.label == fallback;
+    } else if (top.weight > second) {
+      measures.right += top.weight;
+    }
+    if (top.code == missing_code) continue;
     ++measures.distinct_values;
-    if (!column.is_numeric()) continue;
-    fallback = top->label;
-    measures.maximum = column.numbers[first->code];
-    if (measures.distinct_values == 1) measures.minimum = measures.maximum;
+    if (is_numeric) fallback = top.label;
+  }
+  if (is_numeric && measures.distinct_values > 0) {
+    const auto first = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
+    measures.minimum = column.numbers[first->code];
+    measures.maximum = column.numbers[counts.back().code];
   }
   return measures;
 }
@@ -81,9 +86,16 @@ std::vector<FeatureProfile> profile_features(const Communicator& comm, const Dat
 }
 
 std::vector<ClassProfile> profile_classes(const Communicator& comm, const Shard& shard) {
-  const Table distinct = distinct_rows(comm, shard).table;
+  const Table& table = shard.table;
+  const std::vector<Row> doubtful = rows_that_may_repeat(comm, table);
+  const bool all_doubtful = doubtful.size() == table.rows();
+  const Table distinct =
+      distinct_rows(comm, in_rank_order(comm, all_doubtful ? table : take_rows(table, doubtful)))
+          .table;
   const std::vector<Row> group = group_by_features(distinct).group_of_row;
   std::vector<std::int64_t> rows(distinct.classes.size());
+  for (const ClassId label : table.labels) ++rows[label];
+  for (const Row row : doubtful) --rows[table.labels[row]];
   std::vector<Weight> conflicting(distinct.classes.size());
   for (std::size_t row = 0; row < distinct.rows(); ++row) {
     ++rows[distinct.labels[row]];

@@ -194,15 +194,11 @@ std::string fault_in_labels(const std::vector<Label>& labels, const Plan& plan, 
              : "";
 }
 
-std::span<const std::byte> bytes_of(const Codes& codes) {
-  return codes.visit([](auto values) { return std::as_bytes(values); });
-}
-
 bool same_cells(const Column& one, const Column& other) {
   return std::ranges::equal(std::as_bytes(one.numbers.span()),
                             std::as_bytes(other.numbers.span())) &&
          std::ranges::equal(one.words, other.words) &&
-         std::ranges::equal(bytes_of(one.codes), bytes_of(other.codes));
+         std::ranges::equal(one.codes.bytes(), other.codes.bytes());
 }
 
 // For each column, the first that has the same cells on every rank.
@@ -212,7 +208,7 @@ std::vector<std::size_t> find_originals(const Communicator& comm,
   std::unordered_map<std::uint64_t, std::vector<std::uint32_t>> by_hash;
   for (const Column& column : columns) {
     // Columns that differ mostly do so early, or in their dictionaries' sizes.
-    const auto bytes = bytes_of(column.codes);
+    const auto bytes = column.codes.bytes();
     auto& alike = by_hash[XXH3_64bits_withSeed(
         bytes.data(), std::min<std::size_t>(bytes.size(), 1 << 16), column.dictionary_size())];
     const auto same = std::ranges::find_if(

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
 #include <memory>
 
 #include "leanset/base/sort.hpp"
-#include "table/merge.hpp"
+#include "table/tally.hpp"
 
 namespace leanset {
 namespace {
@@ -39,11 +38,10 @@ Counts count_by_sorting(std::size_t rows, int class_bits, int weight_bits, auto 
 }
 
 /// `count_of(i)` is the i-th of `rows` rows, as a Count.
-Counts count_rows(std::size_t rows, std::size_t values, std::size_t classes,
-                  std::span<const Weight> weights, auto count_of) {
+Counts count_rows(std::size_t rows, std::size_t values, std::size_t classes, auto count_of) {
   if (values * classes > 2 * rows) {
     Weight any_bits = 0;
-    for (const Weight weight : weights) any_bits |= weight - 1;
+    for (std::size_t i = 0; i < rows; ++i) any_bits |= count_of(i).weight - 1;
     const int weight_bits = std::bit_width(static_cast<std::uint64_t>(any_bits));
     const int class_bits = std::bit_width(classes - 1);
     const int bits = std::bit_width(values) + class_bits + weight_bits;
@@ -58,51 +56,23 @@ Counts count_rows(std::size_t rows, std::size_t values, std::size_t classes,
   return list_counts(cells, classes);
 }
 
-/// A count as it travels between shards, whose numeric codes differ.
-struct ValueCount {
-  double value;  ///< the number, or the nominal code; -infinity if missing
-  ClassId label;
-  Weight weight;
-};
-
-std::vector<ValueCount> count_for_owner(const Table& shard, std::size_t feature) {
-  const Column& column = shard.features[feature];
-  const Counts counts = count_values(shard, feature);
-  std::vector<ValueCount> sent;
-  sent.reserve(counts.size());
-  for (const auto [code, label, weight] : counts) {
-    const double value = column.is_numeric() ? column.numbers[code] : code;
-    sent.push_back({code == missing_code ? -INFINITY : value, label, weight});
-  }
-  return sent;
+bool hardly_repeats(const Column& column, std::size_t rows) {
+  return column.dictionary_size() > rows / 2 && column.dictionary_size() <= 4 * rows;
 }
 
-struct OwnedFeature {
-  std::size_t feature;
-  Column column;
-  Counts counts;
-};
+Counts sort_others(const Tally& tally, std::size_t values, std::size_t classes) {
+  return count_rows(tally.others.size(), values, classes,
+                    [&](std::size_t i) { return tally.others[i]; });
+}
 
-OwnedFeature merge_counts(const Table& shard, std::size_t feature,
-                          std::vector<std::vector<ValueCount>> parts) {
-  const auto merged = merge_sorted(std::move(parts), [](const ValueCount& a, const ValueCount& b) {
-    return a.value != b.value ? a.value < b.value : a.label < b.label;
+/// Calls `use(count_of)`, for the rows of the table.
+auto with_rows(const Table& table, std::size_t feature, auto use) {
+  return table.features[feature].codes.visit([&](auto codes) {
+    return use(
+        [codes, labels = table.labels.data(), weights = table.weights.span()](std::size_t row) {
+          return Count{codes[row], labels[row], weights.empty() ? 1 : weights[row]};
+        });
   });
-  OwnedFeature owned{feature, shard.features[feature]};
-  owned.column.codes = {};
-  owned.counts.reserve(merged.size());
-  const bool numeric = owned.column.is_numeric();
-  std::vector<double> numbers{NAN};
-  for (const auto [value, label, weight] : merged) {
-    Code code = missing_code;
-    if (std::isfinite(value)) {
-      if (numeric && value != numbers.back()) numbers.push_back(value);
-      code = numeric ? static_cast<Code>(numbers.size() - 1) : static_cast<Code>(value);
-    }
-    add(owned.counts, code, label, weight);
-  }
-  if (numeric) owned.column.numbers = std::move(numbers);
-  return owned;
 }
 
 }  // namespace
@@ -132,7 +102,7 @@ Counts count_values(const Table& table, std::size_t feature, const Sample& sampl
   const Column& column = table.features[feature];
   return column.codes.visit([&](auto codes) {
     return count_rows(sample.rows.size(), column.dictionary_size(), table.classes.size(),
-                      sample.weights, [&](std::size_t i) {
+                      [&](std::size_t i) {
                         const Row row = sample.rows[i];
                         return Count{codes[row], table.labels[row], sample.weights[i]};
                       });
@@ -140,38 +110,53 @@ Counts count_values(const Table& table, std::size_t feature, const Sample& sampl
 }
 
 Counts count_values(const Table& table, std::size_t feature) {
+  Tally tally = tally_values(table, feature);
+  return tally.singles.empty() ? std::move(tally.others) : list_counts(tally, table.classes.size());
+}
+
+Tally tally_values(const Table& table, std::size_t feature) {
   const Column& column = table.features[feature];
-  return column.codes.visit([&](auto codes) {
-    return count_rows(
-        table.rows(), column.dictionary_size(), table.classes.size(), table.weights.span(),
-        [&](std::size_t row) { return Count{codes[row], table.labels[row], table.weight(row)}; });
+  const std::size_t values = column.dictionary_size();
+  return with_rows(table, feature, [&](auto count_of) {
+    Tally tally;
+    if (!hardly_repeats(column, table.rows())) {
+      tally.others = count_rows(table.rows(), values, table.classes.size(), count_of);
+      return tally;
+    }
+    tally.singles.resize(values, no_class);
+    for (std::size_t row = 0; row < table.rows(); ++row) {
+      const auto [code, label, weight] = count_of(row);
+      tally.add(code, label, weight);
+    }
+    tally.others = sort_others(tally, values, table.classes.size());
+    return tally;
   });
 }
 
-void for_each_owned_feature(
-    const Communicator& comm, const Table& shard,
-    const std::function<void(std::size_t feature, const Column& column, const Counts&)>& use) {
-  // Small features are put by and used together, so that ranks do not wait at each exchange.
-  constexpr std::size_t most_counts_put_by = 1 << 19;
-  std::vector<OwnedFeature> put_by;
-  std::size_t counts_put_by = 0;
-  const std::size_t features = shard.features.size();
-  for (std::size_t first = 0; first < features; first += comm.size()) {
-    std::vector<std::vector<ValueCount>> parts(comm.size());
-    for (std::size_t owner = 0; owner < parts.size() && first + owner < features; ++owner) {
-      parts[owner] = count_for_owner(shard, first + owner);
+Counts list_counts(const Tally& tally, std::size_t classes) {
+  const Counts others = sort_others(tally, tally.singles.size(), classes);
+  Counts counts(tally.singles.size() + others.size());
+  Count* next = counts.data();
+  Code code = 0;
+  const auto list_singles_before = [&](std::size_t end) {
+    for (; code < end; ++code) {
+      *next = {code, tally.singles[code], 1};
+      next += tally.singles[code] != no_class ? 1 : 0;
     }
-    parts = comm.all_to_all(parts);
-    if (first + comm.rank() < features) {
-      put_by.push_back(merge_counts(shard, first + comm.rank(), std::move(parts)));
-      counts_put_by += put_by.back().counts.size();
+  };
+  for (Count other : others) {
+    const bool is_unlisted = code <= other.code;
+    const ClassId single = tally.singles[other.code];
+    list_singles_before(other.code + (single < other.label ? 1 : 0));
+    if (is_unlisted && single == other.label) {
+      ++other.weight;
+      ++code;
     }
-    if (counts_put_by > most_counts_put_by || first + comm.size() >= features) {
-      for (const OwnedFeature& owned : put_by) use(owned.feature, owned.column, owned.counts);
-      put_by.clear();
-      counts_put_by = 0;
-    }
+    *next++ = other;
   }
+  list_singles_before(tally.singles.size());
+  counts.resize(next - counts.data());
+  return counts;
 }
 
 }  // namespace leanset

@@ -5,7 +5,10 @@
 #include <numeric>
 
 #include "leanset/base/random.hpp"
+#include "leanset/parallel/node_memory.hpp"
 #include "table/exchange.hpp"
+#include "table/pick.hpp"
+#include "table/repeats.hpp"
 #include "table/row_hash.hpp"
 
 // A hash only proposes that two rows are equal. The proposals are checked a column at a time, and
@@ -75,13 +78,6 @@ RowGroups group_rows(std::span<const Codes> columns, const Hashes& hashes) {
   return groups;
 }
 
-template <class Values>
-auto pick(const Values& values, std::span<const Row> rows) {
-  std::vector<typename Values::value_type> picked(rows.size());
-  std::ranges::transform(rows, picked.begin(), [&](Row row) { return values[row]; });
-  return picked;
-}
-
 /// One row for each distinct row of a table, by hash, then by values, then by class.
 struct Merged {
   std::vector<Row> rows;
@@ -125,7 +121,7 @@ Merged merge_rows(const Table& table, Hashes hashes, HashBits bits) {
 
 /// Replaces the table by the merged rows whose hashes fall in this rank's part of their range, and
 /// returns those hashes. One column is in flight at a time.
-Hashes send_to_owners(const Communicator& comm, Table& table, const Merged& merged) {
+Hashes send_rows(const Communicator& comm, Table& table, const Merged& merged) {
   Routes routes{.rows = merged.rows};
   for (int rank = 0; rank <= comm.size(); ++rank) {
     const auto start = std::ranges::partition_point(merged.hashes, [&](std::uint64_t hash) {
@@ -139,6 +135,12 @@ Hashes send_to_owners(const Communicator& comm, Table& table, const Merged& merg
   table.labels = exchange_values<ClassId>(comm, routes, pick(table.labels, merged.rows));
   table.weights = exchange_values<Weight>(comm, routes, merged.weights);
   return exchange_values<std::uint64_t>(comm, routes, merged.hashes);
+}
+
+bool numbers_hardly_repeat(const Communicator& comm, const Table& shard) {
+  std::int64_t numbers = 0;
+  for (const Column& column : shard.features) numbers += std::ssize(column.numbers);
+  return 2 * comm.sum(numbers) > comm.sum(std::ssize(shard.labels) * std::ssize(shard.features));
 }
 
 /// For each entry of the test column's dictionary, its code in the training column, if it has one.
@@ -173,7 +175,7 @@ std::vector<std::uint64_t> hash_features(const Table& table, HashBits bits) {
 }
 
 RowGroups group_by_features(const Table& table, HashBits bits) {
-  return group_rows(feature_codes(table), hash_features(table, bits));
+  return group_rows(feature_codes(table), hash_to_group(table, bits));
 }
 
 Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits) {
@@ -186,29 +188,36 @@ Shard distinct_rows_with_asides(const Communicator& comm, Shard shard, HashBits 
   Table table = std::move(shard.table);
   Merged merged = merge_rows(table, hash_features(table, bits), bits);
   if (comm.size() > 1) {
-    Hashes hashes = send_to_owners(comm, table, merged);
+    Hashes hashes = send_rows(comm, table, merged);
     merged = {};
     merged = merge_rows(table, std::move(hashes), bits);
   }
-  // Column by column, so that the rows received are freed as the result grows.
-  for (auto* columns : {&table.features, &table.asides}) {
-    for (Column& column : *columns) {
-      column.codes = column.codes.visit([&](auto codes) {
-        return Codes(Array<typename decltype(codes)::value_type>(pick(codes, merged.rows)));
-      });
-    }
-  }
-  table.labels = pick(table.labels, merged.rows);
+  table.weights = {};
+  table = take_rows(std::move(table), merged.rows);
   table.weights = std::move(merged.weights);
   return in_rank_order(comm, std::move(table));
 }
 
 Table whole_distinct_rows(const Communicator& comm, Shard shard) {
-  return replicate(comm, distinct_rows(comm, std::move(shard)));
+  if (comm.size() == 1 || !numbers_hardly_repeat(comm, shard.table)) {
+    return replicate(comm, distinct_rows(comm, std::move(shard)));
+  }
+  // Merging will save little, so the numbers need not first travel to their rows' owners.
+  shard.table.asides.clear();
+  const auto hashes = assemble<std::uint64_t>(comm, shard.runs, hash_features(shard.table));
+  Table whole = replicate(comm, std::move(shard));
+  Merged merged;
+  if (comm.is_node_leader()) merged = merge_rows(whole, {hashes.begin(), hashes.end()}, {});
+  const Array<Row> rows = share_on_node<Row>(comm, std::move(merged.rows));
+  whole.weights = {};
+  whole = take_rows_on_node(comm, std::move(whole), rows.span());
+  whole.weights = share_on_node<Weight>(comm, std::move(merged.weights));
+  return whole;
 }
 
 std::vector<Row> first_twins(const Table& training, const Table& test, HashBits bits) {
-  const Hashes training_hashes = hash_features(training, bits);
+  if (&training == &test) return first_equal_rows(feature_codes(test), hash_to_group(test, bits));
+  const Hashes training_hashes = hash_to_match(training, test, bits);
   std::vector<Row> match = HashIndex(training_hashes).find(hash_features(test, bits));
   std::vector<Row> matched;
   std::vector<std::uint8_t> novel(test.rows(), 1);
@@ -218,7 +227,7 @@ std::vector<Row> first_twins(const Table& training, const Table& test, HashBits 
     novel[row] = 0;
   }
 
-  for (std::size_t feature = 0; feature < test.features.size(); ++feature) {
+  for (std::size_t feature = 0; feature < test.features.size() && !matched.empty(); ++feature) {
     const auto translated = training_codes(training.features[feature], test.features[feature]);
     training.features[feature].codes.visit([&](auto ours) {
       test.features[feature].codes.visit([&](auto theirs) {

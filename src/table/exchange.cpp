@@ -3,7 +3,10 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <limits>
+
+#include "table/owners.hpp"
+#include "table/pick.hpp"
+#include "table/unite.hpp"
 
 namespace leanset {
 namespace {
@@ -24,6 +27,7 @@ Piece cut_piece(const Column& column, std::span<const Row> rows, std::vector<Cod
   std::vector<std::uint64_t> used(column.numbers.size() / 64 + 1);
   used[0] = 1 << missing_code;
   for (const Code code : piece.codes) used[code / 64] |= std::uint64_t{1} << (code % 64);
+  piece.numbers.reserve(std::min(rows.size() + 1, column.numbers.size()));
   for (std::size_t word = 0; word < used.size(); ++word) {
     for (std::uint64_t bits = used[word]; bits != 0; bits &= bits - 1) {
       const std::size_t code = word * 64 + std::countr_zero(bits);
@@ -33,43 +37,6 @@ Piece cut_piece(const Column& column, std::span<const Row> rows, std::vector<Cod
   }
   for (Code& code : piece.codes) code = new_code[code];
   return piece;
-}
-
-/// The union of the dictionaries. `new_codes` gets the place in it of each of their entries.
-std::vector<double> unite(const std::vector<std::vector<double>>& dictionaries,
-                          std::vector<std::vector<Code>>& new_codes) {
-  struct Entry {
-    double value;
-    std::uint32_t source;
-    Code code;
-    bool operator<(const Entry& other) const { return value < other.value; }
-  };
-  const std::size_t sources = dictionaries.size();
-  std::vector<Entry> entries;
-  std::vector<std::size_t> starts{0};
-  for (std::uint32_t source = 0; source < sources; ++source) {
-    const auto& numbers = dictionaries[source];
-    new_codes.emplace_back(numbers.size(), missing_code);
-    for (Code code = 1; code < numbers.size(); ++code) {
-      entries.push_back({numbers[code], source, code});
-    }
-    starts.push_back(entries.size());
-  }
-  const auto start = [&](std::size_t source) {
-    return entries.begin() + starts[std::min(source, sources)];
-  };
-  for (std::size_t width = 1; width < sources; width *= 2) {
-    for (std::size_t left = 0; left + width < sources; left += 2 * width) {
-      std::inplace_merge(start(left), start(left + width), start(left + 2 * width));
-    }
-  }
-  std::vector<double> numbers{std::numeric_limits<double>::quiet_NaN()};
-  for (const Entry& entry : entries) {
-    if (entry.value != numbers.back()) numbers.push_back(entry.value);
-    new_codes[entry.source][entry.code] = numbers.size() - 1;
-  }
-  numbers.shrink_to_fit();
-  return numbers;
 }
 
 Codes exchange_codes(const Communicator& comm, const Routes& routes, const Column& column) {
@@ -82,10 +49,6 @@ Codes exchange_codes(const Communicator& comm, const Routes& routes, const Colum
   });
 }
 
-Codes narrow(const std::vector<Code>& codes, std::size_t dictionary_size) {
-  return Codes::make(dictionary_size, codes.size(), [&](std::size_t row) { return codes[row]; });
-}
-
 }  // namespace
 
 Column exchange_column(const Communicator& comm, const Routes& routes, const Column& column) {
@@ -94,25 +57,26 @@ Column exchange_column(const Communicator& comm, const Routes& routes, const Col
     arrived.codes = exchange_codes(comm, routes, column);
     return arrived;
   }
-  std::vector<std::vector<double>> numbers(comm.size());
-  std::vector<std::vector<Code>> codes(comm.size());
+  ArraysByRank<double> numbers(comm.size());
+  ArraysByRank<Code> codes(comm.size());
   std::vector<Code> scratch(column.numbers.size());
   for (int rank = 0; rank < comm.size(); ++rank) {
     Piece piece = cut_piece(column, routes.part(routes.rows, rank), scratch);
-    numbers[rank] = std::move(piece.numbers);
-    codes[rank] = std::move(piece.codes);
+    numbers[rank] = {std::move(piece.numbers)};
+    codes[rank] = {std::move(piece.codes)};
   }
-  numbers = comm.all_to_all(numbers);
-  codes = comm.all_to_all(codes);
+  std::vector<Array<double>> dictionaries;
+  for (const auto& from_rank : exchange_arrays(comm, numbers)) dictionaries.push_back(from_rank[0]);
+  codes = exchange_arrays(comm, codes);
 
-  std::vector<std::vector<Code>> new_codes;
-  arrived.numbers = unite(numbers, new_codes);
-  std::vector<Code> united;
+  const UnitedDictionary united = unite(dictionaries);
+  std::vector<Code> all_codes;
   for (int rank = 0; rank < comm.size(); ++rank) {
-    for (Code& code : codes[rank]) code = new_codes[rank][code];
-    united.insert(united.end(), codes[rank].begin(), codes[rank].end());
+    const std::vector<Code> part = pick(united.new_codes[rank], codes[rank][0].span());
+    all_codes.insert(all_codes.end(), part.begin(), part.end());
   }
-  arrived.codes = narrow(united, arrived.numbers.size());
+  arrived.numbers = united.numbers;
+  arrived.codes = narrowest(std::move(all_codes), arrived.numbers.size());
   return arrived;
 }
 
@@ -120,7 +84,7 @@ Column take_numbers(const Column& column, std::span<const Row> rows) {
   std::vector<Code> scratch(column.numbers.size());
   Piece piece = cut_piece(column, rows, scratch);
   Column taken{.name = column.name, .numbers = std::move(piece.numbers)};
-  taken.codes = narrow(piece.codes, taken.numbers.size());
+  taken.codes = narrowest(std::move(piece.codes), taken.numbers.size());
   return taken;
 }
 

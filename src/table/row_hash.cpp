@@ -13,8 +13,8 @@ namespace {
 
 /// The sums of this many rows stay in the first-level cache while every column is added.
 constexpr std::size_t block_rows = 2048;
-/// A larger numeric dictionary is hashed cell by cell, which needs no second copy of it.
-constexpr std::size_t largest_hashed_dictionary = 0x10000;
+/// The columns that are added together have about this many dictionary entries, to stay in cache.
+constexpr std::size_t entries_at_once = 1 << 16;
 
 std::uint64_t hash_number(double value, std::uint64_t salt) {
   return scramble(std::bit_cast<std::uint64_t>(value) + salt);
@@ -24,7 +24,8 @@ class ColumnHasher {
  public:
   ColumnHasher(const Column& column, std::size_t number)
       : column_(column), salt_(Random(number).bits()) {
-    if (column.is_numeric() && column.numbers.size() > largest_hashed_dictionary) return;
+    // Numbers that hardly repeat are hashed cell by cell, which needs no second copy of them.
+    if (column.is_numeric() && column.numbers.size() > column.codes.size() / 2) return;
     by_code_.resize(column.dictionary_size(), salt_);
     for (std::size_t code = 1; code < by_code_.size(); ++code) {
       by_code_[code] = column.is_numeric() ? hash_number(column.numbers[code], salt_)
@@ -38,9 +39,13 @@ class ColumnHasher {
       const auto* __restrict codes = all_codes.data() + first_row;
       std::uint64_t* __restrict out = sums.data();
       if (by_code_.empty()) {
+        constexpr std::size_t rows_ahead = 32;
+        const double* const numbers = column_.numbers.data();
+        const std::uint64_t salt = salt_;
         for (std::size_t row = 0; row < sums.size(); ++row) {
+          if (row + rows_ahead < sums.size()) __builtin_prefetch(&numbers[codes[row + rows_ahead]]);
           const Code code = codes[row];
-          out[row] += code == missing_code ? salt_ : hash_number(column_.numbers[code], salt_);
+          out[row] += code == missing_code ? salt : hash_number(numbers[code], salt);
         }
         return;
       }
@@ -58,13 +63,12 @@ class ColumnHasher {
 }  // namespace
 
 Hashes hash_rows(std::span<const Column> columns, std::size_t rows) {
-  // A few columns at a time, so that their tables of hashes stay in cache too.
-  constexpr std::size_t columns_at_once = 16;
   Hashes hashes(rows);
-  for (std::size_t first = 0; first < columns.size(); first += columns_at_once) {
+  for (std::size_t next = 0; next < columns.size();) {
     std::vector<ColumnHasher> hashers;
-    for (std::size_t at = first; at < std::min(first + columns_at_once, columns.size()); ++at) {
-      hashers.emplace_back(columns[at], at);
+    for (std::size_t entries = 0; next < columns.size() && entries < entries_at_once; ++next) {
+      hashers.emplace_back(columns[next], next);
+      entries += columns[next].dictionary_size();
     }
     for (std::size_t row = 0; row < rows; row += block_rows) {
       const auto block = std::span(hashes).subspan(row, std::min(block_rows, rows - row));

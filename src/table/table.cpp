@@ -2,18 +2,9 @@
 
 #include <numeric>
 
+#include "table/pick.hpp"
+
 namespace leanset {
-namespace {
-
-template <class T>
-Array<T> pick(std::span<const T> values, std::span<const Row> rows) {
-  std::vector<T> picked(rows.size());
-  T* next = picked.data();
-  for (const Row row : rows) *next++ = values[row];
-  return picked;
-}
-
-}  // namespace
 
 Sample all_rows(const Table& table) {
   Sample sample{std::vector<Row>(table.rows()), {table.weights.begin(), table.weights.end()}};
@@ -50,16 +41,16 @@ std::vector<std::string> feature_names(const Table& table) {
   return names;
 }
 
-Table take_rows(const Table& table, std::span<const Row> rows) {
-  Table taken = table;
-  for (auto* columns : {&taken.features, &taken.asides}) {
+Table take_rows(Table table, std::span<const Row> rows) {
+  for (auto* columns : {&table.features, &table.asides}) {
     for (Column& column : *columns) {
-      column.codes = column.codes.visit([&](auto codes) { return Codes(pick(codes, rows)); });
+      column.codes =
+          column.codes.visit([&](auto codes) { return Codes(Array(pick(codes, rows))); });
     }
   }
-  taken.labels = pick(table.labels.span(), rows);
-  if (!table.weights.empty()) taken.weights = pick(table.weights.span(), rows);
-  return taken;
+  table.labels = pick(table.labels, rows);
+  if (!table.weights.empty()) table.weights = pick(table.weights, rows);
+  return table;
 }
 
 Table take_rows(const Table& table, const Sample& sample) {

@@ -30,6 +30,10 @@ class Array {
   const T* end() const { return data() + size(); }
   const T& operator[](std::size_t index) const { return values_[index]; }
   std::span<const T> span() const { return values_; }
+  /// It keeps the whole store alive.
+  Array part(std::size_t first, std::size_t count) const {
+    return {owner_, values_.subspan(first, count)};
+  }
 
  private:
   std::shared_ptr<const void> owner_;

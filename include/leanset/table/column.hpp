@@ -23,7 +23,8 @@ decltype(auto) with_code_type(std::size_t dictionary_size, auto use) {
   return use(std::uint32_t{});
 }
 
-/// One code a row, in one, two or four bytes.
+/// One code a row, in one, two or four bytes. In a column, it is the `with_code_type` of its
+/// dictionary.
 class Codes {
  public:
   Codes() = default;
@@ -46,6 +47,9 @@ class Codes {
   }
   std::size_t size() const {
     return visit([](auto codes) { return codes.size(); });
+  }
+  std::span<const std::byte> bytes() const {
+    return visit([](auto codes) { return std::as_bytes(codes); });
   }
   Code operator[](std::size_t row) const {
     return visit([row](auto codes) -> Code { return codes[row]; });
@@ -77,6 +81,8 @@ Column numeric_column(std::string name, std::span<const double> cells);
 /// An empty cell is missing.
 Column nominal_column(std::string name, std::span<const std::string> cells);
 
+/// These codes in the width that a dictionary of this size needs.
+Codes narrowest(std::vector<Code> codes, std::size_t dictionary_size);
 /// The column's rows, with `new_code[old code]` as codes into a dictionary of the size given.
 Codes recode(const Codes& codes, std::span<const Code> new_code, std::size_t dictionary_size);
 

@@ -27,7 +27,8 @@ Counts count_values(const Table& table, std::size_t feature, const Sample& sampl
 Counts count_values(const Table& table, std::size_t feature);
 
 /// Merges each feature's counts over all shards on one rank, its owner, and calls `use` there.
-/// `column` has the dictionary that the counts refer to, and no rows.
+/// `column` has the dictionary that the counts refer to, and no rows. Entries that no row has may
+/// be among it.
 void for_each_owned_feature(
     const Communicator& comm, const Table& shard,
     const std::function<void(std::size_t feature, const Column& column, const Counts&)>& use);

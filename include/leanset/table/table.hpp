@@ -51,8 +51,9 @@ std::vector<Weight> class_weights(const Table& table);
 std::vector<Weight> class_weights(const Table& table, const Sample& sample);
 std::vector<std::string> feature_names(const Table& table);
 
-/// These rows, in this order. Dictionaries stay as they are.
-Table take_rows(const Table& table, std::span<const Row> rows);
+/// These rows, in this order. Dictionaries stay as they are. Move the table in, and each column is
+/// freed as it is replaced.
+Table take_rows(Table table, std::span<const Row> rows);
 Table take_rows(const Table& table, const Sample& sample);
 Table take_features(const Table& table, std::span<const std::size_t> features);
 

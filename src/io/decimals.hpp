@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+#include "io/rows.hpp"
+
+namespace leanset::io {
+
+/// Writes a number for each row: the column's token if that is a plain decimal such as -12.5, with
+/// at most 15 digits and at least `shortest` bytes (3 or more), and else NaN. Returns whether there
+/// was no NaN.
+bool parse_decimals(const Batch& batch, std::size_t column, std::size_t shortest, double* numbers);
+
+}  // namespace leanset::io
