@@ -8,6 +8,9 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <bit>
+
 #include "neighbours/tree.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -19,6 +22,14 @@ template <Norm norm, class V>
 HWY_INLINE V term(V difference) {
   if constexpr (norm == Norm::euclidean) return hn::Mul(difference, difference);
   return difference;
+}
+
+/// A bit for each lane.
+template <class D>
+HWY_INLINE std::uint64_t bits_of(D d, hn::Mask<D> mask) {
+  std::array<std::uint8_t, 8> bytes{};
+  hn::StoreMaskBits(d, mask, bytes.data());
+  return std::bit_cast<std::uint64_t>(bytes);
 }
 
 /// The one definition of distance. It keeps four partial sums whatever the vector width.

@@ -6,17 +6,25 @@
 #include <vector>
 
 namespace leanset {
+namespace {
+
+double square(double x) {
+  return x * x;
+}
+
+}  // namespace
 
 Lattice::Lattice(const Space& space) : space_(space), squares_(space.norm() == Norm::euclidean) {
   width_ = space.numeric_axes() + (squares_ ? 2 : 1) * space.flagged_axes();
   width_ += width_ % 2;
+  // Two lanes take all of a short point. A long one needs finer steps, as their errors add up.
+  terms_per_lane_ = width_ <= 128 ? std::max<std::size_t>(width_ / 2, 1) : 16;
   // The largest distance must fit 31 bits.
   const double per_axis = 2e9 / static_cast<double>(space.features().size() + 1);
   const double most = std::numeric_limits<std::int16_t>::max();
   steps_ =
-      squares_ ? std::min(std::sqrt(per_axis), most) : std::min(per_axis, most / terms_per_lane);
+      squares_ ? std::min(std::sqrt(per_axis), most) : std::min(per_axis, most / terms_per_lane_);
   steps_ -= steps_ % 2;
-  mismatch_ = squares_ ? steps_ * steps_ : steps_;
 }
 
 std::int32_t Lattice::round(const double* point, bool is_query, std::int16_t* out) const {
@@ -70,8 +78,8 @@ std::int32_t Lattice::least_affinity(const Query& query, double reach) const {
   // Each side rounds by half a step on each numeric axis.
   const auto axes = static_cast<double>(space_.numeric_axes());
   const double room = std::isinf(reach) ? reach : std::max(0.0, reach - query.least_outside);
-  const double root = std::sqrt(room) * steps_ + std::sqrt(axes);
-  const double limit = squares_ ? root * root : room * steps_ + axes;
+  const double limit =
+      squares_ ? square(std::sqrt(room) * steps_ + std::sqrt(axes)) : room * steps_ + axes;
   return std::max(-2e9, (query.norm - limit) / 2 - 2);
 }
 
@@ -80,8 +88,8 @@ double Lattice::farthest(const Query& query, std::int32_t affinity) const {
   const double rounded = query.norm - 2.0 * affinity + 2;
   if (!squares_) return (rounded + axes) / steps_ + query.most_outside;
   // Each gap's excess was rounded down, by up to a step.
-  const double root = (std::sqrt(rounded) + std::sqrt(axes)) / steps_;
-  return root * root + static_cast<double>(space_.flagged_axes()) / steps_ + query.most_outside;
+  return square((std::sqrt(rounded) + std::sqrt(axes)) / steps_) +
+         static_cast<double>(space_.flagged_axes()) / steps_ + query.most_outside;
 }
 
 }  // namespace leanset

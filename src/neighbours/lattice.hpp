@@ -15,14 +15,13 @@ namespace leanset {
 /// integers, so the rounding of the points is all that a bound has to allow for.
 class Lattice {
  public:
-  /// A 16-bit lane can add up this many Manhattan terms.
-  static constexpr std::size_t terms_per_lane = 16;
-
   explicit Lattice(const Space& space);
 
   /// The integers of a point. Their number is even.
   std::size_t width() const { return width_; }
-  std::int32_t mismatch() const { return mismatch_; }
+  std::int32_t mismatch() const { return squares_ ? steps_ * steps_ : steps_; }
+  /// A 16-bit lane can add up this many Manhattan terms.
+  std::size_t terms_per_lane() const { return terms_per_lane_; }
 
   /// Writes a row's integers, and returns |b|.
   std::int32_t round_row(const double* point, std::int16_t* out) const;
@@ -46,9 +45,9 @@ class Lattice {
   const Space& space_;
   bool squares_;
   std::size_t width_;
+  std::size_t terms_per_lane_;
   /// The steps from 0 to 1. Even, so that a gap's 1/2 is exact.
   std::int32_t steps_;
-  std::int32_t mismatch_;
 };
 
 }  // namespace leanset

@@ -90,9 +90,7 @@ HWY_NOINLINE std::uint64_t next_within(std::span<const Byte> bounds, int least, 
   first = block;
   std::uint64_t bits = 0;
   for (std::size_t lane = 0; lane < block_rows && block < bounds.size(); lane += hn::Lanes(d)) {
-    std::array<std::uint8_t, 8> bytes{};
-    hn::StoreMaskBits(d, is_at_most(above_least(block + lane), most - least), bytes.data());
-    bits |= std::bit_cast<std::uint64_t>(bytes) << lane;
+    bits |= bits_of(d, is_at_most(above_least(block + lane), most - least)) << lane;
   }
   return bits;
 }

@@ -1,5 +1,7 @@
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <limits>
 #include <vector>
 
 #include "neighbours/lattice.hpp"
@@ -129,24 +131,29 @@ class Sweep {
     thresholds_[query] = lattice_.least_affinity(rounded_[query], reach);
   }
 
-  /// For each of a tile's queries, a number for each of a group's rows.
-  struct alignas(64) Sums {
-    std::int32_t of[tile][32];
+  /// A tile of queries against a group of rows.
+  struct Meeting {
+    const std::int32_t* queries;
+    const std::int32_t* thresholds;
+    /// The part of the affinities that comes from the rows alone, and then their words.
+    const std::int32_t* group;
+    alignas(64) std::int32_t sums[tile][32];
+    alignas(64) std::int32_t affinities[tile][32];
   };
 
   /// Adds up `combine(query's word, row's word)` over some words. It stands alone and ends in
   /// plain stores, since otherwise GCC runs out of registers for the eight sums.
-  static HWY_NOINLINE void add_up(const std::int32_t* queries, const std::int32_t* rows,
-                                  std::size_t first_word, std::size_t end_word, Sums& sums,
+  static HWY_NOINLINE void add_up(Meeting& meeting, std::size_t first_word, std::size_t end_word,
                                   auto combine) {
     const Wide d;
     const std::size_t n = hn::Lanes(d);
+    const std::int32_t* const rows = meeting.group + 2 * n;
     V a0 = hn::Zero(d), a1 = a0, a2 = a0, a3 = a0, b0 = a0, b1 = a0, b2 = a0, b3 = a0;
     for (std::size_t word = first_word; word < end_word; ++word) {
       const V left = hn::Load(d, rows + 2 * n * word);
       const V right = hn::Load(d, rows + 2 * n * word + n);
       const auto add = [&](std::size_t i, V& a, V& b) HWY_ATTR {
-        const V query = hn::Set(d, queries[tile * word + i]);
+        const V query = hn::Set(d, meeting.queries[tile * word + i]);
         a = hn::Add(a, combine(query, left));
         b = hn::Add(b, combine(query, right));
       };
@@ -156,8 +163,8 @@ class Sweep {
       add(3, a3, b3);
     }
     const auto store = [&](std::size_t i, V a, V b) HWY_ATTR {
-      hn::Store(a, d, sums.of[i]);
-      hn::Store(b, d, sums.of[i] + n);
+      hn::Store(a, d, meeting.sums[i]);
+      hn::Store(b, d, meeting.sums[i] + n);
     };
     store(0, a0, b0);
     store(1, a1, b1);
@@ -165,63 +172,74 @@ class Sweep {
     store(3, a3, b3);
   }
 
-  HWY_INLINE void compare(std::size_t first_query, const std::int32_t* group,
-                          std::size_t first_place) {
+  /// Adds `finish(sums)` to the affinities, and returns a bit for each query that has any above
+  /// its threshold.
+  static HWY_INLINE unsigned take_sums(Meeting& meeting, bool is_first, auto finish) {
     const Wide d;
     const std::size_t n = hn::Lanes(d);
-    const std::int32_t* const queries = query_words_.data() + first_query * words_;
-    const std::int32_t* const rows = group + 2 * n;
-    Sums affinities;
-    Sums part;
-    const auto add_part = [&](auto scaled) HWY_ATTR {
-      for (std::size_t i = 0; i < tile; ++i) {
-        for (const std::size_t lane : {std::size_t{0}, n}) {
-          const V more = scaled(hn::Load(d, part.of[i] + lane));
-          hn::Store(hn::Add(hn::Load(d, affinities.of[i] + lane), more), d,
-                    affinities.of[i] + lane);
-        }
-      }
-    };
-
-    if constexpr (norm == Norm::euclidean) {
-      add_up(queries, rows, 0, numeric_words_, affinities,
-             [](V a, V b) HWY_ATTR { return products(narrow(a), narrow(b)); });
-    } else {
-      for (auto& of_query : affinities.of) std::fill_n(of_query, 2 * n, 0);
-      for (std::size_t word = 0; word < numeric_words_; word += Lattice::terms_per_lane) {
-        const std::size_t end = std::min(word + Lattice::terms_per_lane, numeric_words_);
-        add_up(queries, rows, word, end, part, [](V a, V b) HWY_ATTR { return minima(a, b); });
-        add_part([](V pairs) HWY_ATTR { return products(narrow(pairs), hn::Set(Narrow(), 1)); });
-      }
-    }
-    if (words_ > numeric_words_) {
-      add_up(queries, rows, numeric_words_, words_, part,
-             [](V a, V b) HWY_ATTR { return hn::VecFromMask(Wide(), hn::Eq(a, b)); });
-      // Each code that is equal has added -1.
-      const V axes = hn::Set(d, words_ - numeric_words_);
-      const V penalty = hn::Set(d, -lattice_.mismatch() / 2);
-      add_part([&](V equal) HWY_ATTR { return hn::Mul(hn::Add(axes, equal), penalty); });
-    }
-
+    unsigned passing = 0;
     for (std::size_t i = 0; i < tile; ++i) {
-      const V left = hn::Add(hn::Load(d, affinities.of[i]), hn::Load(d, group));
-      const V right = hn::Add(hn::Load(d, affinities.of[i] + n), hn::Load(d, group + n));
-      const V threshold = hn::Set(d, thresholds_[first_query + i]);
-      if (hn::AllFalse(d, hn::Gt(hn::Max(left, right), threshold))) continue;
-      hn::Store(left, d, affinities.of[i]);
-      hn::Store(right, d, affinities.of[i] + n);
-      shortlist(first_query + i, affinities.of[i], first_place);
+      const std::int32_t* const before = is_first ? meeting.group : meeting.affinities[i];
+      const V a = hn::Add(finish(hn::Load(d, meeting.sums[i])), hn::Load(d, before));
+      const V b = hn::Add(finish(hn::Load(d, meeting.sums[i] + n)), hn::Load(d, before + n));
+      hn::Store(a, d, meeting.affinities[i]);
+      hn::Store(b, d, meeting.affinities[i] + n);
+      passing |= !hn::AllFalse(d, hn::Gt(hn::Max(a, b), hn::Set(d, meeting.thresholds[i]))) << i;
+    }
+    return passing;
+  }
+
+  HWY_INLINE void compare(std::size_t first_query, const std::int32_t* group,
+                          std::size_t first_place) {
+    Meeting meeting;
+    meeting.queries = query_words_.data() + first_query * words_;
+    meeting.thresholds = &thresholds_[first_query];
+    meeting.group = group;
+    unsigned passing = 0;
+    if constexpr (norm == Norm::euclidean) {
+      add_up(meeting, 0, numeric_words_,
+             [](V a, V b) HWY_ATTR { return products(narrow(a), narrow(b)); });
+      passing = take_sums(meeting, true, [](V sums) HWY_ATTR { return sums; });
+    } else {
+      const std::size_t terms = lattice_.terms_per_lane();
+      std::size_t word = 0;
+      do {
+        add_up(meeting, word, std::min(word + terms, numeric_words_),
+               [](V a, V b) HWY_ATTR { return minima(a, b); });
+        passing = take_sums(meeting, word == 0, [](V pairs) HWY_ATTR {
+          return products(narrow(pairs), hn::Set(Narrow(), 1));
+        });
+      } while ((word += terms) < numeric_words_);
+    }
+    // Nominal differences only lower an affinity. Each code that is equal adds -1 to the sum.
+    if (passing != 0 && words_ > numeric_words_) {
+      add_up(meeting, numeric_words_, words_,
+             [](V a, V b) HWY_ATTR { return hn::VecFromMask(Wide(), hn::Eq(a, b)); });
+      const V axes = hn::Set(Wide(), words_ - numeric_words_);
+      const V penalty = hn::Set(Wide(), -lattice_.mismatch() / 2);
+      passing = take_sums(meeting, false,
+                          [&](V equal) HWY_ATTR { return hn::Mul(hn::Add(axes, equal), penalty); });
+    }
+    for (; passing != 0; passing &= passing - 1) {
+      const int i = std::countr_zero(passing);
+      shortlist(first_query + i, meeting.affinities[i], first_place);
     }
   }
 
   HWY_NOINLINE void shortlist(std::size_t query, const std::int32_t* affinities,
                               std::size_t first_place) {
-    const std::size_t rows = std::min(2 * hn::Lanes(Wide()), tree_.rows.size() - first_place);
-    for (std::size_t row = 0; row < rows; ++row) {
-      if (affinities[row] <= thresholds_[query]) continue;
+    const Wide d;
+    const V threshold = hn::Set(d, thresholds_[query]);
+    const auto passing = [&](std::size_t lane) HWY_ATTR {
+      return bits_of(d, hn::Gt(hn::Load(d, affinities + lane), threshold)) << lane;
+    };
+    for (auto rows = passing(0) | passing(hn::Lanes(d)); rows != 0; rows &= rows - 1) {
+      const int row = std::countr_zero(rows);
       const Row place = first_place + row;
+      if (place >= tree_.rows.size()) break;
       waiting_[query].push_back({affinities[row], place});
       const double ceiling = lattice_.farthest(rounded_[query], affinities[row]) * rounding_margin;
+      if (ceiling >= ceilings_[query].reach()) continue;
       ceilings_[query].offer({ceiling, tree_.weights[place]});
       update_threshold(query);
     }
