@@ -37,27 +37,36 @@ void search_cheapest_way(const Tree& tree, std::span<const double> queries,
   if (tree.rows.empty()) return;
   const std::size_t width = tree.space.width();
   const double per_swept_query = sweep_work(tree.space, tree.rows.size());
-  // The tree starts with some queries free, so that one hard query does not end its use.
+  // The tree is left when it has cost more than the next best way would have. It starts with
+  // some credit, so that one hard query does not end its use.
   Tally descents{0, 8};
   Tally scans{std::numeric_limits<double>::infinity(), scanned_at_once};
   if (!tree.bands.of_rows.empty()) {
     scans.work = scans.queries * (scan_work(tree) + 10 * measuring_work(tree.space));
   }
   double usual_reach = 1;
+  Nearest before;
   while (!nearest.empty()) {
     const double by_sweep = per_swept_query * (1 + sweep_overhead / nearest.size());
-    if (by_sweep < std::min(descents.per_query(), scans.per_query())) {
-      return sweep(tree, queries, nearest);
-    }
+    const double credit = std::min(by_sweep, scans.per_query()) * descents.queries - descents.work;
     std::size_t count = 1;
-    if (descents.per_query() <= scans.per_query()) {
-      descents.work += descend(tree, queries.data(), nearest.front());
-      ++descents.queries;
+    if (credit > 0) {
+      before = nearest.front();
+      const auto allowed = static_cast<std::size_t>(credit);
+      const std::size_t work = descend(tree, queries.data(), nearest.front(), allowed);
+      descents.work += work;
       usual_reach = std::min<double>(nearest.front().reach(), width);
-    } else {
+      if (work > allowed) {
+        nearest.front() = before;
+        continue;
+      }
+      ++descents.queries;
+    } else if (scans.per_query() < by_sweep) {
       count = std::min(scanned_at_once, nearest.size());
       scans.work += scan(tree, queries, nearest.first(count), usual_reach);
       scans.queries += count;
+    } else {
+      return sweep(tree, queries, nearest);
     }
     queries = queries.subspan(count * width);
     nearest = nearest.subspan(count);

@@ -39,7 +39,8 @@ class Descent {
   }
 
   /// Returns the work done.
-  std::size_t run() {
+  std::size_t run(std::size_t allowed) {
+    allowed_ = allowed;
     visit(tree_.nodes.span().back(), 0);
     return work_;
   }
@@ -66,7 +67,7 @@ class Descent {
         offer<norm>(tree_, node.first + (key & lane_bits), query_, nearest_);
         work_ += measuring_work(tree_.space);
       }
-    } else {
+    } else if (work_ <= allowed_) {
       bound_children(node, keys);
       for (Key key; (key = smallest<most_children>(keys)) <= limit(node, base);) {
         keys[key & lane_bits] = no_key;
@@ -104,16 +105,17 @@ class Descent {
     hn::Store(hn::IfThenElse(used, key, hn::Set(d, no_key)), d, keys + first_lane);
   }
 
-  /// Calls `add(query's value, cap)` for each varying axis, where `cap` limits a difference.
+  /// Calls `add(query's value, term_of)` for each varying axis, where `term_of(difference)` is
+  /// what the axis adds to a distance.
   HWY_INLINE void for_each_axis(const Node& node, auto add) const {
     const Floats d;
     const std::uint32_t* axis = tree_.axes.data() + node.first_axis;
     for (const auto* const end = axis + node.numeric_axes; axis != end; ++axis) {
-      add(hn::Set(d, rounded_[*axis]), [](V apart) HWY_ATTR { return apart; });
+      add(hn::Set(d, rounded_[*axis]), [](V apart) HWY_ATTR { return term<norm>(norm == Norm::euclidean ? apart : hn::Abs(apart)); });
     }
     for (const auto* const end = axis + node.nominal_axes; axis != end; ++axis) {
       add(hn::Set(d, rounded_[*axis]),
-          [](V apart) HWY_ATTR { return hn::Min(apart, hn::Set(Floats(), 1)); });
+          [](V apart) HWY_ATTR { return hn::Min(hn::Abs(apart), hn::Set(Floats(), 1)); });
     }
   }
 
@@ -123,9 +125,9 @@ class Descent {
     for (std::size_t lane = 0; lane < most_leaf_rows; lane += 4 * n) {
       const float* cells = &tree_.cells[node.first_cell + lane];
       V sum0 = hn::Zero(d), sum1 = sum0, sum2 = sum0, sum3 = sum0;
-      for_each_axis(node, [&](V query, auto cap) HWY_ATTR {
+      for_each_axis(node, [&](V query, auto term_of) HWY_ATTR {
         const auto add = [&](V& sum, const float* values) HWY_ATTR {
-          sum = hn::Add(sum, term<norm>(cap(hn::Abs(hn::Sub(query, hn::LoadU(d, values))))));
+          sum = hn::Add(sum, term_of(hn::Sub(query, hn::LoadU(d, values))));
         };
         add(sum0, cells);
         add(sum1, cells + n);
@@ -146,11 +148,11 @@ class Descent {
     for (std::size_t lane = 0; lane < most_children; lane += 2 * n) {
       const float* cells = &tree_.cells[node.first_cell + lane];
       V sum0 = hn::Zero(d), sum1 = sum0;
-      for_each_axis(node, [&](V query, auto cap) HWY_ATTR {
+      for_each_axis(node, [&](V query, auto term_of) HWY_ATTR {
         const auto add = [&](V& sum, const float* lows) HWY_ATTR {
           const V inside =
               hn::Min(hn::Max(query, hn::LoadU(d, lows)), hn::LoadU(d, lows + node.lanes));
-          sum = hn::Add(sum, term<norm>(cap(hn::Abs(hn::Sub(query, inside)))));
+          sum = hn::Add(sum, term_of(hn::Sub(query, inside)));
         };
         add(sum0, cells);
         add(sum1, cells + n);
@@ -167,15 +169,17 @@ class Descent {
   float* rounded_;
   double float_margin_;
   std::size_t work_ = 0;
+  std::size_t allowed_ = 0;
 };
 
 }  // namespace
 
-std::size_t descend_with_vectors(const Tree& tree, const double* query, Nearest& nearest) {
+std::size_t descend_with_vectors(const Tree& tree, const double* query, Nearest& nearest,
+                                 std::size_t allowed) {
   static thread_local std::vector<float> room;
   return tree.space.norm() == Norm::euclidean
-             ? Descent<Norm::euclidean>(tree, query, nearest, room).run()
-             : Descent<Norm::manhattan>(tree, query, nearest, room).run();
+             ? Descent<Norm::euclidean>(tree, query, nearest, room).run(allowed)
+             : Descent<Norm::manhattan>(tree, query, nearest, room).run(allowed);
 }
 
 double distance_with_vectors(const Space& space, const double* a, const double* b) {
@@ -197,8 +201,8 @@ double distance_to(const Tree& tree, Row place, const double* query) {
   return HWY_DYNAMIC_DISPATCH(distance_with_vectors)(tree.space, query, point);
 }
 
-std::size_t descend(const Tree& tree, const double* query, Nearest& nearest) {
-  return HWY_DYNAMIC_DISPATCH(descend_with_vectors)(tree, query, nearest);
+std::size_t descend(const Tree& tree, const double* query, Nearest& nearest, std::size_t allowed) {
+  return HWY_DYNAMIC_DISPATCH(descend_with_vectors)(tree, query, nearest, allowed);
 }
 
 }  // namespace leanset

@@ -1,12 +1,19 @@
 #include "leanset/neighbours/index.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "neighbours/bundles.hpp"
 #include "neighbours/partition.hpp"
 #include "neighbours/tree.hpp"
 
 namespace leanset {
+namespace {
+
+/// A tree of so many cells stays in the cache, whatever the order of the queries.
+constexpr std::size_t cached_cells = 1 << 16;
+
+}  // namespace
 
 NeighbourIndex::NeighbourIndex(const Communicator& comm, const Space& space, const Table& table,
                                const Sample& sample) {
@@ -49,16 +56,25 @@ void NeighbourIndex::search(std::span<const double> queries, std::span<Nearest> 
 
 void NeighbourIndex::for_each_nearest(const Table& table, std::span<const Row> rows, Weight k,
                                       const Use& use, std::span<const double> reaches) const {
-  std::vector<Nearest> all(std::min(batch_size(tree_->space), rows.size()));
+  const Space& space = tree_->space;
+  std::vector<Row> order(rows.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (tree_->cells.size() > cached_cells && rows.size() > batch_size(space)) {
+    order = nearby_order(space, table, rows);
+  }
+  std::vector<Nearest> nearest;
+  std::vector<Row> batch;
   std::vector<double> queries;
-  for (std::size_t first = 0; first < rows.size(); first += all.size()) {
-    const auto batch = std::span(all).first(std::min(all.size(), rows.size() - first));
+  for (std::span<const Row> left = order; !left.empty(); left = left.subspan(batch.size())) {
+    batch.resize(std::min(batch_size(space), left.size()));
+    nearest.resize(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) {
-      batch[i].reset(k, reaches.empty() ? Nearest::anywhere : reaches[first + i]);
+      batch[i] = rows[left[i]];
+      nearest[i].reset(k, reaches.empty() ? Nearest::anywhere : reaches[left[i]]);
     }
-    tree_->space.locate(table, rows.subspan(first, batch.size()), queries);
-    search(queries, batch, k);
-    for (std::size_t i = 0; i < batch.size(); ++i) use(first + i, batch[i].found());
+    space.locate(table, batch, queries);
+    search(queries, nearest, k);
+    for (std::size_t i = 0; i < batch.size(); ++i) use(left[i], nearest[i].found());
   }
 }
 
@@ -83,7 +99,7 @@ std::vector<Sample> rows_by_class(const Table& table) {
 }
 
 std::vector<Row> nearby_order(const Space& space, const Table& table, std::span<const Row> rows) {
-  return partition_rows(space, table, rows, 512).order;
+  return partition_rows(space, table, rows, 128).order;
 }
 
 }  // namespace leanset

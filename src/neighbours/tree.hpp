@@ -66,8 +66,10 @@ inline std::size_t measuring_work(const Space& space) {
 void search_cheapest_way(const Tree& tree, std::span<const double> queries,
                          std::span<Nearest> nearest);
 
-/// Searches through the nodes for one query, and returns the work done.
-std::size_t descend(const Tree& tree, const double* query, Nearest& nearest);
+/// Searches through the nodes for one query, and returns the work done. If that is more than
+/// `allowed`, the search is unfinished.
+std::size_t descend(const Tree& tree, const double* query, Nearest& nearest,
+                    std::size_t allowed = SIZE_MAX);
 
 /// Searches through the bands, and returns the work done. It starts from a guess at the queries'
 /// reaches, and leaves a better one.

@@ -43,8 +43,8 @@ class NeighbourIndex {
               std::size_t listed = 0) const;
 
   using Use = std::function<void(std::size_t position, std::span<const Neighbour>)>;
-  /// Calls `use` for each of these rows of a conforming table, with k rows listed. If there are
-  /// `reaches`, one for each row, nothing beyond them is sought.
+  /// Calls `use` for each of these rows of a conforming table, in any order and with k rows listed.
+  /// If there are `reaches`, one for each row, nothing beyond them is sought.
   void for_each_nearest(const Table& table, std::span<const Row> rows, Weight k, const Use& use,
                         std::span<const double> reaches = {}) const;
   /// What these queries cost in all through the tree, in the units of `sweep_work`.
