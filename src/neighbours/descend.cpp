@@ -111,7 +111,9 @@ class Descent {
     const Floats d;
     const std::uint32_t* axis = tree_.axes.data() + node.first_axis;
     for (const auto* const end = axis + node.numeric_axes; axis != end; ++axis) {
-      add(hn::Set(d, rounded_[*axis]), [](V apart) HWY_ATTR { return term<norm>(norm == Norm::euclidean ? apart : hn::Abs(apart)); });
+      add(hn::Set(d, rounded_[*axis]), [](V apart) HWY_ATTR {
+        return term<norm>(norm == Norm::euclidean ? apart : hn::Abs(apart));
+      });
     }
     for (const auto* const end = axis + node.nominal_axes; axis != end; ++axis) {
       add(hn::Set(d, rounded_[*axis]),

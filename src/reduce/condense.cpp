@@ -1,4 +1,4 @@
-#include "leanset/reduce/condense.hpp"
+#include "reduce/condense.hpp"
 
 #include <algorithm>
 #include <functional>
@@ -171,12 +171,7 @@ Sample gather_weights(const Communicator& comm, const Table& table, std::span<co
 
 }  // namespace
 
-Sample condense(const Communicator& comm, const Table& distinct, const CondenseOptions& options) {
-  return prune_kept_rows(comm, distinct, grow_kept_rows(comm, distinct, options), options);
-}
-
-Grown grow_kept_rows(const Communicator& comm, const Table& distinct,
-                     const CondenseOptions& options) {
+Grown grow_kept_rows(const Communicator& comm, const Table& distinct, const Thinning& options) {
   const std::vector<Extent> whole = extents_of(distinct);
   std::vector<Row> judges = winnable_rows(distinct);
   if (options.drop_outvoted) judges = not_outvoted(comm, distinct, whole, judges);
@@ -187,7 +182,7 @@ Grown grow_kept_rows(const Communicator& comm, const Table& distinct,
 }
 
 Sample prune_kept_rows(const Communicator& comm, const Table& distinct, Grown grown,
-                       const CondenseOptions& options) {
+                       const Thinning& options) {
   prune(comm, distinct, grown.judges, options, grown.kept);
   if (options.guard_rare) guard_rare_classes(comm, distinct, grown.judges, grown.kept);
   return gather_weights(comm, distinct, extents_of(distinct), std::move(grown.kept));

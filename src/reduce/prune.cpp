@@ -49,7 +49,7 @@ class Extremes {
 class Pruner {
  public:
   Pruner(const Communicator& comm, const Table& table, std::span<const Row> judges,
-         const CondenseOptions& options, std::vector<Row>& kept)
+         const Thinning& options, std::vector<Row>& kept)
       : comm_(comm),
         table_(table),
         judges_(judges),
@@ -175,7 +175,7 @@ class Pruner {
   const Communicator& comm_;
   const Table& table_;
   std::span<const Row> judges_;
-  const CondenseOptions& options_;
+  const Thinning& options_;
   std::vector<Row>& kept_;
   Space space_;
   Extremes extremes_;
@@ -195,7 +195,7 @@ class Pruner {
 }  // namespace
 
 void prune(const Communicator& comm, const Table& table, std::span<const Row> judges,
-           const CondenseOptions& options, std::vector<Row>& kept) {
+           const Thinning& options, std::vector<Row>& kept) {
   Pruner pruner(comm, table, judges, options, kept);
   pruner.remove_up_to(0);
   if (options.tolerance == 0) return;

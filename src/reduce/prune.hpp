@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "leanset/reduce/condense.hpp"
+#include "leanset/reduce/thin.hpp"
 
 namespace leanset {
 
@@ -11,6 +11,6 @@ namespace leanset {
 /// right within the tolerance. It leaves each class its floor, and knn's scaling as it is. Both
 /// lists rise.
 void prune(const Communicator& comm, const Table& table, std::span<const Row> judges,
-           const CondenseOptions& options, std::vector<Row>& kept);
+           const Thinning& options, std::vector<Row>& kept);
 
 }  // namespace leanset

@@ -1,101 +1,20 @@
 #include "leanset/reduce/thin.hpp"
 
-#include <algorithm>
-#include <cmath>
-#include <queue>
-
-#include "leanset/base/random.hpp"
+#include "reduce/condense.hpp"
+#include "reduce/priority_sample.hpp"
 
 namespace leanset {
-namespace {
-
-struct Drawn {
-  double priority;
-  Row row;
-  Weight weight;
-};
-
-/// Square roots lie between the classes' own proportions, which starve the rare ones, and equal
-/// numbers, which starve the varied ones. Each further row goes to the class furthest behind.
-std::vector<std::size_t> share_by_square_roots(const std::vector<std::vector<Drawn>>& classes,
-                                               std::int64_t rows, std::size_t at_least) {
-  std::vector<std::size_t> quotas(classes.size());
-  std::priority_queue<std::pair<double, std::size_t>> claims;
-  const auto claim = [&](std::size_t label) {
-    const std::size_t size = classes[label].size();
-    if (quotas[label] < size) claims.emplace(std::sqrt(size) / (quotas[label] + 0.5), label);
-  };
-  for (std::size_t label = 0; label < classes.size(); ++label) {
-    quotas[label] = std::min(at_least, classes[label].size());
-    rows -= quotas[label];
-    claim(label);
-  }
-  for (; rows > 0 && !claims.empty(); --rows) {
-    const std::size_t label = claims.top().second;
-    claims.pop();
-    ++quotas[label];
-    claim(label);
-  }
-  return quotas;
-}
-
-/// Raises the lightest rows to one level, so that they carry `extra` more weight between them.
-void level_up(std::span<Drawn> rows, Weight extra) {
-  std::ranges::sort(rows, {}, [](const Drawn& row) { return std::pair(row.weight, row.row); });
-  Weight raised = 0;
-  Weight pool = extra;
-  for (; raised < std::ssize(rows) && (raised == 0 || rows[raised].weight <= pool / raised);
-       ++raised) {
-    pool += rows[raised].weight;
-  }
-  for (Weight at = 0; at < raised; ++at) rows[at].weight = pool / raised + (at < pool % raised);
-}
-
-/// Priority sampling: a row's chance follows its weight, so heavy rows stay and keep their weights,
-/// and the light ones drawn stand for the light ones left.
-Sample draw_rows(const Table& table, std::int64_t count, const Thinning& thinning) {
-  std::vector<std::vector<Drawn>> classes(table.classes.size());
-  Random random(thinning.seed);
-  for (Row row = 0; row < table.rows(); ++row) {
-    const Weight weight = table.weight(row);
-    classes[table.labels[row]].push_back({random.uniform() / weight, row, weight});
-  }
-  const auto quotas = share_by_square_roots(classes, count, thinning.min_per_class);
-
-  std::vector<Weight> weights(table.rows());
-  for (std::size_t label = 0; label < classes.size(); ++label) {
-    const std::span rows(classes[label]);
-    std::ranges::nth_element(rows, rows.begin() + quotas[label], {},
-                             [](const Drawn& row) { return std::pair(row.priority, row.row); });
-    Weight left = 0;
-    for (const Drawn& row : rows.subspan(quotas[label])) left += row.weight;
-    level_up(rows.first(quotas[label]), left);
-    for (const Drawn& row : rows.first(quotas[label])) weights[row.row] = row.weight;
-  }
-  Sample sample;
-  for (Row row = 0; row < table.rows(); ++row) {
-    if (weights[row] == 0) continue;
-    sample.rows.push_back(row);
-    sample.weights.push_back(weights[row]);
-  }
-  return sample;
-}
-
-}  // namespace
 
 Sample Thinner::thin(const Thinning& thinning) {
-  Sample drawn =
-      thinning.sample ? draw_rows(distinct_, *thinning.sample, thinning) : all_rows(distinct_);
+  Sample drawn = thinning.sample ? priority_sample(distinct_, *thinning.sample,
+                                                   thinning.min_per_class, thinning.seed)
+                                 : all_rows(distinct_);
   if (!thinning.condense) return drawn;
   const Table rows = thinning.sample ? take_rows(distinct_, drawn) : distinct_;
-  const CondenseOptions options{.drop_outvoted = thinning.drop_outvoted,
-                                .tolerance = thinning.tolerance,
-                                .min_per_class = thinning.min_per_class,
-                                .guard_rare = thinning.guard_rare};
   grown_for_.tolerance = thinning.tolerance;
   if (std::exchange(grown_for_, thinning) != thinning)
-    grown_ = grow_kept_rows(comm_, rows, options);
-  Sample kept = prune_kept_rows(comm_, rows, grown_, options);
+    grown_ = grow_kept_rows(comm_, rows, thinning);
+  Sample kept = prune_kept_rows(comm_, rows, grown_, thinning);
   for (Row& row : kept.rows) row = drawn.rows[row];
   return kept;
 }

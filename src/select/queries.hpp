@@ -5,7 +5,6 @@
 #include <span>
 #include <vector>
 
-#include "leanset/neighbours/space.hpp"
 #include "leanset/parallel/communicator.hpp"
 #include "leanset/table/shard.hpp"
 
@@ -53,9 +52,6 @@ class QueryDraw {
   std::vector<Row> own_rows_;
   std::vector<std::int64_t> group_sizes_;
 };
-
-/// All the rows up to 250,000. Above that, as many up to 250,000 as a fixed amount of work allows.
-std::int64_t default_queries(const Communicator& comm, const Shard& distinct, const Space& space);
 
 /// These rising rows of the shard, and those of the other ranks, whole on every node.
 Table replicate_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows);

@@ -30,9 +30,6 @@ std::vector<CountScores> score_counts(const Communicator& comm, const Table& sha
 
 }  // namespace
 
-/// Below this, no row has the ten neighbours that ReliefF asks for.
-constexpr std::int64_t fewest_telling_rows = 11;
-
 Ranking rank_features(const Communicator& comm, const Shard& distinct,
                       const RankingOptions& options, Monitor& monitor) {
   return monitor.time(comm, "ranking", [&] {
@@ -48,7 +45,7 @@ Ranking rank_features(const Communicator& comm, const Shard& distinct,
     ranking.relieff_error = std::move(relief.errors);
     ranking.distinct_rows = comm.sum(distinct.table.rows());
     ranking.relieff_queries = relief.queries;
-    if (ranking.distinct_rows < fewest_telling_rows) {
+    if (ranking.distinct_rows <= relief_neighbours) {
       monitor.note("too few rows to tell the features apart: only " +
                    std::to_string(ranking.distinct_rows) + " are distinct");
     }

@@ -14,15 +14,14 @@ HWY_BEFORE_NAMESPACE();
 namespace leanset::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-void add_differences(const double* query, const double* point, double factor,
+void add_differences(const double* query, const double* point, double times,
                      std::span<double> sums) {
   const hn::CappedTag<double, Space::block> d;
   // Doubles between 4 and 8 are one unit apart, so adding this rounds to the unit.
   const auto rounder = hn::Set(d, 6);
-  const auto weight = hn::Set(d, factor);
   for (std::size_t axis = 0; axis < sums.size(); axis += hn::Lanes(d)) {
     const auto apart = hn::Abs(hn::Sub(hn::LoadU(d, query + axis), hn::LoadU(d, point + axis)));
-    const auto term = hn::Mul(hn::Min(apart, hn::Set(d, 1)), weight);
+    const auto term = hn::Mul(hn::Min(apart, hn::Set(d, 1)), hn::Set(d, times));
     const auto rounded = hn::Sub(hn::Add(term, rounder), rounder);
     hn::StoreU(hn::Add(hn::LoadU(d, &sums[axis]), rounded), d, &sums[axis]);
   }
@@ -42,18 +41,20 @@ ReliefSums::ReliefSums(const Space& space, std::vector<Weight> class_weights)
       total_weight_(std::accumulate(class_weights_.begin(), class_weights_.end(), Weight{0})),
       sums_({chance_groups + 1, space.width()}) {}
 
-void ReliefSums::add(const Query& query, const double* query_point, ClassId label,
-                     const double* point, double held) {
+double ReliefSums::factor(const Query& query, ClassId label) const {
   const bool is_hit = query.label == label;
   const Weight k = std::min(relief_neighbours, class_weights_[label] - is_hit);
-  if (k == 0) return;
+  if (k == 0) return 0;
   const double class_factor =
       is_hit ? -1
              : static_cast<double>(class_weights_[label]) /
                    static_cast<double>(total_weight_ - class_weights_[query.label]);
-  const double factor = query.mass * class_factor / static_cast<double>(k);
-  HWY_DYNAMIC_DISPATCH(add_differences)(query_point, point, factor * held,
-                                        sums_.slice(query.group));
+  return query.mass * class_factor / static_cast<double>(k);
+}
+
+void ReliefSums::add(const Query& query, const double* query_point, const double* point,
+                     double times) {
+  HWY_DYNAMIC_DISPATCH(add_differences)(query_point, point, times, sums_.slice(query.group));
 }
 
 Grid<double> ReliefSums::by_group(const Communicator& comm, std::size_t features) const {

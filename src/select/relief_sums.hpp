@@ -21,9 +21,10 @@ class ReliefSums {
     return relief_neighbours + (query.label == label);
   }
 
-  /// Adds a query's differences to a neighbour in this class, which holds `held` of its places.
-  void add(const Query& query, const double* query_point, ClassId label, const double* point,
-           double held);
+  /// What a query's differences count for each of its places in this class.
+  double factor(const Query& query, ClassId label) const;
+  /// Adds a query's differences to one neighbour, so many times.
+  void add(const Query& query, const double* query_point, const double* point, double times);
 
   /// All ranks' sums: [group, feature].
   Grid<double> by_group(const Communicator& comm, std::size_t features) const;

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "leanset/neighbours/index.hpp"
+#include "select/query_budget.hpp"
 
 namespace leanset {
 namespace {

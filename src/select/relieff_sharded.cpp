@@ -171,8 +171,9 @@ class ShardedRelief {
       job_.space.locate(shard_, rows, neighbours);
       for (std::size_t at = 0; next != end; ++next) {
         at += rows[at] != next->row;
-        job_.sums.add(query_of_row_[batch.queries[next->query]], &points_[next->query * width],
-                      label, &neighbours[at * width], next->held);
+        const Query& query = query_of_row_[batch.queries[next->query]];
+        job_.sums.add(query, &points_[next->query * width], &neighbours[at * width],
+                      job_.sums.factor(query, label) * next->held);
       }
     }
   }

@@ -29,10 +29,11 @@ void add_class(const NeighbourIndex& index, ClassId label, const Likeness& liken
   std::vector<double> room;
   for (std::size_t i = 0; i < count; ++i) {
     const double* const query = &batch.points[i * width];
+    const double factor = sums.factor(batch.queries[i], label);
     const Places places = batch.nearest[i].places();
     for (const Neighbour& found : likeness.pool(query, batch.nearest[i].found(), pooled)) {
-      sums.add(batch.queries[i], query, label, index.point_of(found, room),
-               places.held_by(found.distance, found.weight));
+      sums.add(batch.queries[i], query, index.point_of(found, room),
+               factor * places.held_by(found.distance, found.weight));
     }
   }
 }

@@ -1,14 +1,18 @@
-#include "leanset/reduce/condense.hpp"
-
 #include <gmock/gmock.h>
 
 #include "leanset/classify/evaluation.hpp"
+#include "leanset/reduce/thin.hpp"
 #include "leanset/table/distinct.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
 
 namespace leanset {
 namespace {
+
+Sample condense(const Communicator& comm, const Table& table, Thinning options) {
+  options.condense = true;
+  return Thinner(comm, table).thin(options);
+}
 
 Table distinct_scatter(const ScatterShape& shape, std::uint64_t seed) {
   return distinct_rows({}, shard_of({}, scatter(shape, seed))).table;
@@ -94,8 +98,8 @@ TEST(Condense, DropsALoneRowAmongAnotherClassOnlyWhenAsked) {
 TEST(CondenseOnRanks, IsTheSameAtAnyRankCount) {
   for (const std::size_t rows : {1, 5, 7000}) {
     const Table table = distinct_scatter({.rows = rows, .levels = 12, .missing = 0.02}, rows);
-    for (const CondenseOptions& options :
-         {CondenseOptions{}, {.drop_outvoted = true, .tolerance = 0.01, .min_per_class = 4}}) {
+    for (const Thinning& options :
+         {Thinning{}, {.drop_outvoted = true, .tolerance = 0.01, .min_per_class = 4}}) {
       const Sample alone = condense({}, table, options);
       const Sample together = condense(world(), table, options);
       EXPECT_EQ(together.rows, alone.rows);

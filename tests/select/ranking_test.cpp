@@ -5,7 +5,7 @@
 #include <numeric>
 
 #include "leanset/table/distinct.hpp"
-#include "select/queries.hpp"
+#include "select/query_budget.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
 

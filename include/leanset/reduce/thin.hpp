@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <optional>
 #include <utility>
+#include <vector>
 
 #include "leanset/parallel/communicator.hpp"
-#include "leanset/reduce/condense.hpp"
 #include "leanset/table/table.hpp"
 
 namespace leanset {
@@ -14,17 +14,30 @@ namespace leanset {
 struct Thinning {
   /// Draw this many rows, each class in proportion to the square root of its number of rows.
   std::optional<std::int64_t> sample;
-  /// Keep the rows that 1-NN needs. See CondenseOptions for the next three.
+  /// Keep the rows that 1-NN needs to get the others right. A dropped row's weight goes to the
+  /// nearest kept row of its class. The next three say how.
   bool condense = false;
+  /// First drop the rows that their nearest neighbours outvote. Smaller, and often better where
+  /// classes overlap, but it can cost a rare class.
   bool drop_outvoted = false;
+  /// The share of each class's weight that 1-NN on the kept rows may wrongly take from it or give
+  /// to it. A little of it, such as 0.001 or 0.01, buys a much smaller result.
   double tolerance = 0;
+  /// Then keep more rows, to put a margin around each rare class.
   bool guard_rare = false;
-  /// A class keeps at least this many rows, or all that it has.
+  /// A class keeps at least this many rows (1 or more), or all that it has.
   std::int64_t min_per_class = 1;
   std::uint64_t seed = 1;
 
   bool drops_rows() const { return sample || condense; }
   bool operator==(const Thinning&) const = default;
+};
+
+/// Condensing halfway, where the tolerance has had no effect yet.
+struct Grown {
+  /// The rows that the result has to get right.
+  std::vector<Row> judges;
+  std::vector<Row> kept;
 };
 
 /// Thins one table of distinct rows, which all ranks hold whole. A thinning that differs from the
