@@ -4,6 +4,7 @@ project(leanset VERSION 0.1.0 LANGUAGES C CXX
 
 option(LEANSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LEANSET_FUZZ "Build the fuzzers, which need Clang" OFF)
+option(LEANSET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LEANSET_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)

@@ -10,9 +10,16 @@ leanset_compile_options(test_support)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC leanset::leanset GTest::gmock rapidcheck fmt::fmt hwy::hwy)
 
-set(mpi_environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
-                    OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
-                    PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)
+set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+                OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
+                PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
+                LEANSET=$<TARGET_FILE:leanset_program>)
+if(LEANSET_SANITIZE)
+  # A finding needs a status of its own, since tests expect 1 of bad input. Open MPI leaks, so
+  # leaks are looked for only in runs without a launcher.
+  list(APPEND environment ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
+       OMPI_MCA_mca_base_env_list=LSAN_OPTIONS=detect_leaks=0)
+endif()
 
 # One program for each module. Suites whose names end in "OnRanks" also run at several rank counts.
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*)
@@ -36,7 +43,6 @@ foreach(module IN LISTS modules)
       add_test(NAME ${module}_on_${ranks}_ranks
                COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${module}_test>
                        --gtest_filter=*OnRanks.*)
-      set_tests_properties(${module}_on_${ranks}_ranks PROPERTIES ENVIRONMENT "${mpi_environment}")
     endforeach()
   endif()
 endforeach()
@@ -47,6 +53,11 @@ foreach(file IN LISTS program_tests)
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "program_" name ${name})
   add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q ${file})
-  set_tests_properties(${name} PROPERTIES
-                       ENVIRONMENT "${mpi_environment};LEANSET=$<TARGET_FILE:leanset_program>")
 endforeach()
+
+get_directory_property(tests TESTS)
+set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}")
+if(LEANSET_SANITIZE)
+  # These install the program, or start it by other means than mpirun.
+  set_tests_properties(program_packages program_slurm PROPERTIES DISABLED ON)
+endif()
