@@ -90,6 +90,14 @@ TEST(Backtest, ComparesWithTheSizesAfterTheCutoff) {
   EXPECT_EQ(backtest.status(1, 0, 0), fit_status::too_few_points);
 }
 
+TEST(Backtest, CoverageCountsMissesOnBothSides) {
+  // After a plateau, the five later means are: above, on it, below, on it, above.
+  const std::vector<double> later = {0.99, 0.5, 0.01, 0.5, 0.99};
+  const auto jumps = [&](double x) { return x <= 1000 ? 0.5 : later[x / 100 - 11]; };
+  const Points points = make_points({.score = jumps, .sizes = even_sizes(100, 15), .noise = 0.001});
+  EXPECT_DOUBLE_EQ(analyse(points, {.cutoffs = {"1000"}}).backtest.coverage(0, 0), 0.4);
+}
+
 /// Classes normal, a and b: one size, and two equal repeats.
 Curve small_curve() {
   Curve curve{.classes = {"normal", "a", "b"}, .available = {110, 66, 44}, .sizes = {20}};

@@ -109,6 +109,15 @@ def test_an_archives_job_repeats_it(synth, tmp_path):
     assert_same_archives(tmp_path / "first.h5", tmp_path / "second.h5")
 
 
+@pytest.mark.parametrize("given", [[], ["-k", 25, "--scale", "auto", "--no-weights"]])
+def test_an_option_given_at_its_default_is_not_searched_for(synth, given, tmp_path):
+    first = run_json("reduce", synth(1000, 2), "--auto", *given)
+    assert (set(first["search"]["k"]) == {25}) == bool(given)
+    assert (set(first["search"]["scale"]) == {"auto"}) == bool(given)
+    (tmp_path / "job.toml").write_text(first["job"])
+    assert run_json("run", tmp_path / "job.toml")["search"] == first["search"]
+
+
 def test_options_override_a_job_file(synth, tmp_path):
     job = tmp_path / "job.toml"
     job.write_text(f'command = "curve"\ndata = "$LEANSET_DATA/{synth().name}"\n'
