@@ -6,8 +6,6 @@
 namespace leanset {
 namespace {
 
-constexpr std::size_t values_in_piece = 1 << 19;
-
 struct Part {
   std::size_t rows = 0;
   std::int64_t lowest = 0;
@@ -38,7 +36,7 @@ Bulk bulk_of_ranks(const Communicator& comm, const std::vector<std::size_t>& loc
   }
   bulk.pour = [comm, parts, columns, cell = std::move(cell)](const Bulk::Sink& sink) {
     if (columns == 0) return;
-    const std::size_t step = std::max<std::size_t>(1, values_in_piece / columns);
+    const std::size_t step = std::max<std::size_t>(1, Bulk::values_in_piece / columns);
     for (int from = 0; from < comm.size(); ++from) {
       for (std::size_t first = 0; first < parts[from].rows; first += step) {
         const std::size_t rows = from == comm.rank() ? std::min(step, parts[from].rows - first) : 0;

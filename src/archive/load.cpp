@@ -8,6 +8,7 @@
 
 #include "archive/format.hpp"
 #include "archive/hdf5.hpp"
+#include "archive/seal.hpp"
 #include "leanset/archive/file.hpp"
 #include "leanset/base/error.hpp"
 
@@ -21,7 +22,6 @@ using hdf5::Handle;
 
 /// Links can form a ring. Our own groups nest far less than this.
 constexpr int deepest_group = 8;
-constexpr std::size_t values_in_piece = 1 << 19;
 
 [[noreturn]] void refuse_damaged(const std::string& path) {
   throw Error(fmt::format("{} is damaged or cut short; copy it again, or repeat its run", path));
@@ -85,7 +85,7 @@ Bulk bulk_on_disk(Handle dataset, const std::string& path) {
                path](const Bulk::Sink& sink) {
     const std::size_t row = hdf5::values_in_row(shape);
     if (row == 0) return;
-    const std::size_t step = std::max<std::size_t>(1, values_in_piece / row);
+    const std::size_t step = std::max<std::size_t>(1, Bulk::values_in_piece / row);
     for (std::size_t first = 0; first < shape.front(); first += step) {
       const std::size_t rows = std::min(step, shape.front() - first);
       const hdf5::RowSelection selection(shape, first, rows);

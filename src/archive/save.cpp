@@ -8,6 +8,7 @@
 
 #include "archive/format.hpp"
 #include "archive/hdf5.hpp"
+#include "archive/seal.hpp"
 #include "leanset/archive/file.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/output_file.hpp"

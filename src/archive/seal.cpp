@@ -8,7 +8,7 @@
 #include <system_error>
 #include <vector>
 
-#include "archive/format.hpp"
+#include "archive/seal.hpp"
 
 namespace leanset {
 namespace {

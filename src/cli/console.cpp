@@ -5,14 +5,12 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
-#include <cstring>
 #include <filesystem>
 #include <memory>
 
-#include "leanset/base/error.hpp"
 #include "leanset/report/text.hpp"
 
 namespace leanset::cli {
@@ -95,12 +93,6 @@ void show_on_console(Monitor& monitor) {
   monitor.progress = [console](std::string_view task, double done) {
     console->progress(task, done);
   };
-}
-
-void print(std::FILE* stream, std::string_view text) {
-  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
-    throw Error(fmt::format("cannot print the results: {}", std::strerror(errno)));
-  }
 }
 
 }  // namespace leanset::cli

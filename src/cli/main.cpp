@@ -9,6 +9,7 @@
 #include "cli/options/arguments.hpp"
 #include "cli/options/job_file.hpp"
 #include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/names.hpp"
 #include "leanset/base/version.hpp"

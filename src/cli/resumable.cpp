@@ -1,6 +1,6 @@
 #include "cli/resumable.hpp"
 
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 
 namespace leanset::cli {
 

@@ -64,7 +64,7 @@ std::vector<double> parse_prevalence(const std::vector<std::string>& items,
 
 double row_total(std::span<const Weight> confusion, std::size_t classes, std::size_t actual) {
   const auto row = confusion.subspan(actual * classes, classes);
-  return std::accumulate(row.begin(), row.end(), 0.0);
+  return static_cast<double>(std::reduce(row.begin(), row.end()));
 }
 
 std::vector<double> reweight(std::span<const Weight> confusion, std::span<const double> shares) {

@@ -117,8 +117,9 @@ Evidence::Evidence(std::span<const Point> points, bool drawn_at_random)
                             noise(point) * square(link.steepness(point.mean))});
   }
   for (std::size_t at = 0; at < observations.size(); ++at) {
-    if (std::isnan(observations[at].variance))
+    if (std::isnan(observations[at].variance)) {
       observations[at].variance = scatter(observations, at);
+    }
   }
   pool_variances(observations);
   for (std::size_t at = 0; at < observations.size(); ++at) {

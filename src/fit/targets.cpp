@@ -15,6 +15,8 @@
 namespace leanset {
 namespace {
 
+/// How far a target is sought, as a multiple of the rows that the user has.
+constexpr double search_horizon = 1000;
 constexpr std::size_t fewest_sizes = 3;
 /// Training rows of a class below which no target is answered.
 constexpr double fewest_examples = 10;

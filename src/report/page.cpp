@@ -120,8 +120,7 @@ std::string html_page(std::span<const Results> runs) {
   std::string page = std::string(head) + element("title", title) + "</head>\n<body>\n";
   page += element("h1", title);
   if (!parts.answers.empty()) page += "<section id=\"answer\">\n" + parts.answers + "</section>\n";
-  for (const Figure& figure : draw_figures(sources)) {
-    if (!figure.on_page) continue;
+  for (const Figure& figure : draw_figures(sources, Panels::together)) {
     page += fmt::format("{}<figure id=\"{}\">\n{}{}</figure>\n", element("h2", figure.title),
                         figure.name, element("figcaption", figure.caption), figure.svg);
   }

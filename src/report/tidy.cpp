@@ -118,8 +118,9 @@ class Tidier {
         return &other != &dataset && std::ranges::count(other.axes, dataset.name) > 0;
       };
       if (std::holds_alternative<Bulk>(dataset.values)) continue;
-      if (std::ranges::none_of(group.datasets, is_along_it))
+      if (std::ranges::none_of(group.datasets, is_along_it)) {
         by_axes[dataset.axes].push_back(&dataset);
+      }
     }
     for (const auto& [axes, arrays] : by_axes) add_arrays(group, path, arrays);
     for (const Group& inner : group.groups) add_group(inner, path + "/" + inner.name);

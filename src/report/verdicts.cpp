@@ -139,8 +139,9 @@ std::string deciding_answer(const Points& points, const std::vector<Need>& needs
                                  points.classifier, all_targets_text(points, deciding));
   std::vector<std::string> doubtful;
   for (const Need& need : needs) {
-    if (need.verdict == Verdict::within_noise || !std::isnan(need.lost_at))
+    if (need.verdict == Verdict::within_noise || !std::isnan(need.lost_at)) {
       doubtful.push_back(need.series);
+    }
   }
   if (!doubtful.empty() &&
       (deciding.verdict == Verdict::reached || deciding.verdict == Verdict::reachable)) {

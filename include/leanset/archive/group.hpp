@@ -24,6 +24,8 @@ struct Attribute {
 /// Integers too many to hold in one place. They are fetched only when an archive is saved or a
 /// caller asks, and JSON leaves them out. See bulk.hpp.
 struct Bulk {
+  /// About how many values `pour` hands over at a time.
+  static constexpr std::size_t values_in_piece = 1 << 19;
   using Sink = std::function<void(std::span<const std::int64_t> whole_rows)>;
   std::vector<std::size_t> shape;
   /// Bounds of the values, which decide their width on disk.

@@ -18,9 +18,6 @@ struct Target {
 /// Each item is SERIES=SCORE, or a score for every class that has no target of its own.
 std::vector<Target> parse_targets(const std::vector<std::string>& items, const Points& points);
 
-/// How far a target is sought, as a multiple of the rows that the user has.
-inline constexpr double search_horizon = 1000;
-
 /// From the easiest to the hardest.
 enum class Verdict {
   reached,

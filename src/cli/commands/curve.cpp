@@ -4,7 +4,7 @@
 #include "cli/commands.hpp"
 #include "cli/method_options.hpp"
 #include "cli/options/job_file.hpp"
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "cli/resumable.hpp"
 #include "cli/test_rows.hpp"
 #include "leanset/archive/file.hpp"

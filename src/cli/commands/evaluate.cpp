@@ -1,6 +1,6 @@
 #include "cli/commands.hpp"
 #include "cli/method_options.hpp"
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "cli/test_rows.hpp"
 #include "leanset/table/distinct.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/method_options.hpp"
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "leanset/archive/file.hpp"
 #include "leanset/archive/results.hpp"
 #include "leanset/base/error.hpp"

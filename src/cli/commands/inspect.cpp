@@ -1,7 +1,7 @@
 #include "leanset/io/inspect.hpp"
 #include "cli/commands.hpp"
 #include "cli/data_options.hpp"
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "leanset/archive/results.hpp"
 
 namespace leanset::cli {

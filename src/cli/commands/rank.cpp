@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/data_options.hpp"
 #include "cli/method_options.hpp"
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "leanset/archive/results.hpp"
 #include "leanset/table/distinct.hpp"
 

@@ -1,7 +1,7 @@
 #include "cli/commands.hpp"
 #include "cli/data_options.hpp"
 #include "cli/method_options.hpp"
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "cli/test_rows.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/io/write.hpp"

@@ -2,8 +2,7 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "cli/console.hpp"
-#include "cli/outputs.hpp"
+#include "cli/publish.hpp"
 #include "leanset/archive/file.hpp"
 #include "leanset/archive/results.hpp"
 #include "leanset/base/error.hpp"

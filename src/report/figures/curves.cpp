@@ -114,26 +114,26 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
 
 }  // namespace
 
-void add_curves(const Sources& sources, Figures& figures) {
+void add_curves(const Sources& sources, Panels panels, Figures& figures) {
   std::vector<Measured> curves;
-  std::vector<std::pair<std::string, int>> panels;
+  std::vector<std::pair<std::string, int>> named;
   for (const Source& source : sources) {
     if (!source.results.analysis) continue;
     curves.push_back({source.label, *source.results.analysis});
     const std::vector<std::string>& series = curves.back().analysis.points.series;
     for (auto name = series.begin(); name != series.end(); ++name) {
       const std::pair panel{*name, static_cast<int>(std::count(series.begin(), name, *name))};
-      if (std::ranges::count(panels, panel) == 0) panels.push_back(panel);
+      if (std::ranges::count(named, panel) == 0) named.push_back(panel);
     }
   }
   if (curves.empty()) return;
 
   std::vector<Chart> charts;
-  for (const auto& [name, occurrence] : panels) {
+  for (const auto& [name, occurrence] : named) {
     charts.push_back(draw_series(curves, name, occurrence));
+    if (panels == Panels::together) continue;
     figures.push_back({.name = "curve-" + loose_name(name).substr(0, 60),
-                       .svg = plot::draw_charts("Learning curve of " + name, {charts.back()}, 1),
-                       .on_page = false});
+                       .svg = plot::draw_charts("Learning curve of " + name, {charts.back()}, 1)});
   }
   const std::string title = "Learning curves";
   figures.push_back(

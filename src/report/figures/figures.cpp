@@ -30,9 +30,9 @@ Sources label_sources(std::span<const Results> runs) {
   return sources;
 }
 
-Figures draw_figures(const Sources& sources) {
+Figures draw_figures(const Sources& sources, Panels panels) {
   Figures figures;
-  add_curves(sources, figures);
+  add_curves(sources, panels, figures);
   add_outcomes(sources, figures);
   for (const auto add :
        {add_frontier, add_volumes, add_class_rows, add_ranking, add_confusion, add_overlap}) {
@@ -64,7 +64,7 @@ Figures draw_figures(const Sources& sources) {
 
 std::vector<ReportFile> svg_figures(std::span<const Results> runs) {
   std::vector<ReportFile> files;
-  for (Figure& figure : draw_figures(label_sources(runs))) {
+  for (Figure& figure : draw_figures(label_sources(runs), Panels::also_apart)) {
     files.push_back({figure.name + ".svg", std::move(figure.svg)});
   }
   return files;

@@ -15,8 +15,6 @@ struct Figure {
   /// How to read it.
   std::string caption;
   std::string svg;
-  /// False for a panel that the page shows among others.
-  bool on_page = true;
 };
 using Figures = std::vector<Figure>;
 
@@ -33,11 +31,14 @@ struct Source {
 using Sources = std::vector<Source>;
 
 Sources label_sources(std::span<const Results> runs);
+
+/// Whether each class's curve is also a figure of its own, besides being a panel among the others.
+enum class Panels { together, also_apart };
 /// In the page's order, with names that differ.
-Figures draw_figures(const Sources& sources);
+Figures draw_figures(const Sources& sources, Panels panels);
 
 // Each adds the figures for which there are results.
-void add_curves(const Sources& sources, Figures& figures);
+void add_curves(const Sources& sources, Panels panels, Figures& figures);
 void add_outcomes(const Sources& sources, Figures& figures);
 void add_frontier(const Results& results, Figures& figures);
 void add_volumes(const Results& results, Figures& figures);

@@ -105,8 +105,9 @@ std::vector<double> Axis::power_values(int stride, bool with_halves) const {
     if (can_show(value) && share(value) >= 0 && share(value) <= 1) values.push_back(value);
   };
   add(0);
-  for (int exponent = spacing_ == Spacing::log ? -12 / stride * stride : stride; exponent <= 300;
-       exponent += stride) {
+  const double farthest = std::min(std::max(-value_at(0), value_at(1)), largest_value);
+  for (int exponent = spacing_ == Spacing::log ? -12 / stride * stride : stride;
+       exponent <= std::log10(farthest); exponent += stride) {
     for (const double factor : with_halves ? std::vector{1.0, 2.0, 5.0} : std::vector{1.0}) {
       add(factor * std::pow(10, exponent));
       add(-factor * std::pow(10, exponent));

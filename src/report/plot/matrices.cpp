@@ -69,16 +69,18 @@ void draw_histograms(Svg& svg, const Frame& frame, const Cloud& cloud, std::size
 void draw_cloud(Svg& svg, const Frame& frame, const Cloud& cloud, std::size_t x, std::size_t y) {
   std::vector<std::vector<Spot>> spots(cloud.classes.size());
   for (std::size_t row = 0; row < cloud.labels.size(); ++row) {
-    if (!frame.x.can_show(cloud.values(row, x)) || !frame.y.can_show(cloud.values(row, y)))
+    if (!frame.x.can_show(cloud.values(row, x)) || !frame.y.can_show(cloud.values(row, y))) {
       continue;
+    }
     // Traffic repeats itself, and equal rows would hide one another.
     Random jitter(1, row);
     const Spot spot = frame.spot(cloud.values(row, x), cloud.values(row, y));
     spots[cloud.labels[row]].push_back(
         {spot.x + 7 * (jitter.uniform() - 0.5), spot.y + 7 * (jitter.uniform() - 0.5)});
   }
-  for (std::size_t label = 0; label < spots.size(); ++label)
+  for (std::size_t label = 0; label < spots.size(); ++label) {
     svg.marks(spots[label], label, 2, 0.55);
+  }
 }
 
 }  // namespace

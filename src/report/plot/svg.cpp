@@ -41,6 +41,15 @@ double ems_of(char letter) {
   return 0.64;
 }
 
+/// The text, shortened until it fits.
+std::string fit_text(std::string_view text, double length) {
+  const auto most_columns = static_cast<std::size_t>(std::max(1.0, length / (0.3 * font_size)));
+  for (std::size_t columns = std::min(text_width(text), most_columns);; --columns) {
+    std::string fitted = shorten(text, columns);
+    if (columns <= 1 || text_length(fitted) <= length + 1e-6) return fitted;
+  }
+}
+
 }  // namespace
 
 std::string escape_markup(std::string_view text) {
@@ -69,14 +78,6 @@ double text_length(std::string_view text) {
     if (byte >= 0xc0) ems += 1.05;  // The first byte of a character of any other script.
   }
   return ems * font_size;
-}
-
-std::string fit_text(std::string_view text, double length) {
-  const auto most_columns = static_cast<std::size_t>(std::max(1.0, length / (0.3 * font_size)));
-  for (std::size_t columns = std::min(text_width(text), most_columns);; --columns) {
-    std::string fitted = shorten(text, columns);
-    if (columns <= 1 || text_length(fitted) <= length + 1e-6) return fitted;
-  }
 }
 
 void Svg::line(const std::vector<Spot>& spots, std::string_view stroke, double width, Dash dash) {

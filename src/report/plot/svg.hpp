@@ -22,8 +22,6 @@ inline constexpr std::size_t black = 6;
 
 /// The reader's font is unknown, so this is the width in a wide one.
 double text_length(std::string_view text);
-/// The text, shortened until it fits.
-std::string fit_text(std::string_view text, double length);
 
 struct Spot {
   double x = 0;
