@@ -9,14 +9,19 @@
 #include "leanset/table/table.hpp"
 
 // Where values never repeat, a dictionary is as long as its column, and each cell is a look-up at a
-// random place in it. So cells are read a column at a time, in a loop that does nothing else.
+// random place in it. So cells are read a column at a time, and fetched well before they are used.
 
 namespace leanset {
 
-/// out[i] is the number in rows[i], or NaN if it is missing.
-inline void read_numbers(const Column& column, std::span<const Row> rows, double* out) {
-  column.codes.visit([&, numbers = column.numbers.data()](auto codes) {
-    for (std::size_t i = 0; i < rows.size(); ++i) out[i] = numbers[codes[rows[i]]];
+/// Calls `use(i, number)` for each of the rows in turn. A missing number is NaN.
+void for_each_number(const Column& column, std::span<const Row> rows, auto use) {
+  constexpr std::size_t rows_ahead = 48;
+  const double* const numbers = column.numbers.data();
+  column.codes.visit([&](auto codes) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (i + rows_ahead < rows.size()) __builtin_prefetch(numbers + codes[rows[i + rows_ahead]]);
+      use(i, numbers[codes[rows[i]]]);
+    }
   });
 }
 

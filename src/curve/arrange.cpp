@@ -1,58 +1,57 @@
 #include "curve/arrange.hpp"
 
-#include <algorithm>
+#include <utility>
 
 #include "leanset/base/random.hpp"
 #include "leanset/base/sort.hpp"
 #include "leanset/parallel/node_memory.hpp"
 #include "leanset/table/commonest.hpp"
+#include "leanset/table/shard.hpp"
 
 namespace leanset {
 namespace {
 
-std::vector<Row> arranged_order(const Table& table) {
-  // A key is the class (16 bits), the number of unusual cells (7), a hash of which (9), and the
-  // row.
-  std::vector<std::uint16_t> patterns(table.rows());
-  std::vector<std::uint8_t> counts(table.rows());
+/// A key is the class (16 bits), the number of unusual cells (7), a hash of which (9), and the row.
+void write_keys(const Table& table, std::span<const Code> commonest, Run part,
+                std::span<std::uint64_t> keys) {
+  std::vector<std::uint16_t> patterns(part.count);
+  std::vector<std::uint8_t> counts(part.count);
   for (std::size_t feature = 0; feature < table.features.size(); ++feature) {
-    const Code commonest = commonest_code(table.features[feature]);
     const auto mark = static_cast<std::uint16_t>(scramble(feature + 1));
-    table.features[feature].codes.visit(
-        [=, patterns = patterns.data(), counts = counts.data()](auto codes) {
-          for (std::size_t row = 0; row < codes.size(); ++row) {
-            const bool unusual = codes[row] != commonest;
-            patterns[row] += unusual ? mark : 0;
-            counts[row] += unusual ? 1 : 0;
-          }
-        });
+    table.features[feature].codes.visit([=, usual = commonest[feature], patterns = patterns.data(),
+                                         counts = counts.data()](auto codes) {
+      for (std::size_t i = 0; i < part.count; ++i) {
+        const bool unusual = codes[part.first + i] != usual;
+        patterns[i] += unusual ? mark : 0;
+        counts[i] += unusual ? 1 : 0;
+      }
+    });
   }
-  std::vector<std::uint64_t> keys(table.rows());
-  for (std::size_t row = 0; row < keys.size(); ++row) {
-    const std::uint64_t shape = (counts[row] % 128) << 9 | patterns[row] % 512;
+  for (std::size_t i = 0, row = part.first; i < part.count; ++i, ++row) {
+    const std::uint64_t shape = (counts[i] % 128) << 9 | patterns[i] % 512;
     keys[row] = std::uint64_t{table.labels[row]} << 48 | shape << 32 | row;
   }
-  sort_keys(keys);
-  return {keys.begin(), keys.end()};
+}
+
+Array<std::uint64_t> sorted_keys(const Communicator& comm, const Table& table) {
+  const Array<Code> commonest = fill_on_node<Code>(comm, table.features.size(), [&](auto codes) {
+    const Run part = part_on_node(comm, codes.size());
+    for (std::size_t feature = part.first; feature < part.end(); ++feature) {
+      codes[feature] = commonest_code(table.features[feature]);
+    }
+  });
+  return fill_on_node<std::uint64_t>(comm, table.rows(), [&](auto keys) {
+    write_keys(table, commonest.span(), part_on_node(comm, table.rows()), keys);
+    comm.barrier();
+    if (comm.is_node_leader()) sort_keys(keys);
+  });
 }
 
 }  // namespace
 
 void arrange_rows(const Communicator& comm, Table& table) {
-  const Array<Row> order =
-      share_on_node<Row>(comm, comm.is_node_leader() ? arranged_order(table) : std::vector<Row>());
-  const Run part = part_on_node(comm, table.rows());
-  const auto arranged = [&]<class T>(std::span<const T> values) {
-    return fill_on_node<T>(comm, values.size(), [&](std::span<T> out) {
-      std::transform(order.begin() + part.first, order.begin() + part.end(),
-                     out.begin() + part.first, [values](Row row) { return values[row]; });
-    });
-  };
-  for (Column& column : table.features) {
-    column.codes = column.codes.visit([&](auto codes) { return Codes(arranged(codes)); });
-  }
-  if (!table.weights.empty()) table.weights = arranged(table.weights.span());
-  table.labels = arranged(table.labels.span());
+  const Array<std::uint64_t> keys = sorted_keys(comm, table);
+  table = take_rows_on_node(comm, std::move(table), std::vector<Row>(keys.begin(), keys.end()));
 }
 
 }  // namespace leanset

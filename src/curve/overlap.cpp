@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "leanset/base/random.hpp"
+#include "leanset/base/sort.hpp"
 
 namespace leanset {
 namespace {
@@ -54,21 +55,23 @@ std::vector<Row> draw_rows(const Table& table, std::size_t label, Weight total, 
 /// Kuiper's distance: the most by which the classes' shares of any one interval differ. Nothing, if
 /// the feature does not vary.
 std::optional<double> separation(const Column& column, const PairRows& rows) {
-  std::vector<std::pair<Code, double>> steps;
+  // A key is a code, then a bit that is set for the first class.
+  std::vector<std::uint64_t> keys;
   for (const std::size_t side : {0, 1}) {
-    const double step = (side == 0 ? 1 : -1) / static_cast<double>(rows[side].size());
     for (const Row row : rows[side]) {
-      if (column.codes[row] != missing_code) steps.emplace_back(column.codes[row], step);
+      const std::uint64_t code = column.codes[row];
+      if (code != missing_code) keys.push_back(2 * code + (1 - side));
     }
   }
-  std::ranges::sort(steps);
-  if (steps.empty() || steps.front().first == steps.back().first) return std::nullopt;
+  sort_keys(keys);
+  if (keys.empty() || keys.front() / 2 == keys.back() / 2) return std::nullopt;
+  const std::array steps{-1.0 / rows[1].size(), 1.0 / rows[0].size()};
   double lead = 0;
   double least = 0;
   double most = 0;
-  for (std::size_t at = 0; at < steps.size(); ++at) {
-    lead += steps[at].second;
-    if (at + 1 < steps.size() && steps[at + 1].first == steps[at].first) continue;
+  for (std::size_t at = 0; at < keys.size(); ++at) {
+    lead += steps[keys[at] % 2];
+    if (at + 1 < keys.size() && keys[at + 1] / 2 == keys[at] / 2) continue;
     least = std::min(least, lead);
     most = std::max(most, lead);
   }

@@ -1,6 +1,7 @@
 #include "classify/forest/levels.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
 #include <utility>
@@ -119,14 +120,15 @@ double Axis::between(std::size_t lower, std::size_t higher) const {
 }
 
 void Axis::locate(const Column& column, std::span<const Row> rows, double* out) const {
+  if (column.is_numeric()) {
+    for_each_number(column, rows,
+                    [out, missing = places[missing_code]](std::size_t i, double value) {
+                      out[i] = std::isnan(value) ? missing : value;
+                    });
+    return;
+  }
   column.codes.visit([&](auto codes) {
-    if (column.is_numeric()) {
-      for (const Row row : rows) {
-        *out++ = *(codes[row] == missing_code ? places.data() : &column.numbers[codes[row]]);
-      }
-    } else {
-      for (const Row row : rows) *out++ = codes[row] < places.size() ? places[codes[row]] : 0;
-    }
+    for (const Row row : rows) *out++ = codes[row] < places.size() ? places[codes[row]] : 0;
   });
 }
 

@@ -76,7 +76,7 @@ HWY_INLINE void add_bell(const Costs::Bell& bell, std::size_t classes, std::span
   const hn::CappedTag<double, block_rows> d;
   alignas(64) Block values;
   std::fill(values.begin() + rows.size(), values.end(), 0);
-  read_numbers(*bell.column, rows, values.data());
+  for_each_number(*bell.column, rows, [&](std::size_t i, double value) { values[i] = value; });
   const std::size_t end = rows.size();
   // One NaN makes the sum NaN. So may an overflow, which only costs time.
   auto total = hn::Zero(d);

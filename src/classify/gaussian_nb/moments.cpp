@@ -1,8 +1,8 @@
 #include "classify/gaussian_nb/moments.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
+#include <utility>
 
 #include "classify/cells.hpp"
 
@@ -49,20 +49,13 @@ std::vector<Moments> class_moments(const Table& table, std::size_t feature, cons
 
 std::vector<Moments> class_moments(const Table& table, std::size_t feature,
                                    const RowsByClass& sample) {
-  constexpr std::size_t piece = 1024;
-  std::array<double, piece> values;
   std::vector<Moments> moments(table.classes.size());
-  for (std::size_t c = 0; c < sample.labels.size(); ++c) {
-    Sums sums;
-    for (std::size_t first = sample.starts[c]; first < sample.starts[c + 1]; first += piece) {
-      const std::size_t count = std::min(piece, sample.starts[c + 1] - first);
-      read_numbers(table.features[feature], {&sample.rows[first], count}, values.data());
-      for (std::size_t i = 0; i < count; ++i) {
-        if (!std::isnan(values[i])) sums.add(values[i], sample.weights[first + i]);
-      }
-    }
-    moments[sample.labels[c]] = sums.moments();
-  }
+  for_each_number(table.features[feature], sample.rows,
+                  [&, sums = Sums(), c = std::size_t{0}](std::size_t i, double value) mutable {
+                    if (!std::isnan(value)) sums.add(value, sample.weights[i]);
+                    if (i + 1 < sample.starts[c + 1]) return;
+                    moments[sample.labels[c++]] = std::exchange(sums, {}).moments();
+                  });
   return moments;
 }
 

@@ -1,7 +1,6 @@
 #include "classify/svm/encoding.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <limits>
 
@@ -49,15 +48,13 @@ Encoding::Scale Encoding::fit_scale(const Column& column, std::size_t feature,
   Scale scale{feature, half_low, column.numbers[highest] / 2 - half_low};
   if (scale.half_range == 0) return scale;
 
-  std::vector<double> values(sample.rows.size());
-  read_numbers(column, sample.rows, values.data());
   double sum = 0;
   Weight weight = 0;
-  for (std::size_t i = 0; i < values.size(); ++i) {
-    if (std::isnan(values[i])) continue;
-    sum += static_cast<double>(sample.weights[i]) * scale(values[i]);
+  for_each_number(column, sample.rows, [&](std::size_t i, double value) {
+    if (std::isnan(value)) return;
+    sum += static_cast<double>(sample.weights[i]) * scale(value);
     weight += sample.weights[i];
-  }
+  });
   scale.missing = sum / static_cast<double>(weight);
   return scale;
 }
@@ -85,18 +82,11 @@ void Encoding::encode_dense(const Table& table, std::span<const Row> rows, std::
   }
   // Test values may lie anywhere, but must fit a float.
   constexpr double farthest = 1e30;
-  constexpr std::size_t piece = 1024;
   const Scale scale = scales_[dimension];
-  std::array<double, piece> values;
-  for (std::size_t first = 0; first < rows.size(); first += piece) {
-    const std::size_t count = std::min(piece, rows.size() - first);
-    read_numbers(table.features[scale.feature], rows.subspan(first, count), values.data());
-    for (std::size_t i = 0; i < count; ++i) values[i] = scale(values[i]);
-    for (std::size_t i = 0; i < count; ++i) {
-      const double value = std::isnan(values[i]) ? scale.missing : values[i];
-      out[first + i] = static_cast<float>(std::clamp(value, -farthest, farthest));
-    }
-  }
+  for_each_number(table.features[scale.feature], rows, [=](std::size_t i, double value) {
+    const double scaled = std::isnan(value) ? scale.missing : scale(value);
+    out[i] = static_cast<float>(std::clamp(scaled, -farthest, farthest));
+  });
 }
 
 void Encoding::encode_slots(const Table& table, std::span<const Row> rows,
