@@ -74,7 +74,7 @@ Bundles::Bundles(const Communicator& comm, const Table& table, const Sample& sam
   RowGroups groups;
   if (comm.is_node_leader()) groups = group_by_point_and_class(space, merged, sample.rows);
   const Sample heads = heads_of(comm, groups, sample);
-  tree = build_tree(comm, space, merged, heads);
+  tree = index_rows(comm, space, merged, heads);
 
   Sample members;
   std::vector<Row> starts;
@@ -167,7 +167,9 @@ std::vector<Row> Bundles::offer_sharers(const Tree& tree, std::span<double> quer
     const auto end = std::find_if(next, shared.end(), [&](auto pair) { return pair.first != at; });
     const Row place = std::ranges::upper_bound(starts_, at) - starts_.begin() - 1;
     for (auto on = next; on != end; ++on) query[on->second->axis] = on->second->stand_in;
-    nearest.offer({distance_to(tree, place, query.data()), weights_[at], rows_[at], place});
+    const double* const point = &tree.points[place * query.size()];
+    nearest.offer(
+        {distance_between(tree.space, query.data(), point), weights_[at], rows_[at], place});
     for (; next != end; ++next) query[next->second->axis] = no_code;
     sharers.push_back(at);
   }

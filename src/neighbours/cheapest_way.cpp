@@ -39,15 +39,16 @@ void search_cheapest_way(const Tree& tree, std::span<const double> queries,
   const double per_swept_query = sweep_work(tree.space, tree.rows.size());
   // The tree is left when it has cost more than the next best way would have. It starts with
   // some credit, so that one hard query does not end its use.
-  Tally descents{0, 8};
+  Tally descents{0, tree.nodes.empty() ? 0.0 : 8.0};
   Tally scans{std::numeric_limits<double>::infinity(), scanned_at_once};
   if (!tree.bands.of_rows.empty()) {
     scans.work = scans.queries * (scan_work(tree) + 10 * measuring_work(tree.space));
   }
-  double usual_reach = 1;
+  double usual_reach = static_cast<double>(tree.space.features().size()) / 8;
   Nearest before;
   while (!nearest.empty()) {
-    const double by_sweep = per_swept_query * (1 + sweep_overhead / nearest.size());
+    const double by_sweep =
+        per_swept_query * (1 + tree.rounded.empty() * sweep_overhead / nearest.size());
     const double credit = std::min(by_sweep, scans.per_query()) * descents.queries - descents.work;
     std::size_t count = 1;
     if (credit > 0) {

@@ -198,9 +198,8 @@ namespace leanset {
 HWY_EXPORT(descend_with_vectors);
 HWY_EXPORT(distance_with_vectors);
 
-double distance_to(const Tree& tree, Row place, const double* query) {
-  const double* const point = &tree.points[place * tree.space.width()];
-  return HWY_DYNAMIC_DISPATCH(distance_with_vectors)(tree.space, query, point);
+double distance_between(const Space& space, const double* a, const double* b) {
+  return HWY_DYNAMIC_DISPATCH(distance_with_vectors)(space, a, b);
 }
 
 std::size_t descend(const Tree& tree, const double* query, Nearest& nearest, std::size_t allowed) {

@@ -1,6 +1,7 @@
 #include "leanset/neighbours/index.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 #include "neighbours/bundles.hpp"
@@ -19,7 +20,7 @@ NeighbourIndex::NeighbourIndex(const Communicator& comm, const Space& space, con
                                const Sample& sample) {
   Tree tree{space};
   if (space.many_valued_axes().empty() || sample.rows.empty()) {
-    tree = build_tree(comm, space, table, sample);
+    tree = index_rows(comm, space, table, sample);
   } else {
     bundles_ = std::make_shared<Bundles>(comm, table, sample, tree);
   }
@@ -79,7 +80,7 @@ void NeighbourIndex::for_each_nearest(const Table& table, std::span<const Row> r
 }
 
 double NeighbourIndex::tree_work(std::span<const double> queries, Weight k) const {
-  if (tree_->rows.empty()) return 0;
+  if (tree_->nodes.empty()) return std::numeric_limits<double>::infinity();
   std::size_t work = 0;
   Nearest nearest;
   for (std::size_t first = 0; first < queries.size(); first += tree_->space.width()) {

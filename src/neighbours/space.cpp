@@ -93,8 +93,12 @@ Space::Space(Norm norm, const Table& columns, std::span<const Extent> training,
 
 void Space::locate(const Table& table, std::span<const Row> rows,
                    std::vector<double>& points) const {
+  points.resize(rows.size() * width());
+  locate(table, rows, points.data());
+}
+
+void Space::locate(const Table& table, std::span<const Row> rows, double* points) const {
   const std::size_t stride = width();
-  points.resize(rows.size() * stride);
   // A tile's points stay in the cache while its columns are read. Wide points do not fit anyway,
   // and with more rows at a time each dictionary is fetched less often.
   const std::size_t tile = std::min(rows.size(), stride <= 256 ? std::size_t{256} : 4096);

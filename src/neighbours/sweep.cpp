@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <limits>
 #include <vector>
 
-#include "neighbours/lattice.hpp"
+#include "neighbours/fill_large.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "neighbours/sweep.cpp"
@@ -13,49 +12,13 @@
 #include <hwy/highway.h>
 
 #include "neighbours/distance-inl.hpp"
+#include "neighbours/packer-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace leanset::HWY_NAMESPACE {
 namespace {
 
-using Wide = hn::CappedTag<std::int32_t, 16>;
-using V = hn::Vec<Wide>;
-
-// A 32-bit word holds two of a point's integers, except where a vector has a single lane.
-#if HWY_TARGET == HWY_SCALAR
-using Narrow = hn::Rebind<std::int16_t, Wide>;
-constexpr std::size_t per_word = 1;
-HWY_INLINE hn::Vec<Narrow> narrow(V words) {
-  return hn::DemoteTo(Narrow(), words);
-}
-HWY_INLINE V minima(V a, V b) {
-  return hn::Min(a, b);
-}
-HWY_INLINE std::int32_t word_at(const std::int16_t* integers) {
-  return *integers;
-}
-#else
-using Narrow = hn::Repartition<std::int16_t, Wide>;
-constexpr std::size_t per_word = 2;
-HWY_INLINE hn::Vec<Narrow> narrow(V words) {
-  return hn::BitCast(Narrow(), words);
-}
-HWY_INLINE V minima(V a, V b) {
-  return hn::BitCast(Wide(), hn::Min(narrow(a), narrow(b)));
-}
-HWY_INLINE std::int32_t word_at(const std::int16_t* integers) {
-  std::int32_t word = 0;
-  std::memcpy(&word, integers, sizeof word);
-  return word;
-}
-#endif
-
-/// For each word, the sum of the products of its integers.
-HWY_INLINE V products(hn::Vec<Narrow> a, hn::Vec<Narrow> b) {
-  V odd = hn::Zero(Wide());
-  const V even = hn::ReorderWidenMulAccumulate(Wide(), a, b, hn::Zero(Wide()), odd);
-  return hn::RearrangeToOddPlusEven(even, odd);
-}
+using namespace sweeping;
 
 /// Works like a matrix product: a panel of rounded rows stays in the cache while all the queries
 /// pass it, four at a time against two vectors of rows. Rows that pass wait to be
@@ -67,40 +30,37 @@ class Sweep {
       : tree_(tree),
         queries_(queries),
         nearest_(nearest),
-        lattice_(tree.space),
-        numeric_words_(lattice_.width() / per_word),
-        words_(numeric_words_ + tree.space.features().size() - tree.space.numeric_axes()),
-        integers_(lattice_.width()),
+        packer_(tree.space),
         ceilings_(nearest.begin(), nearest.end()),
         waiting_(nearest.size()) {
     const std::size_t padded = (nearest.size() + tile - 1) / tile * tile;
-    query_words_.resize(padded * words_);
+    query_words_.resize(padded * packer_.words);
     thresholds_.resize(padded, std::numeric_limits<std::int32_t>::max());
     for (std::size_t query = 0; query < nearest.size(); ++query) {
-      rounded_.push_back(lattice_.round_query(point_of(query), integers_.data()));
-      pack(point_of(query), query_words_.data() + (query - query % tile) * words_ + query % tile,
-           tile);
+      const std::size_t first = (query - query % tile) * packer_.words + query % tile;
+      rounded_.push_back(packer_.pack_query(point_of(query), query_words_.data() + first, tile));
       update_threshold(query);
     }
   }
 
   void run() {
-    const std::size_t group = 2 * hn::Lanes(Wide());
-    const std::size_t group_words = (words_ + 1) * group;
-    const std::size_t panel_rows = std::max<std::size_t>(panel_words / group_words, 2) * group;
-    const auto panel = hwy::AllocateAligned<std::int32_t>(panel_rows * (words_ + 1));
-    std::fill_n(panel.get(), panel_rows * (words_ + 1), 0);
+    const std::size_t group = packer_.group_rows;
+    const std::size_t group_words = packer_.group_words;
+    const std::size_t groups = std::max<std::size_t>(panel_words / group_words, 2);
+    const std::size_t width = tree_.space.width();
+    const auto room = hwy::AllocateAligned<std::int32_t>(groups * group_words);
+    if (tree_.rounded.empty()) std::fill_n(room.get(), groups * group_words, 0);
 
-    for (std::size_t first = 0; first < tree_.rows.size(); first += panel_rows) {
-      const std::size_t rows = std::min(panel_rows, tree_.rows.size() - first);
-      for (std::size_t row = 0; row < rows; ++row) {
-        const double* const point = &tree_.points[(first + row) * tree_.space.width()];
-        std::int32_t* const out = &panel[row / group * group_words + row % group];
-        *out = -(lattice_.round_row(point, integers_.data()) / 2);
-        pack(point, out + group, group);
+    for (std::size_t first = 0; first < tree_.rows.size(); first += groups * group) {
+      const std::size_t rows = std::min(groups * group, tree_.rows.size() - first);
+      const std::int32_t* panel = room.get();
+      if (tree_.rounded.empty()) {
+        packer_.pack_rows(tree_.points.span().subspan(first * width, rows * width), room.get());
+      } else {
+        panel = &tree_.rounded[first / group * group_words];
       }
       for (std::size_t query = 0; query < nearest_.size(); query += tile) {
-        const std::int32_t* words = panel.get();
+        const std::int32_t* words = panel;
         for (std::size_t row = 0; row < rows; row += group, words += group_words) {
           compare(query, words, first + row);
         }
@@ -115,20 +75,9 @@ class Sweep {
 
   const double* point_of(std::size_t query) const { return &queries_[query * tree_.space.width()]; }
 
-  /// The integers that the lattice has just written, then the point's nominal codes.
-  void pack(const double* point, std::int32_t* out, std::size_t stride) const {
-    for (std::size_t word = 0; word < numeric_words_; ++word, out += stride) {
-      *out = word_at(&integers_[word * per_word]);
-    }
-    const double* code = point + tree_.space.numeric_axes();
-    for (std::size_t word = numeric_words_; word < words_; ++word, out += stride) {
-      *out = static_cast<Code>(*code++);
-    }
-  }
-
   void update_threshold(std::size_t query) {
     const double reach = ceilings_[query].reach() * rounding_margin;
-    thresholds_[query] = lattice_.least_affinity(rounded_[query], reach);
+    thresholds_[query] = packer_.lattice.least_affinity(rounded_[query], reach);
   }
 
   /// A tile of queries against a group of rows.
@@ -192,31 +141,31 @@ class Sweep {
   HWY_INLINE void compare(std::size_t first_query, const std::int32_t* group,
                           std::size_t first_place) {
     Meeting meeting;
-    meeting.queries = query_words_.data() + first_query * words_;
+    meeting.queries = query_words_.data() + first_query * packer_.words;
     meeting.thresholds = &thresholds_[first_query];
     meeting.group = group;
     unsigned passing = 0;
     if constexpr (norm == Norm::euclidean) {
-      add_up(meeting, 0, numeric_words_,
+      add_up(meeting, 0, packer_.numeric_words,
              [](V a, V b) HWY_ATTR { return products(narrow(a), narrow(b)); });
       passing = take_sums(meeting, true, [](V sums) HWY_ATTR { return sums; });
     } else {
-      const std::size_t terms = lattice_.terms_per_lane();
+      const std::size_t terms = packer_.lattice.terms_per_lane();
       std::size_t word = 0;
       do {
-        add_up(meeting, word, std::min(word + terms, numeric_words_),
+        add_up(meeting, word, std::min(word + terms, packer_.numeric_words),
                [](V a, V b) HWY_ATTR { return minima(a, b); });
         passing = take_sums(meeting, word == 0, [](V pairs) HWY_ATTR {
           return products(narrow(pairs), hn::Set(Narrow(), 1));
         });
-      } while ((word += terms) < numeric_words_);
+      } while ((word += terms) < packer_.numeric_words);
     }
     // Nominal differences only lower an affinity. Each code that is equal adds -1 to the sum.
-    if (passing != 0 && words_ > numeric_words_) {
-      add_up(meeting, numeric_words_, words_,
+    if (passing != 0 && packer_.words > packer_.numeric_words) {
+      add_up(meeting, packer_.numeric_words, packer_.words,
              [](V a, V b) HWY_ATTR { return hn::VecFromMask(Wide(), hn::Eq(a, b)); });
-      const V axes = hn::Set(Wide(), words_ - numeric_words_);
-      const V penalty = hn::Set(Wide(), -lattice_.mismatch() / 2);
+      const V axes = hn::Set(Wide(), packer_.words - packer_.numeric_words);
+      const V penalty = hn::Set(Wide(), -packer_.lattice.mismatch() / 2);
       passing = take_sums(meeting, false,
                           [&](V equal) HWY_ATTR { return hn::Mul(hn::Add(axes, equal), penalty); });
     }
@@ -238,7 +187,8 @@ class Sweep {
       const Row place = first_place + row;
       if (place >= tree_.rows.size()) break;
       waiting_[query].push_back({affinities[row], place});
-      const double ceiling = lattice_.farthest(rounded_[query], affinities[row]) * rounding_margin;
+      const double ceiling =
+          packer_.lattice.farthest(rounded_[query], affinities[row]) * rounding_margin;
       if (ceiling >= ceilings_[query].reach()) continue;
       ceilings_[query].offer({ceiling, tree_.weights[place]});
       update_threshold(query);
@@ -267,10 +217,7 @@ class Sweep {
   const Tree& tree_;
   std::span<const double> queries_;
   std::span<Nearest> nearest_;
-  Lattice lattice_;
-  std::size_t numeric_words_;
-  std::size_t words_;
-  std::vector<std::int16_t> integers_;
+  Packer packer_;
   /// What each query would hold if the waiting rows were as far as they can be.
   std::vector<Nearest> ceilings_;
   std::vector<std::vector<Waiting>> waiting_;
@@ -291,6 +238,20 @@ void sweep_with_vectors(const Tree& tree, std::span<const double> queries,
   }
 }
 
+Array<std::int32_t> round_rows_with_vectors(const Communicator& comm, const Tree& tree) {
+  Packer packer(tree.space);
+  const std::size_t groups = (tree.rows.size() + packer.group_rows - 1) / packer.group_rows;
+  const std::size_t group_numbers = packer.group_rows * tree.space.width();
+  const Run own = part_on_node(comm, groups);
+  const std::size_t end = std::min<std::size_t>(own.end() * group_numbers, tree.points.size());
+  return fill_large<std::int32_t>(
+      comm, groups * packer.group_words, [&](std::span<std::int32_t> words) {
+        if (own.count == 0) return;
+        packer.pack_rows(tree.points.span().first(end).subspan(own.first * group_numbers),
+                         &words[own.first * packer.group_words]);
+      });
+}
+
 }  // namespace leanset::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -298,6 +259,11 @@ HWY_AFTER_NAMESPACE();
 namespace leanset {
 
 HWY_EXPORT(sweep_with_vectors);
+HWY_EXPORT(round_rows_with_vectors);
+
+Array<std::int32_t> round_rows(const Communicator& comm, const Tree& tree) {
+  return HWY_DYNAMIC_DISPATCH(round_rows_with_vectors)(comm, tree);
+}
 
 void sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest) {
   HWY_DYNAMIC_DISPATCH(sweep_with_vectors)(tree, queries, nearest);

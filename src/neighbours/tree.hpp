@@ -45,19 +45,24 @@ struct Tree {
   Array<Row> rows;
   Array<Weight> weights;
   Array<double> points;
-  /// The root is the last.
+  /// The root is the last. There are none in a *flat* index, where they could not prune.
   Array<Node> nodes;
   Array<FixedAxis> fixed;
   Array<std::uint32_t> axes;
   /// Followed by spare cells, so that whole vectors can be loaded.
   Array<float> cells;
   Bands bands;
+  /// The rows as a sweep takes them. Only a flat index keeps them.
+  Array<std::int32_t> rounded;
 };
 
+/// A tree, or a flat index. The choice depends on the rows alone.
+Tree index_rows(const Communicator& comm, const Space& space, const Table& table,
+                const Sample& sample);
 Tree build_tree(const Communicator& comm, const Space& space, const Table& table,
                 const Sample& sample);
 
-double distance_to(const Tree& tree, Row place, const double* query);
+double distance_between(const Space& space, const double* a, const double* b);
 inline std::size_t measuring_work(const Space& space) {
   return 60 + space.width();
 }
@@ -80,5 +85,6 @@ double scan_work(const Tree& tree);
 
 /// Searches with neither: every query against every row, in blocks.
 void sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest);
+Array<std::int32_t> round_rows(const Communicator& comm, const Tree& tree);
 
 }  // namespace leanset

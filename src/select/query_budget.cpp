@@ -43,7 +43,9 @@ double expected_work(const Space& space, const Table& table, const Sample& pilot
   const std::size_t size = pilot.rows.size();
   if (size < 8) return rows > 0 ? sweep : 0;
   const double work = work_among(size);
-  const double power = std::clamp(std::log2(work / work_among(size / 8)) / 3, 0.0, 1.0);
+  const double work_of_eighth = work_among(size / 8);
+  if (std::isinf(work + work_of_eighth)) return sweep;
+  const double power = std::clamp(std::log2(work / work_of_eighth) / 3, 0.0, 1.0);
   const double growth = static_cast<double>(rows) / static_cast<double>(size);
   return std::min(sweep, work * std::pow(growth, power));
 }

@@ -132,9 +132,28 @@ TEST(NeighbourIndex, GivesTheSameBitsOnEveryVectorWidth) {
 }
 
 TEST(NeighbourIndex, FindsTheSameRowsWhenItTurnsFromTreeToSweep) {
-  const ScatterShape shape{.rows = 3000, .numeric = 60, .levels = 0};
+  const ScatterShape shape{.rows = 3000, .numeric = 30, .levels = 0};
   const Search search{scatter(shape, 1), scatter(shape, 2), Norm::euclidean, 3};
   EXPECT_EQ(search.by_index(), search.by_tree());
+}
+
+TEST(NeighbourIndexOnRanks, HasNoNodesOnlyWhereTheyCouldNotPrune) {
+  for (const double missing : {0.0, 0.01}) {
+    ScatterShape shape{.rows = 7001, .numeric = 90, .levels = 0, .missing = missing};
+    const Table training = scatter(shape, 1);
+    shape.rows = 30;
+    for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
+      Search search{training, scatter(shape, 2), norm, 3};
+      EXPECT_TRUE(index_rows(world(), search.space, training, search.sample).nodes.empty());
+      EXPECT_EQ(search.by_index(world()), search.by_tree());
+
+      // Now each row has a twin.
+      std::vector<Row> twice(1000);
+      for (Row row = 0; row < twice.size(); ++row) twice[row] = row / 2;
+      const Table twins = take_rows(training, twice);
+      EXPECT_FALSE(index_rows(world(), search.space, twins, all_rows(twins)).nodes.empty());
+    }
+  }
 }
 
 TEST(NeighbourIndex, ScanningMeasuresFewRows) {

@@ -47,7 +47,8 @@ class NeighbourIndex {
   /// If there are `reaches`, one for each row, nothing beyond them is sought.
   void for_each_nearest(const Table& table, std::span<const Row> rows, Weight k, const Use& use,
                         std::span<const double> reaches = {}) const;
-  /// What these queries cost in all through the tree, in the units of `sweep_work`.
+  /// What these queries cost in all through the tree, in the units of `sweep_work`. Infinite
+  /// if no tree was worth building.
   double tree_work(std::span<const double> queries, Weight k) const;
 
  private:

@@ -62,6 +62,7 @@ class Space {
 
   /// The points of these rows, end to end. The table conforms to the one that set the scale.
   void locate(const Table& table, std::span<const Row> rows, std::vector<double>& points) const;
+  void locate(const Table& table, std::span<const Row> rows, double* points) const;
   /// One axis of them.
   void locate_on_axis(const Table& table, std::span<const Row> rows, std::size_t axis,
                       double* places) const;
