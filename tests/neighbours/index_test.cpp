@@ -5,6 +5,7 @@
 
 #include <map>
 
+#include "neighbours/lattice.hpp"
 #include "neighbours/tree.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
@@ -167,6 +168,33 @@ TEST(NeighbourIndex, ScanningMeasuresFewRows) {
       [&](const auto& points, auto& nearest) { work = scan(tree, points, nearest, guess); });
   EXPECT_EQ(found, search.by_sweep());
   EXPECT_LT(work / 100, sweep_work(search.space, shape.rows) / 2);
+}
+
+TEST(Lattice, BoundsEveryDistanceFromBothSides) {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    ScatterShape shape{.numeric = seed % 5 == 0 ? 150 : seed, .nominal = 0, .levels = 0};
+    shape.missing = seed % 3 == 0 ? 0.2 : 0;
+    const Table training = scatter(shape, seed);
+    shape.stretch = seed % 4 == 0 ? 1.5 : 1;
+    const Search search{training, scatter(shape, ~seed),
+                        seed % 2 == 0 ? Norm::euclidean : Norm::manhattan};
+    const Lattice lattice(search.space);
+    std::vector<double> a, b;
+    std::vector<std::int16_t> left(lattice.width()), right(lattice.width());
+    for (Row row = 0; row < training.rows(); ++row) {
+      search.space.locate(search.test, {&row, 1}, a);
+      search.space.locate(training, {&row, 1}, b);
+      const Lattice::Query query = lattice.round_query(a.data(), left.data());
+      std::int32_t affinity = -(lattice.round_row(b.data(), right.data()) / 2);
+      for (std::size_t i = 0; i < left.size(); ++i) {
+        affinity +=
+            search.norm == Norm::euclidean ? left[i] * right[i] : std::min(left[i], right[i]);
+      }
+      const double distance = distance_between(search.space, a.data(), b.data());
+      ASSERT_LE(distance, lattice.farthest(query, affinity)) << seed;
+      ASSERT_GT(affinity, lattice.least_affinity(query, distance)) << seed;
+    }
+  }
 }
 
 TEST(NeighbourIndex, SweepsRowsThatItsIntegersCannotTellApart) {

@@ -87,6 +87,12 @@ TEST(Condense, AClassKeepsItsFloorEvenIfItIsAlwaysOutvoted) {
   EXPECT_EQ(class_weights(table, kept), class_weights(table));
 }
 
+TEST(Condense, OfRowsWithEqualFeaturesGetsTheHeaviestRight) {
+  const Table table = on_a_line({0, 1, 5, 5, 9, 10}, {0, 0, 0, 1, 0, 1}, {9, 1, 1, 2, 1, 9});
+  EXPECT_THAT(condense({}, table, {}).rows,
+              testing::AllOf(testing::Contains(3), testing::Not(testing::Contains(2))));
+}
+
 TEST(Condense, DropsALoneRowAmongAnotherClassOnlyWhenAsked) {
   const Table table =
       on_a_line({0, 1, 2, 3, 4, 5, 6, 50, 51, 52, 53}, {0, 0, 0, 1, 0, 0, 0, 1, 1, 1, 1});
