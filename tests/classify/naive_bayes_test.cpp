@@ -189,7 +189,7 @@ TEST(Mdl, EqualsThePlainRecursionOnLongColumns) {
     std::vector<double> cells(600);
     std::vector<ClassId> labels(cells.size());
     for (std::size_t row = 0; row < cells.size(); ++row) {
-      cells[row] = row / (1 + seed % 4 / 2);
+      cells[row] = seed % 4 < 2 ? row : row - row % 2;
       labels[row] = random.below(10) < 1 + seed % 7 ? random.below(classes) : row / band % classes;
       if (mirrored && row >= cells.size() / 2) labels[row] = labels[cells.size() - 1 - row];
     }

@@ -8,7 +8,7 @@ import signal
 import time
 
 import pytest
-from conftest import assert_same_archives, refusal, run
+from conftest import assert_same_archives, run
 from jobs import Running, checkpoints, long_curve
 from testbed import wait_until
 
