@@ -157,6 +157,18 @@ TEST(Learners, RefuseWhatTheyCannotCompute) {
   EXPECT_THAT(predictions({"forest"}, table, heavy, table), ElementsAre(0, 1));
 }
 
+TEST(SvmRbf, AHeavyRowGetsAllTheCopiesThatItNeeds) {
+  const Table table = table_of({{{0, 1, 1, 2}}, {}, {0, 0, 1, 1}}, 2);
+  const auto predict = [&](std::vector<Weight> weights) {
+    return predictions({"svm-rbf"}, table, {{0, 1, 2, 3}, std::move(weights)}, table);
+  };
+  EXPECT_THAT(predict({3000, 1, 5, 3000}), ElementsAre(0, 1, 1, 1));
+  EXPECT_THAT(predict({3000, 30, 50, 3000}), ElementsAre(0, 1, 1, 1));
+  EXPECT_THAT(predict({3000, 50, 30, 3000}), ElementsAre(0, 0, 0, 1));
+  EXPECT_THAT(predict({3000, 300, 500, 3000}), ElementsAre(0, 1, 1, 1));
+  EXPECT_THAT(predict({3000, 500, 300, 3000}), ElementsAre(0, 0, 0, 1));
+}
+
 TEST(GaussianNb, AFarValueInOtherTestRowsChangesNothing) {
   const Table training = table_of({{{0, 1, 8, 9}}, {}, {0, 0, 1, 1}}, 2);
   Cells cells{{std::vector(50, 1e27)}, {}, std::vector<ClassId>(50)};

@@ -2,6 +2,7 @@
 #include <svm.h>
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <memory>
 #include <numeric>
@@ -65,13 +66,41 @@ class Problem {
   }
 
   /// The supports, and after them the threshold.
+  ///
+  /// Copies of a row only raise the limit on its coefficient, by C each. So a heavy row first gets
+  /// a few, and if none reaches its limit, the solution is that for all the copies.
   std::vector<Support> solve(const Duel& duel) const {
+    constexpr Weight growth = 16;
+    const std::size_t all = count_copies(duel, most_copies);
+    for (Weight few = growth; 2 * count_copies(duel, few) <= all; few *= growth) {
+      std::vector<Support> supports = solve(duel, few);
+      const auto wants_more = [&](const Support& support) {
+        return sample_.weights[support.point] > few &&
+               std::abs(support.coefficient) > (few - 0.5) * settings_.C;
+      };
+      if (std::none_of(supports.begin(), supports.end() - 1, wants_more)) return supports;
+    }
+    return solve(duel, most_copies);
+  }
+
+ private:
+  std::size_t count_copies(const Duel& duel, Weight most_of_a_row) const {
+    std::size_t count = 0;
+    for (const std::size_t c : {duel.first, duel.second}) {
+      for (std::size_t i = sample_.starts[c]; i < sample_.starts[c + 1]; ++i) {
+        count += std::min(sample_.weights[i], most_of_a_row);
+      }
+    }
+    return count;
+  }
+
+  std::vector<Support> solve(const Duel& duel, Weight most_of_a_row) const {
     std::vector<double> signs;
     std::vector<svm_node*> copies;
     for (const std::size_t c : {duel.first, duel.second}) {
       for (std::size_t i = sample_.starts[c]; i < sample_.starts[c + 1]; ++i) {
         // LIBSVM only reads them.
-        copies.insert(copies.end(), sample_.weights[i],
+        copies.insert(copies.end(), std::min(sample_.weights[i], most_of_a_row),
                       const_cast<svm_node*>(&nodes_[i * stride_]));
       }
       // The decision value is positive for the class that LIBSVM meets first, if its label is 1.
@@ -95,7 +124,6 @@ class Problem {
     return supports;
   }
 
- private:
   static void write(const Points& points, std::size_t point, svm_node* out) {
     const float* const x = points.dense_of(point);
     for (std::size_t j = 0; j < points.numerics; ++j) {
