@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -29,11 +28,17 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string loose_name(std::string_view name) {
-  std::string loose;
-  for (const unsigned char letter : name) {
-    if (letter < 0x80 && std::isalnum(letter)) loose += static_cast<char>(std::tolower(letter));
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter += 'a' - 'A';
   }
+  return lower;
+}
+
+std::string loose_name(std::string_view name) {
+  std::string loose = lower_case(name);
+  std::erase_if(loose, [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   return loose;
 }
 

@@ -6,7 +6,6 @@
 #include <optional>
 
 #include "fit/collect.hpp"
-#include "io/cells.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/names.hpp"
 #include "leanset/fit/points.hpp"
@@ -133,7 +132,7 @@ Points sheet_points(const Sheet& sheet) {
   std::map<std::int64_t, std::size_t> size_places;
   for (const Measurement& one : measurements) {
     size_places[one.size] = 0;
-    if (series_places.emplace(io::lower_case(one.series), points.series.size()).second) {
+    if (series_places.emplace(lower_case(one.series), points.series.size()).second) {
       points.series.push_back(one.series);
     }
   }
@@ -148,7 +147,7 @@ Points sheet_points(const Sheet& sheet) {
 
   Grid<Repeats> repeats({points.sizes.size(), points.series.size()});
   for (const Measurement& one : measurements) {
-    Repeats& cell = repeats(size_places[one.size], series_places[io::lower_case(one.series)]);
+    Repeats& cell = repeats(size_places[one.size], series_places[lower_case(one.series)]);
     cell.scores.push_back(one.score);
     cell.train_counts.push_back(one.train_count);
     cell.test_counts.push_back(one.test_count);

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "io/header.hpp"
+#include "io/text/header.hpp"
 
 namespace leanset::io {
 
@@ -43,10 +44,13 @@ struct Layout {
   bool day_first = false;
 };
 
+/// Refuses a key that is unknown or of the wrong type, and a layout that could fit no file.
+Layout parse_layout(std::string_view toml);
+
 const std::vector<Layout>& known_layouts();
 
-/// Adds to the header what a layout knows, if one fits.
-void recognise_layout(Header& header);
+/// Adds to the header what a layout knows, if one fits. The first that does is taken.
+void recognise_layout(Header& header, std::span<const Layout> layouts = known_layouts());
 
 /// Whether one of `names` is loosely `name`.
 bool lists(const Names& names, std::string_view name);

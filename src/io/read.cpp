@@ -6,14 +6,16 @@
 #include <memory>
 #include <numeric>
 
-#include "io/blocks.hpp"
-#include "io/classes.hpp"
-#include "io/coder.hpp"
-#include "io/conform.hpp"
+#include "io/coding/coder.hpp"
+#include "io/coding/conform.hpp"
 #include "io/layouts.hpp"
 #include "io/limits.hpp"
-#include "io/plan.hpp"
-#include "io/training.hpp"
+#include "io/planning/binding.hpp"
+#include "io/planning/plan.hpp"
+#include "io/text/blocks.hpp"
+#include "io/text/inputs.hpp"
+#include "io/training/classes.hpp"
+#include "io/training/training.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/random.hpp"
 
@@ -80,11 +82,8 @@ class Reading {
         std::min<std::size_t>(reader.expected_rows(), rows_left_.value_or(INT64_MAX));
     Coder coder(plan(), binding, header, expected * 9 / 8 / comm_.size(), raw());
     RowSplitter splitter(header);
-    // A wide table needs larger blocks, to have enough rows of each column at a time.
-    const std::size_t bytes =
-        options_.block_bytes * std::clamp<std::size_t>(header.fields.size() / 500, 1, 8);
     while (rows_left_ != 0) {
-      const std::optional<Block> block = reader.next_block(bytes, rows_left_);
+      const std::optional<Block> block = reader.next_block(options_.block_bytes, rows_left_);
       if (!block) break;
       const std::size_t rows_before = raw().rows;
       std::int64_t rows_read = 0;
@@ -204,7 +203,8 @@ Data read_test_data(const Communicator& comm, const std::vector<std::string>& pa
     }
     comm.sum_each(data.summary.infinite_cells);
     data.shard.table.has_normal_class = model.has_normal_class;
-    io::settle_conforming(comm, reading.raw(), model.features, training.summary, data.shard.table);
+    io::settle_conforming(comm, reading.plan(), reading.raw(), model.features, training.summary,
+                          data.shard.table);
     io::note_unseen_values(comm, model, data.shard.table, monitor);
     data.summary.class_mapping = training.summary.class_mapping;
     io::summarise(comm, reading.plan(), test_options, data, monitor);

@@ -4,9 +4,10 @@
 
 #include <cmath>
 
-#include "io/blocks.hpp"
-#include "io/rows.hpp"
+#include "io/text/blocks.hpp"
+#include "io/text/rows.hpp"
 #include "leanset/base/error.hpp"
+#include "leanset/io/read.hpp"
 
 namespace leanset {
 
@@ -27,7 +28,6 @@ void Sheet::refuse(const Row& row, std::size_t column, std::string_view rule) co
 }
 
 Sheet read_sheet(const Communicator& comm, const std::string& path) {
-  constexpr std::size_t block_bytes = 1 << 20;
   io::BlockReader reader(comm, path, "");
   const std::optional<io::Header> header = reader.next_header();
   if (!header) throw Error(fmt::format("{} is empty", path));
@@ -45,7 +45,8 @@ Sheet read_sheet(const Communicator& comm, const std::string& path) {
     }
   };
   io::RowSplitter splitter(*header);
-  while (const auto block = reader.next_block(block_bytes, {})) splitter.split(*block, take);
+  while (const auto block = reader.next_block(ReadOptions().block_bytes, {}))
+    splitter.split(*block, take);
   if (reader.next_header()) throw Error(fmt::format("{} holds more than one table", path));
   return sheet;
 }

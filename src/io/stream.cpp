@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
-#include "io/blocks.hpp"
-#include "io/coder.hpp"
-#include "io/conform.hpp"
-#include "io/plan.hpp"
+#include "io/coding/coder.hpp"
+#include "io/coding/conform.hpp"
+#include "io/planning/binding.hpp"
+#include "io/planning/plan.hpp"
+#include "io/text/blocks.hpp"
+#include "io/text/inputs.hpp"
 #include "leanset/base/error.hpp"
 
 namespace leanset {
@@ -43,10 +45,10 @@ struct RowStream::State {
   Table code(const io::Block& block) const {
     io::RawTable raw(plan);
     io::Coder coder(plan, binding, header, 0, raw);
-    io::RowSplitter splitter(header, /*keeps_empty_rows=*/true);
+    io::RowSplitter splitter(header, /*passed_on=*/true);
     splitter.split(block, [&](io::Batch& batch) { coder.add(batch); });
     Table table{.weights = std::move(raw.weights)};
-    io::settle_conforming(alone, raw, {}, training, table);
+    io::settle_conforming(alone, plan, raw, {}, training, table);
     return table;
   }
 };

@@ -43,6 +43,7 @@ Applied apply_to_files(const std::vector<KeptFeature>& features, const DataSumma
   std::vector<Values> seen;
   for (const KeptFeature& feature : features) {
     wanted.push_back({feature.name, feature.bins.has_value()});
+    if (feature.bins && !options.originals) wanted.back().round_up_to = feature.bins->edges;
     seen.emplace_back(feature.values.begin(), feature.values.end());
   }
   RowStream stream(options.inputs, wanted, training, options.reading);

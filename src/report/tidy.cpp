@@ -5,7 +5,7 @@
 #include <cmath>
 #include <map>
 
-#include "io/cell_text.hpp"
+#include "leanset/io/cell_text.hpp"
 #include "leanset/report/report.hpp"
 
 namespace leanset {

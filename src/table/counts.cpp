@@ -10,14 +10,6 @@
 namespace leanset {
 namespace {
 
-void add(Counts& counts, Code code, ClassId label, Weight weight) {
-  if (!counts.empty() && counts.back().code == code && counts.back().label == label) {
-    counts.back().weight += weight;
-  } else {
-    counts.push_back({code, label, weight});
-  }
-}
-
 /// Sorts keys of the form (code, class, weight - 1).
 template <class Key>
 Counts count_by_sorting(std::size_t rows, int class_bits, int weight_bits, auto count_of) {
@@ -27,12 +19,16 @@ Counts count_by_sorting(std::size_t rows, int class_bits, int weight_bits, auto 
     keys[i] = ((Key{count.code} << class_bits | count.label) << weight_bits) | (count.weight - 1);
   }
   sort_keys(keys);
-  Counts counts;
-  counts.reserve(rows);
   const auto low = [](Key key, int bits) { return key & ((Key{1} << bits) - 1); };
-  for (const Key key : keys) {
-    const Key cell = key >> weight_bits;
-    add(counts, cell >> class_bits, low(cell, class_bits), low(key, weight_bits) + 1);
+  std::size_t cells = rows > 0 ? 1 : 0;
+  for (std::size_t i = 1; i < rows; ++i) cells += (keys[i] ^ keys[i - 1]) >> weight_bits != 0;
+  Counts counts(cells);
+  for (std::size_t i = 0, place = 0; i < rows; ++i) {
+    const Key cell = keys[i] >> weight_bits;
+    place += i > 0 && cell != keys[i - 1] >> weight_bits;
+    counts[place].code = cell >> class_bits;
+    counts[place].label = low(cell, class_bits);
+    counts[place].weight += low(keys[i], weight_bits) + 1;
   }
   return counts;
 }
@@ -61,6 +57,12 @@ bool hardly_repeats(const Column& column, std::size_t rows) {
 }
 
 Counts sort_others(const Tally& tally, std::size_t values, std::size_t classes) {
+  const auto place = [](const Count& count) {
+    return std::uint64_t{count.code} << 16 | count.label;
+  };
+  if (std::ranges::adjacent_find(tally.others, std::greater_equal(), place) == tally.others.end()) {
+    return tally.others;
+  }
   return count_rows(tally.others.size(), values, classes,
                     [&](std::size_t i) { return tally.others[i]; });
 }
@@ -124,7 +126,11 @@ Tally tally_values(const Table& table, std::size_t feature) {
       return tally;
     }
     tally.singles.resize(values, no_class);
-    for (std::size_t row = 0; row < table.rows(); ++row) {
+    const std::size_t rows = table.rows();
+    for (std::size_t row = 0; row < rows; ++row) {
+      constexpr std::size_t rows_ahead = 32;
+      if (row + rows_ahead < rows)
+        __builtin_prefetch(&tally.singles[count_of(row + rows_ahead).code]);
       const auto [code, label, weight] = count_of(row);
       tally.add(code, label, weight);
     }

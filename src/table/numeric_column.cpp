@@ -136,6 +136,9 @@ Column numeric_column(std::string name, std::span<const double> cells) {
   const std::size_t finite = next.back();
   const auto piled = std::make_unique_for_overwrite<double[]>(cells.size());
   for (std::size_t row = 0; row < cells.size(); ++row) {
+    constexpr std::size_t rows_ahead = 24;
+    if (row + rows_ahead < cells.size())
+      __builtin_prefetch(&piled[next[places[row + rows_ahead]]], 1);
     places[row] = next[places[row]]++;
     piled[places[row]] = cells[row] + 0.0;  // -0 + 0 is 0
   }

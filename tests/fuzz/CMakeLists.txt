@@ -1,5 +1,5 @@
 # The reader and what it stands on, built apart under the sanitizers. scripts/fuzz runs these.
-file(GLOB reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/base/*.cpp
+file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/base/*.cpp
      ${PROJECT_SOURCE_DIR}/src/parallel/*.cpp ${PROJECT_SOURCE_DIR}/src/table/*.cpp
      ${PROJECT_SOURCE_DIR}/src/io/*.cpp)
 list(FILTER reader_sources EXCLUDE REGEX "version.cpp$")

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "io/roles.hpp"
-#include "io/times.hpp"
+#include "io/planning/roles.hpp"
+#include "io/text/times.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {

@@ -3,15 +3,17 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <gmock/gmock.h>
+#include <hwy/targets.h>
 #include <rapidcheck.h>
 #include <unistd.h>
 
 #include <bit>
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <fstream>
 
-#include "io/times.hpp"
+#include "io/text/times.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/random.hpp"
 #include "leanset/io/stream.hpp"
@@ -109,6 +111,67 @@ TEST(ReadOnRanks, ManyDistinctValuesKeepTheirRows) {
   EXPECT_TRUE(rows_as_text(table) == expected);
   const auto close = table.features[2].numbers.span().subspan(1);
   EXPECT_EQ(std::ranges::adjacent_find(close, std::greater_equal()), close.end());
+}
+
+TEST(Read, DecimalsAreRoundedAsStrtodDoesOnEveryVectorWidth) {
+  Random random(3);
+  std::string text = "x,label\n";
+  std::vector<double> expected;
+  for (int row = 0; row < 20'000; ++row) {
+    std::string cell(1 + random.below(18), '9');
+    for (char& digit : cell) digit -= row % 5 == 0 ? random.below(2) : random.below(10);
+    if (random.below(4) > 0) cell.insert(random.below(cell.size() + 1), ".");
+    cell = Words{"", "", "-", "+"}[random.below(4)] + cell + (row % 50 == 0 ? "e-7" : "");
+    expected.push_back(std::strtod(cell.c_str(), nullptr));
+    text += fmt::format("{},{}\n", cell, row % 2);
+  }
+  const Scratch file(text);
+  for (const auto target : hwy::SupportedAndGeneratedTargets()) {
+    hwy::SetSupportedTargetsForTest(target);
+    const Column column = whole(read_file(file)).features.front();
+    for (std::size_t row = 0; row < expected.size(); ++row) {
+      ASSERT_EQ(column.numbers[column.codes[row]], expected[row]) << row;
+    }
+  }
+  hwy::SetSupportedTargetsForTest(0);
+}
+
+std::string distinct_numbers(int rows, char separator = ',') {
+  std::string text = fmt::format("x{}label\n", separator);
+  for (int row = 0; row < rows; ++row) {
+    text += fmt::format("{}{}{}\n", 100'000'000 + 7 * row, separator, row % 2);
+  }
+  return text;
+}
+
+TEST(Read, WhatOnlyLooksLikeADecimalIsAWord) {
+  for (const std::string word :
+       {"12.34.56", "1234-567", "--12345", "1234:", "/1234", "123456789x"}) {
+    EXPECT_THAT([&] { read_text(distinct_numbers(9000) + word + ",1\n"); },
+                ThrowsMessage<Error>(HasSubstr("line 9002: column 'x' holds '" + word)));
+  }
+  const Table table =
+      whole(read_text(distinct_numbers(9000) + "-9999,1\n", {.missing = {"-9999"}}));
+  EXPECT_EQ(table.features[0].codes[9000], missing_code);
+}
+
+TEST(ReadOnRanks, ADecimalPointAmongDistinctNumbersIsEvidence) {
+  const Table table = whole(read_text(distinct_numbers(9000, ';') + "12345.6789;0\n1.234;1\n"));
+  EXPECT_EQ(table.features[0].numbers[1], 1.234);
+}
+
+TEST(ReadOnRanks, ANominalColumnMayHave256Numbers) {
+  const auto read_numbers = [](int different) {
+    std::string text = "x,label\n";
+    for (int row = 0; row < 3000; ++row) {
+      text += fmt::format("{},{}\n", row < 1000 ? std::to_string(10'000 + row % different) : "web",
+                          row % 2);
+    }
+    return read_text(text, {.block_bytes = 200}).shard.table;
+  };
+  EXPECT_EQ(read_numbers(256).features[0].words.size(), 258);
+  if (world().size() > 1) return;
+  EXPECT_THAT([&] { read_numbers(257); }, ThrowsMessage<Error>(HasSubstr("more than 256")));
 }
 
 TEST(ReadOnRanks, KindsAndCopiesAreJudgedOnAllRanksRows) {
@@ -247,6 +310,17 @@ TEST(Read, DatesAreSecondsSince1970) {
     EXPECT_FALSE(io::parse_moment(text)) << text;
   }
   EXPECT_FALSE(io::parse_moment("5:05:" + std::string(400, '8')));
+}
+
+TEST(RowStream, RoundsNumbersUpIfAsked) {
+  const DataSummary training = read_text("x,label\n1,a\n2,b\n").summary;
+  const Scratch file("x,label\n-9,a\n1,a\n1.5,a\n2,a\n4.5,a\n5.5,a\ninf,a\n");
+  RowStream stream({file.path()}, {{.name = "x", .round_up_to = {{1, 2, 5}}}}, training, {});
+  const Column column = stream.next().value_or(Table{}).features.at(0);
+  std::vector<Code> codes(column.codes.size());
+  for (std::size_t row = 0; row < codes.size(); ++row) codes[row] = column.codes[row];
+  EXPECT_THAT(codes, ElementsAre(1, 1, 2, 2, 3, 4, missing_code));
+  EXPECT_THAT(column.numbers.span().subspan(1), ElementsAre(1, 2, 5, testing::Gt(1e308)));
 }
 
 TEST(RowStream, GivesEveryRowInOrderInBoundedPieces) {

@@ -8,8 +8,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "io/cell_text.hpp"
 #include "leanset/base/error.hpp"
+#include "leanset/io/cell_text.hpp"
 #include "support/world.hpp"
 
 namespace leanset {

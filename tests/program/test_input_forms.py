@@ -130,6 +130,28 @@ def test_encoding(encoding, clean, write):
     assert reading(write(CLEAN.encode(encoding)), "--encoding", encoding, ranks=2) == clean
 
 
+def test_the_last_letter_of_an_encoding_that_holds_letters_back(write):
+    path = write("x,label\n1,טוב\n2,רע\n3,רע".encode("cp1255"))
+    assert run_json("inspect", path, "--encoding", "windows-1255")["data"]["classes"] == ["טוב", "רע"]
+
+
+def test_two_columns_and_a_trailing_separator_make_no_title(write):
+    path = write(lines([["proto", "label"], *(row[1::2] for row in ROWS)], end=",\n"))
+    found = run_json("inspect", path)["data"]
+    assert (found["features"], found["rows"]) == (["proto"], len(ROWS))
+
+
+@pytest.mark.parametrize("header, line", [
+    ("", "{},{},\n"), ("label,class,\n", "{},{},\n"), ("class,label\n", "{1},{0}\n"),
+    ("class,label\n", "{},{}\n"), ("", ",{},{}\n"), ("note;Class;Label\n", "new;{1};{0}\n")])
+def test_forms_of_a_class_map(header, line, write):
+    pairs = [("normal", "good"), ("dos", "bad"), ("probe", "bad")]
+    path = write(header + "".join(line.format(*pair) for pair in pairs), "map.csv")
+    found = run_json("inspect", write(CLEAN), "--classes", path)["data"]
+    good = sum(row[-1] == "normal" for row in ROWS)
+    assert (found["classes"], found["class_counts"]) == (["bad", "good"], [len(ROWS) - good, good])
+
+
 def test_bytes_that_are_not_utf8(write):
     text = b"x,label\n1,Web \x96 XSS\n2,other\n"
     classes = run_json("inspect", write(text), "--normal", "web xss")["data"]["classes"]

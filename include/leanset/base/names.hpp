@@ -8,6 +8,9 @@
 
 namespace leanset {
 
+/// With the ASCII letters in lower case, in any locale.
+std::string lower_case(std::string_view text);
+
 /// Only the ASCII letters and digits, in lower case: the form in which names match loosely.
 std::string loose_name(std::string_view name);
 

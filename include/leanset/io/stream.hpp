@@ -13,6 +13,9 @@ namespace leanset {
 struct WantedFeature {
   std::string name;
   bool is_numeric = true;
+  /// If given, in rising order, a number is read as the first of these that is not less, or else as
+  /// the largest double. That spares sorting numbers that will only be binned.
+  std::optional<std::vector<double>> round_up_to;
 };
 
 /// Reads new rows the way that the training data was read, in this process alone and a bounded
@@ -20,8 +23,8 @@ struct WantedFeature {
 /// those that are not wanted are passed over.
 class RowStream {
  public:
-  /// Reads the first file's header. Of `options`, the label, missing words, encoding and head
-  /// count.
+  /// Reads the first file's header. Of `options`, only the label, the missing words, the encoding
+  /// and the head count.
   RowStream(const std::vector<std::string>& paths, const std::vector<WantedFeature>& features,
             const DataSummary& training, const ReadOptions& options);
   ~RowStream();

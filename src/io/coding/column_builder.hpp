@@ -1,0 +1,145 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "io/coding/token_table.hpp"
+#include "io/text/header.hpp"
+#include "io/text/rows.hpp"
+#include "leanset/table/column.hpp"
+
+namespace leanset::io {
+
+/// A cell that a message may have to point to.
+struct Sighting {
+  std::size_t input_number = 0;
+  std::string input;
+  std::int64_t line = 0;
+  std::string text;
+};
+
+/// Evidence on whether a comma or a point starts the fraction.
+struct Notation {
+  bool decimal_comma = false;
+  bool point_among_semicolons = false;
+  /// A point that cannot group thousands, as in 0.5 or 1.25.
+  bool decimal_point = false;
+  /// Numbers such as 1,234 and 1.234, in which the mark may as well group thousands.
+  std::optional<Sighting> doubtful_comma;
+  std::optional<Sighting> doubtful_point;
+  bool doubtful_without_semicolons = false;
+};
+
+/// Collects one rank's cells of a column. Each row refers to an *entry*: a number, a word, or entry
+/// 0 for a missing cell. Entries are in no order and may repeat. Whether the column is numeric is
+/// left open, since that depends on the other ranks' cells too.
+class ColumnBuilder {
+ public:
+  /// The spellings of a column's numbers are kept for sure if it has no more than this many.
+  static constexpr std::size_t spelled_numbers = 256;
+
+  struct Spelling {
+    Code entry;
+    bool is_word;
+    std::string_view text;
+  };
+
+  /// Working space, which the builders of a table share.
+  struct Scratch {
+    /// For each row of a batch.
+    std::vector<Code> entries;
+    /// The rows that a glance at the table did not settle, and their numbers if those are plain.
+    std::vector<std::uint32_t> unknown_rows;
+    std::vector<double> numbers;
+  };
+
+  /// `kind` is numeric, nominal or unknown.
+  ColumnBuilder(std::string name, Kind kind);
+
+  /// `header` must outlive the input's batches. `column` is the one that they will be asked for.
+  void begin_input(const Header& header, std::size_t column, std::size_t expected_rows);
+  /// Gives `scratch` the entries of the batch's rows, for `append`.
+  void look_up(const Batch& batch, std::size_t column, Scratch& scratch);
+  Code look_up(const Batch& batch, std::size_t row, std::size_t column);
+  void append(std::span<const Code> entries);
+
+  const std::string& name() const { return name_; }
+  Kind kind() const { return kind_; }
+  const Notation& notation() const { return notation_; }
+  const std::optional<Sighting>& first_word() const { return first_word_; }
+  const std::optional<Sighting>& first_number() const { return first_number_; }
+  /// The values that the inputs list for it.
+  const std::vector<std::string>& declared() const { return declared_; }
+
+  /// For each entry. A word's is NaN.
+  std::span<const double> numbers() const { return numbers_; }
+  /// All words, and the finite numbers whose text was kept.
+  std::vector<Spelling> spellings() const;
+  bool all_spelled() const { return all_spelled_; }
+  /// How many rows have each entry.
+  std::vector<std::int64_t> count_entries() const;
+  std::int64_t infinite_cells() const;
+
+  /// The rows as `code_of_entry` gives them. It leaves the builder without rows or entries.
+  Codes take_codes(const Codes& code_of_entry, std::size_t dictionary_size);
+
+ private:
+  struct Kept {
+    Code entry;
+    bool is_word;
+    std::size_t end;
+  };
+
+  void glance(const Batch& batch, std::size_t column, Scratch& scratch) const;
+  void parse_plain(const Batch& batch, std::size_t column, Scratch& scratch) const;
+  void add_unchecked(const Batch& batch, std::size_t column, Scratch& scratch);
+  void add_checked(const Batch& batch, std::size_t column, Scratch& scratch);
+  void judge_spellings();
+  void judge_table(std::span<const Code> entries, Code entries_before);
+  Code interpret(const Batch& batch, std::size_t row, std::size_t column);
+  Code add_entry(double number);
+  Code add_number(double number, std::string_view token, std::string_view text);
+  Code add_word(std::string_view token, std::string_view text);
+  void keep_spelling(Code entry, bool is_word, std::string_view text);
+  std::optional<double> read_number(std::string_view text, const Field& field, std::int64_t line);
+  Sighting sighting(std::int64_t line, std::string_view text) const;
+
+  std::string name_;
+  Kind kind_;
+  const Header* header_ = nullptr;
+  std::size_t input_number_ = 0;
+  Dialect remembered_dialect_;
+  std::vector<std::string> declared_;
+
+  TokenTable tokens_;
+  /// How many more numbers to remember. It grows as they recur, so distinct ones cost no lookups
+  /// in a large table.
+  std::size_t allowance_ = spelled_numbers;
+  std::size_t remembered_numbers_ = 0;
+  /// How many more batches to parse without asking the table, since it has not been helping.
+  int unchecked_batches_ = 0;
+  /// In the last of those, not even a glance at the table was of use.
+  bool were_all_plain_ = false;
+  /// A plain decimal is just its number: not a name, nor a word for a missing cell.
+  bool takes_plain_numbers_ = false;
+
+  std::vector<double> numbers_;
+  std::vector<Kept> kept_;
+  std::string kept_text_;
+  bool all_spelled_;
+  bool has_infinity_ = false;
+  std::optional<Sighting> first_word_;
+  std::optional<Sighting> first_number_;
+  Notation notation_;
+  std::string unquoted_;
+
+  std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>, std::vector<Code>> rows_;
+};
+
+}  // namespace leanset::io

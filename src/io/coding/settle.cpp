@@ -1,0 +1,148 @@
+#include "io/coding/settle.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <unordered_map>
+#include <utility>
+
+#include "io/coding/evidence.hpp"
+#include "io/coding/sort_distinct.hpp"
+#include "io/text/times.hpp"
+#include "leanset/base/error.hpp"
+
+namespace leanset::io {
+namespace {
+
+// Whether both readings put the days in the same order, so that it matters little which is right.
+bool readings_agree(const Communicator& comm, const std::vector<Moment>& moments) {
+  std::vector<std::array<double, 2>> days;
+  for (const Moment& moment : moments) {
+    constexpr double day = 24 * 60 * 60;
+    days.push_back({std::floor(moment.day_first.value_or(0) / day),
+                    std::floor(moment.month_first.value_or(0) / day)});
+  }
+  days = distinct_over_ranks(comm, std::move(days));
+  return std::ranges::is_sorted(days, {}, [](const auto& both) { return both[1]; });
+}
+
+Column settle_entries(ColumnBuilder& column, std::span<const double> number_of_entry) {
+  Column settled = numeric_column(column.name(), number_of_entry);
+  settled.codes = column.take_codes(settled.codes, settled.dictionary_size());
+  return settled;
+}
+
+// Appends to `words` the texts that it lacks, as valid UTF-8, and returns the code of each text.
+std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::string>& texts,
+                            std::span<const std::string> known, std::vector<std::string>& words) {
+  std::vector<std::pair<std::string, std::size_t>> valid;
+  valid.reserve(texts.size());
+  for (const std::string& text : texts) valid.emplace_back(valid_utf8(text), valid.size());
+  if (!std::ranges::is_sorted(valid)) std::ranges::sort(valid);
+  const auto merged =
+      std::ranges::adjacent_find(valid, {}, [](auto& pair) -> auto& { return pair.first; });
+  if (merged != valid.end()) {
+    throw Error(
+        fmt::format("column {} has values that are not UTF-8, and two would both become {}; "
+                    "name the file's encoding with --encoding, such as windows-1252",
+                    shown(column.name()), shown(merged->first)));
+  }
+
+  std::unordered_map<std::string_view, Code> known_codes(known.size());
+  for (const std::string& word : known) known_codes.emplace(word, known_codes.size());
+  std::vector<Code> codes(texts.size());
+  for (auto& [word, index] : valid) {
+    const auto found = known_codes.find(word);
+    codes[index] = found == known_codes.end() ? words.size() : found->second;
+    if (found == known_codes.end()) words.push_back(std::move(word));
+  }
+  return codes;
+}
+
+}  // namespace
+
+Column settle_numeric(ColumnBuilder& column) {
+  return settle_entries(column, column.numbers());
+}
+
+Column settle_rounded_up(ColumnBuilder& column, const Array<double>& dictionary) {
+  std::vector<Code> code_of_entry(column.numbers().size());
+  std::ranges::transform(column.numbers(), code_of_entry.begin(), [&](double number) -> Code {
+    if (!std::isfinite(number)) return missing_code;
+    // A binary search without the branches, which would be mispredicted.
+    const double* below = dictionary.data();
+    for (std::size_t left = dictionary.size() - 1; left > 1; left -= left / 2) {
+      below += left / 2 * (below[left / 2] < number);
+    }
+    return below - dictionary.data() + 1;
+  });
+  Column settled{.name = column.name(), .numbers = dictionary};
+  settled.codes = column.take_codes(Array<Code>(std::move(code_of_entry)), dictionary.size());
+  return settled;
+}
+
+Column settle_nominal(const Communicator& comm, ColumnBuilder& column,
+                      std::span<const std::string> known) {
+  std::vector<std::pair<std::string, Code>> entries;
+  for (const auto& [entry, is_word, text] : column.spellings()) {
+    entries.emplace_back(without_zero_fraction(text), entry);
+  }
+  std::ranges::sort(entries, {}, [](auto& pair) -> auto& { return pair.first; });
+  std::vector<std::string> texts = known.empty() ? column.declared() : std::vector<std::string>();
+  for (std::string& text : texts) text = without_zero_fraction(text);
+  for (const auto& [text, entry] : entries) texts.push_back(text);
+  texts = distinct_over_ranks(comm, std::move(texts));
+
+  std::vector<std::string> words(known.begin(), known.end());
+  if (words.empty()) words.emplace_back();
+  const std::vector<Code> code_of_text = add_words(column, texts, known, words);
+  std::vector<Code> code_of_entry(column.numbers().size(), missing_code);
+  for (std::size_t place = 0; const auto& [text, entry] : entries) {
+    while (texts[place] != text) ++place;
+    code_of_entry[entry] = code_of_text[place];
+  }
+
+  Column settled{.name = column.name(), .declared = !column.declared().empty()};
+  settled.codes = column.take_codes(Array<Code>(std::move(code_of_entry)), words.size());
+  settled.words = std::move(words);
+  return settled;
+}
+
+Column settle_times(const Communicator& comm, ColumnBuilder& column, bool day_first) {
+  if (find_numeric(comm, {&column, 1}).front()) return settle_numeric(column);
+  refuse_stray_words(comm, column);
+  refuse_earliest(comm, column.first_number(), column, "but is otherwise not numbers");
+
+  const std::vector<ColumnBuilder::Spelling> spellings = column.spellings();
+  std::vector<Moment> moments;
+  std::array<std::int64_t, 2> against{};
+  const auto refuse = [&](std::string_view cause) {
+    throw Error(fmt::format("--order-by {}: {}", shown(column.name()), cause));
+  };
+  for (const auto& spelling : spellings) {
+    const std::optional<Moment> moment = parse_moment(spelling.text);
+    if (!moment) refuse(shown(spelling.text) + " is neither a number nor a date or time");
+    moments.push_back(moment.value_or(Moment{}));
+    against[0] += !moments.back().day_first;
+    against[1] += !moments.back().month_first;
+  }
+  comm.sum_each(against);
+  if (against[0] > 0 && against[1] > 0) refuse("some dates have the day first, and some the month");
+  if (against == std::array<std::int64_t, 2>{} && !day_first && !readings_agree(comm, moments)) {
+    refuse(
+        "the order depends on whether the day or the month comes first, and no date tells; "
+        "write the dates as 2017-07-03");
+  }
+
+  std::vector<double> seconds(column.numbers().begin(), column.numbers().end());
+  for (std::size_t index = 0; index < moments.size(); ++index) {
+    const Moment& moment = moments[index];
+    seconds[spellings[index].entry] =
+        (against[0] == 0 ? moment.day_first : moment.month_first).value_or(0);
+  }
+  return settle_entries(column, seconds);
+}
+
+}  // namespace leanset::io

@@ -1,0 +1,62 @@
+#include "leanset/io/cell_text.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+namespace leanset {
+namespace {
+
+bool is_one_of(char letter, std::string_view letters) {
+  return letters.find(letter) != std::string_view::npos;
+}
+
+bool is_signed_number(std::string_view text) {
+  if (text.size() < 2 || !is_one_of(text[0], "+-") || !is_one_of(text[1], ".0123456789")) {
+    return false;
+  }
+  double value = 0;
+  const char* const end = text.data() + text.size();
+  return std::from_chars(text.data() + 1, end, value).ptr == end;
+}
+
+std::string csv_text(std::string_view text) {
+  // Other readers guess the separator, take apostrophes for quotes, and skip comment lines.
+  const bool plain = text.find_first_of(",;\t\r\n\"'") == std::string_view::npos &&
+                     !is_one_of(text.front(), " #%") && text.back() != ' ' && text != "?";
+  if (plain) return std::string(text);
+  std::string quoted = "\"";
+  for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
+  return quoted + '"';
+}
+
+std::string arff_text(std::string_view text) {
+  const auto is_special = [](char letter) {
+    return static_cast<unsigned char>(letter) <= ' ' || is_one_of(letter, ",'\"\\%{}?");
+  };
+  if (std::ranges::none_of(text, is_special) && !looks_like_formula(text)) return std::string(text);
+  constexpr std::string_view escaped = "\t\r\n'\"\\%";
+  constexpr std::string_view escapes = "trn'\"\\%";
+  std::string quoted = "'";
+  for (const char letter : text) {
+    const std::size_t place = escaped.find(letter);
+    if (place != std::string_view::npos) quoted += '\\';
+    quoted += place == std::string_view::npos ? letter : escapes[place];
+  }
+  return quoted + '\'';
+}
+
+}  // namespace
+
+bool looks_like_formula(std::string_view text) {
+  const std::size_t start = text.find_first_not_of('\'');
+  return start != std::string_view::npos && is_one_of(text[start], "=+-@\t\r") && text != "-" &&
+         !is_signed_number(text);
+}
+
+std::string cell_text(std::string_view text, ExportFormat format) {
+  if (text.empty()) return format == ExportFormat::csv ? "" : "?";
+  if (format == ExportFormat::arff) return arff_text(text);
+  return csv_text(std::string(looks_like_formula(text) ? "'" : "").append(text));
+}
+
+}  // namespace leanset

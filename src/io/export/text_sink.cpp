@@ -1,0 +1,46 @@
+#include "io/export/text_sink.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "leanset/base/error.hpp"
+
+namespace leanset {
+
+TextSink::TextSink(const std::string& path, bool compressed, bool overwrite)
+    : path_(path), gzip_(nullptr, gzclose) {
+  if (path == "-") return;
+  file_.emplace(path, overwrite);
+  if (!compressed) return;
+  // The root compresses alone, so take the fastest level.
+  gzip_.reset(gzopen(file_->temporary_path().c_str(), "wb1"));
+  if (!gzip_) fail();
+}
+
+void TextSink::write(std::string_view text) {
+  if (text.empty()) return;
+  if (gzip_) {
+    if (gzfwrite(text.data(), 1, text.size(), gzip_.get()) != text.size()) fail();
+  } else if (file_) {
+    file_->write(text);
+  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+             std::fflush(stdout) != 0) {
+    fail();
+  }
+}
+
+void TextSink::commit() {
+  if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail();
+  if (file_) file_->commit();
+}
+
+void TextSink::fail() const {
+  throw Error(
+      fmt::format("cannot write {}: {}", file_ ? path_ : "standard output", std::strerror(errno)));
+}
+
+}  // namespace leanset

@@ -1,0 +1,71 @@
+#include "io/planning/label_column.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "io/export/export_header.hpp"
+#include "io/planning/plan.hpp"
+#include "io/planning/roles.hpp"
+#include "leanset/base/error.hpp"
+#include "leanset/base/names.hpp"
+
+namespace leanset::io {
+namespace {
+
+Place find_first(const Names& columns, const Names& wanted) {
+  for (const std::string& name : wanted) {
+    if (const Place place = find_name(columns, name)) return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Labels find_labels(const Header& header, const Names& columns) {
+  if (const Layout* layout = header.layout) {
+    const Place coarse = find_first(columns, layout->coarse_label);
+    if (const Place fine = find_first(columns, layout->label)) return {fine, coarse};
+    if (coarse) return {coarse};
+  }
+  const Place fine = find_usual_label(columns);
+  for (std::size_t column = 0; column < columns.size() && !fine && header.layout; ++column) {
+    if (!columns[column].empty() && lists(header.layout->label, header.fields[column].stands_for))
+      return {column};
+  }
+  const Names plain = {"label", "class"};
+  return {fine, fine && !lists(plain, columns[*fine]) ? find_first(columns, plain) : std::nullopt};
+}
+
+Labels choose_labels(const Header& header, const ReadOptions& options,
+                     const std::set<std::size_t>& ruled_out) {
+  const Names columns = header.names();
+  Names open = columns;
+  for (const std::size_t column : ruled_out) open[column].clear();
+  const Labels usual = find_labels(header, open);
+  if (!options.label.empty()) {
+    const std::size_t given = require_column(columns, options.label, "--label");
+    if (ruled_out.contains(given)) {
+      throw UsageError(fmt::format("--label {}: the column has another use already, or is dropped",
+                                   shown(options.label)));
+    }
+    return given == usual.fine ? usual : Labels{given};
+  }
+  if (usual.fine) return usual;
+  for (std::size_t column = 0; column < open.size(); ++column) {
+    if (!may_be_label(header, column)) open[column].clear();
+  }
+  // A known layout says that the last column is a feature.
+  const auto last =
+      std::find_if(open.rbegin(), open.rend(), [](auto& name) { return !name.empty(); });
+  if (last == open.rend() || (header.layout && lists(header.layout->columns, *last))) {
+    throw Error(fmt::format("{} has no label column; name one with --label", header.input));
+  }
+  return {.fine = open.rend() - last - 1, .is_a_guess = true};
+}
+
+Place find_weights(const Names& columns) {
+  return find_name(columns, exported_weight);
+}
+
+}  // namespace leanset::io
