@@ -17,7 +17,7 @@ namespace leanset {
 namespace {
 
 /// Smaller piles are sorted together, since each sort has a cost of its own.
-constexpr std::size_t fewest_in_a_sort = 1024;
+constexpr std::size_t fewest_in_a_sort = 2048;
 
 std::pair<double, double> find_extremes(std::span<const double> numbers) {
   // From both ends, so that each comparison need not wait for the last.

@@ -21,7 +21,7 @@ constexpr std::size_t most_remembered_numbers = 0xffff;
 // A few common values, such as 0, say nothing about whether the others recur.
 constexpr Code common_entries = 64;
 // How many batches skip the table before it is tried again.
-constexpr int batches_after_no_help = 31;
+constexpr int batches_after_no_help = 63;
 constexpr int batches_after_little_help = 7;
 
 }  // namespace
@@ -60,12 +60,18 @@ void ColumnBuilder::look_up(const Batch& batch, std::size_t column, Scratch& scr
     glance(batch, column, scratch);
   }
   if (scratch.unknown_rows.empty()) return;
-  parse_plain(batch, column, scratch);
-  if (unchecked_batches_ > 0) {
-    --unchecked_batches_;
-    add_unchecked(batch, column, scratch);
-  } else {
+  were_all_plain_ =
+      parse_plain(batch, column, scratch) && scratch.unknown_rows.size() == batch.rows();
+  if (unchecked_batches_ == 0) {
     add_checked(batch, column, scratch);
+    return;
+  }
+  --unchecked_batches_;
+  if (were_all_plain_ && !all_spelled_) {
+    std::iota(scratch.entries.begin(), scratch.entries.end(), static_cast<Code>(numbers_.size()));
+    numbers_.insert(numbers_.end(), scratch.numbers.begin(), scratch.numbers.end());
+  } else {
+    add_unchecked(batch, column, scratch);
   }
 }
 
@@ -88,20 +94,22 @@ void ColumnBuilder::glance(const Batch& batch, std::size_t column, Scratch& scra
   scratch.unknown_rows.resize(unknown - scratch.unknown_rows.data());
 }
 
-// NaN for a token that needs `interpret`. That also takes the evidence that messages point to, and
-// that of short tokens and first decimal points among other separators than commas.
-void ColumnBuilder::parse_plain(const Batch& batch, std::size_t column, Scratch& scratch) const {
+// Gives NaN to a token that needs `interpret`, and returns whether none does. A column's first
+// number is evidence, and among other separators than commas so are short ones and the first point.
+bool ColumnBuilder::parse_plain(const Batch& batch, std::size_t column, Scratch& scratch) const {
   const std::span<const std::uint32_t> rows = scratch.unknown_rows;
   scratch.numbers.resize(rows.size());
   if (!takes_plain_numbers_ || (kind_ == Kind::unknown && !first_number_)) {
     std::ranges::fill(scratch.numbers, not_a_number);
-    return;
+    return false;
   }
   const bool has_commas = header_->dialect.separator == ',';
   const std::size_t shortest = has_commas ? 4 : sizeof "-123.456";
   const bool awaits_point =
       !has_commas && header_->dialect.format == Format::csv && !notation_.decimal_point;
-  parse_decimals(batch, column, rows, shortest, scratch.numbers.data());
+  if (parse_decimals(batch, column, rows, shortest, scratch.numbers.data()) && !awaits_point)
+    return true;
+  bool all_plain = true;
   for (std::size_t at = 0; double& number : scratch.numbers) {
     const std::uint32_t row = rows[at++];
     if (!std::isnan(number) && !awaits_point) [[likely]]
@@ -111,15 +119,17 @@ void ColumnBuilder::parse_plain(const Batch& batch, std::size_t column, Scratch&
     const bool is_plain = token.size() >= shortest &&
                           !(awaits_point && token.find('.') != std::string_view::npos) &&
                           fast_float::from_chars(token.data(), end, number).ptr == end;
-    if (!is_plain || !std::isfinite(number)) number = not_a_number;
+    if (is_plain && std::isfinite(number)) continue;
+    number = not_a_number;
+    all_plain = false;
   }
+  return all_plain;
 }
 
 // For numbers that do not recur: each gets an entry, and the table is not asked.
 void ColumnBuilder::add_unchecked(const Batch& batch, std::size_t column, Scratch& scratch) {
   const std::span<const std::uint32_t> rows = scratch.unknown_rows;
   const std::span<const double> numbers = scratch.numbers;
-  were_all_plain_ = rows.size() == batch.rows();
   for (std::size_t at = 0; at < rows.size();) {
     const std::size_t first = at;
     const Code first_entry = numbers_.size();
@@ -132,7 +142,6 @@ void ColumnBuilder::add_unchecked(const Batch& batch, std::size_t column, Scratc
     }
     for (; at < rows.size() && std::isnan(numbers[at]); ++at) {
       scratch.entries[rows[at]] = look_up(batch, rows[at], column);
-      were_all_plain_ = false;
     }
   }
   if (all_spelled_ && kept_.size() > spelled_numbers) judge_spellings();

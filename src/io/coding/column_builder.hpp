@@ -97,7 +97,7 @@ class ColumnBuilder {
   };
 
   void glance(const Batch& batch, std::size_t column, Scratch& scratch) const;
-  void parse_plain(const Batch& batch, std::size_t column, Scratch& scratch) const;
+  bool parse_plain(const Batch& batch, std::size_t column, Scratch& scratch) const;
   void add_unchecked(const Batch& batch, std::size_t column, Scratch& scratch);
   void add_checked(const Batch& batch, std::size_t column, Scratch& scratch);
   void judge_spellings();
@@ -124,7 +124,7 @@ class ColumnBuilder {
   std::size_t remembered_numbers_ = 0;
   /// How many more batches to parse without asking the table, since it has not been helping.
   int unchecked_batches_ = 0;
-  /// In the last of those, not even a glance at the table was of use.
+  /// In the last batch, not even a glance at the table was of use.
   bool were_all_plain_ = false;
   /// A plain decimal is just its number: not a name, nor a word for a missing cell.
   bool takes_plain_numbers_ = false;

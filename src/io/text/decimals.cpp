@@ -19,9 +19,10 @@ namespace hn = hwy::HWY_NAMESPACE;
 #if HWY_TARGET == HWY_SCALAR
 
 // Its vectors have a single lane.
-void parse_decimals(const Batch&, std::size_t, std::span<const std::uint32_t> rows, std::size_t,
+bool parse_decimals(const Batch&, std::size_t, std::span<const std::uint32_t> rows, std::size_t,
                     double* numbers) {
   std::fill_n(numbers, rows.size(), NAN);
+  return false;
 }
 
 #else
@@ -107,7 +108,7 @@ HWY_INLINE void join_digits(Group& tokens, std::size_t count) {
   }
 }
 
-void parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
+bool parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
                     std::size_t shortest, double* numbers) {
   const char* const text = batch.text;
   const std::uint32_t* const starts = batch.starts + column;
@@ -125,6 +126,9 @@ void parse_decimals(const Batch& batch, std::size_t column, std::span<const std:
           (tokens.halves[2 * place] * 1e8 + tokens.halves[2 * place + 1]) / tokens.divisors[place];
     }
   }
+  std::int64_t nans = 0;
+  for (const double number : std::span(numbers, rows.size())) nans += std::isnan(number);
+  return nans == 0;
 }
 
 #endif
@@ -137,9 +141,9 @@ namespace leanset::io {
 
 HWY_EXPORT(parse_decimals);
 
-void parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
+bool parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
                     std::size_t shortest, double* numbers) {
-  HWY_DYNAMIC_DISPATCH(parse_decimals)(batch, column, rows, shortest, numbers);
+  return HWY_DYNAMIC_DISPATCH(parse_decimals)(batch, column, rows, shortest, numbers);
 }
 
 }  // namespace leanset::io

@@ -10,7 +10,8 @@ namespace leanset::io {
 
 /// Writes a number for each of these rows: the column's token if that is a plain decimal such as
 /// -12.5, with at most 15 digits and at least `shortest` bytes (3 or more), and else NaN.
-void parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
+/// Returns whether there was no NaN.
+bool parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
                     std::size_t shortest, double* numbers);
 
 }  // namespace leanset::io
