@@ -11,7 +11,9 @@ namespace leanset {
 template <Plain T>
 Array<T> fill_large(const Communicator& comm, std::size_t count, auto fill) {
   return fill_on_node<T>(comm, count, [&](std::span<T> values) {
-    madvise(values.data(), values.size_bytes(), MADV_HUGEPAGE);
+    constexpr std::size_t huge_page = 2 << 20;
+    if (values.size_bytes() >= huge_page)
+      madvise(values.data(), values.size_bytes(), MADV_HUGEPAGE);
     fill(values);
   });
 }

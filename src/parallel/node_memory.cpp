@@ -40,9 +40,20 @@ NodeBytes map(std::size_t length, int flags, int descriptor) {
           length};
 }
 
+/// For fewer bytes than this, a mapping's system calls and faults cost more than clearing them.
+constexpr std::size_t mapped_from = 1 << 20;
+
+NodeBytes take_from_heap(std::size_t length) {
+  constexpr std::align_val_t any_vector{256};
+  return {{new (any_vector) std::byte[length](),
+           [](std::byte* start) { operator delete[](start, any_vector); }},
+          length};
+}
+
 }  // namespace
 
 NodeBytes allocate_on_node(const Communicator& comm, std::size_t length) {
+  if (comm.size() == 1 && length < mapped_from) return take_from_heap(length);
   if (comm.size() == 1) return map(length, MAP_PRIVATE | MAP_ANONYMOUS, -1);
 
   struct Offer {

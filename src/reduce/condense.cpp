@@ -7,11 +7,11 @@
 #include <optional>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "leanset/table/distinct.hpp"
 #include "reduce/guard.hpp"
 #include "reduce/kept_rows.hpp"
-#include "reduce/prune.hpp"
 
 namespace leanset {
 namespace {
@@ -171,21 +171,25 @@ Sample gather_weights(const Communicator& comm, const Table& table, std::span<co
 
 }  // namespace
 
-Grown grow_kept_rows(const Communicator& comm, const Table& distinct, const Thinning& options) {
-  const std::vector<Extent> whole = extents_of(distinct);
-  std::vector<Row> judges = winnable_rows(distinct);
-  if (options.drop_outvoted) judges = not_outvoted(comm, distinct, whole, judges);
-
-  std::vector<Row> kept = first_rows(distinct, judges, options.min_per_class);
-  grow(comm, distinct, whole, judges, kept);
-  return {std::move(judges), std::move(kept)};
+Condenser::Condenser(Communicator comm, Table distinct, const Thinning& options)
+    : comm_(std::move(comm)),
+      table_(std::move(distinct)),
+      options_(options),
+      whole_(extents_of(table_)) {
+  auto& [judges, kept, choices] = grown_;
+  judges = winnable_rows(table_);
+  if (options.drop_outvoted) judges = not_outvoted(comm_, table_, whole_, judges);
+  kept = first_rows(table_, judges, options.min_per_class);
+  grow(comm_, table_, whole_, judges, kept);
+  choices =
+      nearest_kept(comm_, space_of(table_, kept, whole_), table_, kept, judges, Grown::remembered);
 }
 
-Sample prune_kept_rows(const Communicator& comm, const Table& distinct, Grown grown,
-                       const Thinning& options) {
-  prune(comm, distinct, grown.judges, options, grown.kept);
-  if (options.guard_rare) guard_rare_classes(comm, distinct, grown.judges, grown.kept);
-  return gather_weights(comm, distinct, extents_of(distinct), std::move(grown.kept));
+const Sample& Condenser::condense(double tolerance) {
+  std::vector<Row> kept = prune(comm_, table_, whole_, grown_, tolerance, options_.min_per_class);
+  if (std::exchange(last_pruned_, kept) == kept) return last_result_;
+  if (options_.guard_rare) guard_rare_classes(comm_, table_, whole_, grown_.judges, kept);
+  return last_result_ = gather_weights(comm_, table_, whole_, std::move(kept));
 }
 
 }  // namespace leanset

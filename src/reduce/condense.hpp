@@ -1,14 +1,30 @@
 #pragma once
 
-#include "leanset/reduce/thin.hpp"
+#include <vector>
 
-// The two halves of condensing. All ranks hold the table of distinct rows whole, and get the same
-// result.
+#include "leanset/reduce/thin.hpp"
+#include "reduce/prune.hpp"
 
 namespace leanset {
 
-Grown grow_kept_rows(const Communicator& comm, const Table& distinct, const Thinning& options);
-Sample prune_kept_rows(const Communicator& comm, const Table& distinct, Grown grown,
-                       const Thinning& options);
+/// Condenses one table of distinct rows at any number of tolerances. All ranks hold the table
+/// whole, and get the same results.
+class Condenser {
+ public:
+  /// Does the work that no tolerance changes.
+  Condenser(Communicator comm, Table distinct, const Thinning& options);
+
+  const Sample& condense(double tolerance);
+
+ private:
+  Communicator comm_;
+  Table table_;
+  Thinning options_;
+  std::vector<Extent> whole_;
+  Grown grown_;
+  /// Tolerances that are close often leave the same rows.
+  std::vector<Row> last_pruned_;
+  Sample last_result_;
+};
 
 }  // namespace leanset

@@ -60,15 +60,14 @@ std::vector<Row> keep_most_exposed(const Communicator& comm, const Table& table,
 
 }  // namespace
 
-void guard_rare_classes(const Communicator& comm, const Table& table, std::span<const Row> judges,
-                        std::vector<Row>& kept) {
+void guard_rare_classes(const Communicator& comm, const Table& table, std::span<const Extent> whole,
+                        std::span<const Row> judges, std::vector<Row>& kept) {
   const std::vector<Weight> totals = class_weights(table);
   std::vector<Row> rare;
   std::vector<Row> common;
   for (const Row row : judges)
     (totals[table.labels[row]] < rare_below ? rare : common).push_back(row);
   if (rare.empty()) return;
-  const std::vector<Extent> whole = extents_of(table);
   for (std::vector<Row> asked : {rare, common}) {
     while (!asked.empty()) asked = keep_most_exposed(comm, table, whole, totals, asked, kept);
   }

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "leanset/neighbours/space.hpp"
 #include "leanset/parallel/communicator.hpp"
 #include "leanset/table/table.hpp"
 
@@ -13,7 +14,7 @@ namespace leanset {
 ///
 /// Condensing leaves borders that only just suit the training rows, and new rows stray over them.
 /// A common class hardly notices, but a few strays take much of a rare class's F.
-void guard_rare_classes(const Communicator& comm, const Table& table, std::span<const Row> judges,
-                        std::vector<Row>& kept);
+void guard_rare_classes(const Communicator& comm, const Table& table, std::span<const Extent> whole,
+                        std::span<const Row> judges, std::vector<Row>& kept);
 
 }  // namespace leanset

@@ -45,38 +45,39 @@ class Extremes {
   std::vector<std::size_t> holders_;
 };
 
-/// Each judge remembers its few nearest kept rows, so a removal is priced without a search.
 class Pruner {
  public:
-  Pruner(const Communicator& comm, const Table& table, std::span<const Row> judges,
-         const Thinning& options, std::vector<Row>& kept)
+  Pruner(const Communicator& comm, const Table& table, std::span<const Extent> whole,
+         const Grown& grown, double tolerance, std::int64_t min_per_class)
       : comm_(comm),
         table_(table),
-        judges_(judges),
-        options_(options),
-        kept_(kept),
-        space_(space_of(table, kept, extents_of(table))),
-        extremes_(table, kept),
+        judges_(grown.judges),
+        tolerance_(tolerance),
+        min_per_class_(min_per_class),
+        kept_(grown.kept),
+        space_(space_of(table, kept_, whole)),
+        extremes_(table, kept_),
         is_kept_(table.rows()),
-        lists_(judges.size() * remembered, no_row),
+        lists_(grown.choices),
         first_in_cell_(table.rows(), no_row),
-        next_in_cell_(judges.size()),
+        next_in_cell_(judges_.size()),
         cell_weights_(table.rows()),
         class_weights_(table.classes.size()),
         class_rows_(table.classes.size()),
         errors_(table.classes.size()),
         changes_(table.classes.size()) {
-    for (const Row row : kept) {
+    for (const Row row : kept_) {
       is_kept_[row] = true;
       ++class_rows_[table.labels[row]];
     }
-    refresh();
-    for (Row judge = 0; judge < judges.size(); ++judge) {
-      class_weights_[table.labels[judges[judge]]] += table.weight(judges[judge]);
+    for (Row judge = 0; judge < judges_.size(); ++judge) {
+      class_weights_[table.labels[judges_[judge]]] += table.weight(judges_[judge]);
       charge(judge, choice(judge, 0), 1, errors_);
       enter_cell(judge);
     }
   }
+
+  const std::vector<Row>& kept() const { return kept_; }
 
   /// Removes the rows whose loss costs at most `price`, as a share of the classes' weights.
   void remove_up_to(double price) {
@@ -86,7 +87,7 @@ class Pruner {
                        [&](Row a, Row b) { return cell_weights_[a] < cell_weights_[b]; });
       again = false;
       for (const Row row : order) {
-        if (class_rows_[table_.labels[row]] <= options_.min_per_class) continue;
+        if (class_rows_[table_.labels[row]] <= min_per_class_) continue;
         if (!price_removal(row)) {
           again = true;
         } else if (can_afford(price) && !extremes_.rest_on(row)) {
@@ -99,7 +100,7 @@ class Pruner {
   }
 
  private:
-  static constexpr std::size_t remembered = 4;
+  static constexpr std::size_t remembered = Grown::remembered;
 
   /// The judge's n-th nearest row among those still kept, if it remembers so many.
   Row choice(Row judge, std::size_t n) const {
@@ -156,7 +157,7 @@ class Pruner {
       if (changes_[label] == 0) continue;
       const auto weight = static_cast<double>(std::max<Weight>(class_weights_[label], 1));
       const auto errors = static_cast<double>(errors_[label] + changes_[label]);
-      if (changes_[label] > 0 && errors > options_.tolerance * weight) return false;
+      if (changes_[label] > 0 && errors > tolerance_ * weight) return false;
       cost += static_cast<double>(changes_[label]) / weight;
     }
     return cost <= price;
@@ -175,8 +176,9 @@ class Pruner {
   const Communicator& comm_;
   const Table& table_;
   std::span<const Row> judges_;
-  const Thinning& options_;
-  std::vector<Row>& kept_;
+  double tolerance_;
+  std::int64_t min_per_class_;
+  std::vector<Row> kept_;
   Space space_;
   Extremes extremes_;
   std::vector<bool> is_kept_;
@@ -194,14 +196,14 @@ class Pruner {
 
 }  // namespace
 
-void prune(const Communicator& comm, const Table& table, std::span<const Row> judges,
-           const Thinning& options, std::vector<Row>& kept) {
-  Pruner pruner(comm, table, judges, options, kept);
+std::vector<Row> prune(const Communicator& comm, const Table& table, std::span<const Extent> whole,
+                       const Grown& grown, double tolerance, std::int64_t min_per_class) {
+  Pruner pruner(comm, table, whole, grown, tolerance, min_per_class);
   pruner.remove_up_to(0);
-  if (options.tolerance == 0) return;
-  for (int halvings = 12; halvings >= -1; --halvings) {
-    pruner.remove_up_to(std::ldexp(options.tolerance, -halvings));
+  for (int halvings = 12; tolerance > 0 && halvings >= -1; --halvings) {
+    pruner.remove_up_to(std::ldexp(tolerance, -halvings));
   }
+  return pruner.kept();
 }
 
 }  // namespace leanset

@@ -10,11 +10,12 @@ Sample Thinner::thin(const Thinning& thinning) {
                                                    thinning.min_per_class, thinning.seed)
                                  : all_rows(distinct_);
   if (!thinning.condense) return drawn;
-  const Table rows = thinning.sample ? take_rows(distinct_, drawn) : distinct_;
   grown_for_.tolerance = thinning.tolerance;
-  if (std::exchange(grown_for_, thinning) != thinning)
-    grown_ = grow_kept_rows(comm_, rows, thinning);
-  Sample kept = prune_kept_rows(comm_, rows, grown_, thinning);
+  if (std::exchange(grown_for_, thinning) != thinning) {
+    condenser_ = std::make_shared<Condenser>(
+        comm_, thinning.sample ? take_rows(distinct_, drawn) : distinct_, thinning);
+  }
+  Sample kept = condenser_->condense(thinning.tolerance);
   for (Row& row : kept.rows) row = drawn.rows[row];
   return kept;
 }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <utility>
-#include <vector>
 
 #include "leanset/parallel/communicator.hpp"
 #include "leanset/table/table.hpp"
@@ -33,12 +33,7 @@ struct Thinning {
   bool operator==(const Thinning&) const = default;
 };
 
-/// Condensing halfway, where the tolerance has had no effect yet.
-struct Grown {
-  /// The rows that the result has to get right.
-  std::vector<Row> judges;
-  std::vector<Row> kept;
-};
+class Condenser;
 
 /// Thins one table of distinct rows, which all ranks hold whole. A thinning that differs from the
 /// last only in its tolerance takes up that one's work.
@@ -55,7 +50,7 @@ class Thinner {
   Communicator comm_;
   Table distinct_;
   Thinning grown_for_;
-  Grown grown_;
+  std::shared_ptr<Condenser> condenser_;
 };
 
 }  // namespace leanset
