@@ -155,6 +155,12 @@ TEST(Read, WhatOnlyLooksLikeADecimalIsAWord) {
   EXPECT_EQ(table.features[0].codes[9000], missing_code);
 }
 
+TEST(Read, AColumnIsNominalOnlyIfMostCellsAreWords) {
+  const std::string even = "x,label\n1,a\n2,b\nweb,a\nmail,b\n";
+  EXPECT_THAT([&] { read_text(even); }, ThrowsMessage<Error>(HasSubstr("mostly numbers")));
+  EXPECT_FALSE(read_text(even + "web,b\n").shard.table.features[0].is_numeric());
+}
+
 TEST(ReadOnRanks, ADecimalPointAmongDistinctNumbersIsEvidence) {
   const Table table = whole(read_text(distinct_numbers(9000, ';') + "12345.6789;0\n1.234;1\n"));
   EXPECT_EQ(table.features[0].numbers[1], 1.234);

@@ -148,6 +148,13 @@ def test_counts_agree_with_pandas_at_any_rank_count(tmp_path):
     assert_same_archives(tmp_path / "1.h5", tmp_path / "7.h5")
 
 
+def test_accuracy_alone_leaves_each_row_out():
+    # 1: a tie, so no row is right. 2: three are. 3 is alone and goes by 2, rightly; 4 by 3, wrongly.
+    rows = zip("1111222234", "aabbbbbaba")
+    text = "x,label\n" + "".join(f"{value},{label}\n" for value, label in rows)
+    assert run_json("inspect", "-", stdin=text)["inspection"]["accuracy_alone"] == [0.4]
+
+
 def test_a_column_that_gives_the_label_away_is_shown(tmp_path):
     path = table(tmp_path, rows=200, noise=None, port=cycle(80, 22), label=cycle("a", "b"),
                  size=lambda row: row % 2 * 1000 + row / 7)
