@@ -161,6 +161,21 @@ TEST(Read, AColumnIsNominalOnlyIfMostCellsAreWords) {
   EXPECT_FALSE(read_text(even + "web,b\n").shard.table.features[0].is_numeric());
 }
 
+TEST(ReadOnRanks, WordsWithLongCommonStartsAreInByteOrder) {
+  const Words words = {
+      "",  "1234567x", "1234567xa", "a-start-of-16-by", "a-start-of-16-bytes", "a-start-of-16-byé",
+      "z", "é"};
+  std::string text = "word,label\n";
+  Rows expected;
+  for (std::size_t row = 0; row < 8000; ++row) {
+    expected.push_back({words[row * 5 % words.size()], row % 3 == 0 ? "a" : "b"});
+    text += fmt::format("{}\n", fmt::join(expected.back(), ","));
+  }
+  const Table table = whole(read_text(text));
+  EXPECT_THAT(table.features[0].words.span(), testing::ElementsAreArray(words));
+  EXPECT_TRUE(rows_as_text(table) == expected);
+}
+
 TEST(ReadOnRanks, ADecimalPointAmongDistinctNumbersIsEvidence) {
   const Table table = whole(read_text(distinct_numbers(9000, ';') + "12345.6789;0\n1.234;1\n"));
   EXPECT_EQ(table.features[0].numbers[1], 1.234);

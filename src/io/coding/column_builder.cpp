@@ -89,7 +89,7 @@ void ColumnBuilder::glance(const Batch& batch, std::size_t column, Scratch& scra
     const TokenTable::Slot& slot = table.home(key);
     entries[row] = slot.entry;
     *unknown = row++;
-    unknown += (slot.key != key) | (length > TokenTable::short_token);
+    unknown += slot.key != key;
   }
   scratch.unknown_rows.resize(unknown - scratch.unknown_rows.data());
 }

@@ -1,5 +1,6 @@
 #include "io/coding/settle.hpp"
 
+#include <endian.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -34,15 +35,42 @@ Column settle_entries(ColumnBuilder& column, std::span<const double> number_of_e
   return settled;
 }
 
+using Spelled = std::pair<std::string, Code>;
+
+// Most comparisons are settled by the first 16 bytes, as two integers.
+std::vector<Spelled> in_byte_order(std::vector<Spelled> entries) {
+  struct Key {
+    __uint128_t start;
+    Spelled* entry;
+  };
+  std::vector<Key> keys;
+  keys.reserve(entries.size());
+  for (Spelled& entry : entries) {
+    std::array<std::uint64_t, 2> start{};
+    entry.first.copy(reinterpret_cast<char*>(start.data()), sizeof start);
+    keys.push_back({__uint128_t{be64toh(start[0])} << 64 | be64toh(start[1]), &entry});
+  }
+  std::ranges::sort(keys, [](const Key& a, const Key& b) {
+    return a.start != b.start ? a.start < b.start : a.entry->first < b.entry->first;
+  });
+  std::vector<Spelled> sorted;
+  sorted.reserve(keys.size());
+  for (const Key& key : keys) sorted.push_back(std::move(*key.entry));
+  return sorted;
+}
+
 // Appends to `words` the texts that it lacks, as valid UTF-8, and returns the code of each text.
 std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::string>& texts,
                             std::span<const std::string> known, std::vector<std::string>& words) {
   std::vector<std::pair<std::string, std::size_t>> valid;
   valid.reserve(texts.size());
   for (const std::string& text : texts) valid.emplace_back(valid_utf8(text), valid.size());
-  if (!std::ranges::is_sorted(valid)) std::ranges::sort(valid);
-  const auto merged =
-      std::ranges::adjacent_find(valid, {}, [](auto& pair) -> auto& { return pair.first; });
+  const auto text_of = [](auto& pair) -> auto& { return pair.first; };
+  auto merged = valid.end();
+  if (!std::ranges::equal(valid, texts, {}, text_of)) {
+    std::ranges::sort(valid);
+    merged = std::ranges::adjacent_find(valid, {}, text_of);
+  }
   if (merged != valid.end()) {
     throw Error(
         fmt::format("column {} has values that are not UTF-8, and two would both become {}; "
@@ -53,6 +81,7 @@ std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::
   std::unordered_map<std::string_view, Code> known_codes(known.size());
   for (const std::string& word : known) known_codes.emplace(word, known_codes.size());
   std::vector<Code> codes(texts.size());
+  words.reserve(words.size() + texts.size());
   for (auto& [word, index] : valid) {
     const auto found = known_codes.find(word);
     codes[index] = found == known_codes.end() ? words.size() : found->second;
@@ -85,13 +114,14 @@ Column settle_rounded_up(ColumnBuilder& column, const Array<double>& dictionary)
 
 Column settle_nominal(const Communicator& comm, ColumnBuilder& column,
                       std::span<const std::string> known) {
-  std::vector<std::pair<std::string, Code>> entries;
+  std::vector<Spelled> entries;
   for (const auto& [entry, is_word, text] : column.spellings()) {
     entries.emplace_back(without_zero_fraction(text), entry);
   }
-  std::ranges::sort(entries, {}, [](auto& pair) -> auto& { return pair.first; });
+  entries = in_byte_order(std::move(entries));
   std::vector<std::string> texts = known.empty() ? column.declared() : std::vector<std::string>();
   for (std::string& text : texts) text = without_zero_fraction(text);
+  texts.reserve(texts.size() + entries.size());
   for (const auto& [text, entry] : entries) texts.push_back(text);
   texts = distinct_over_ranks(comm, std::move(texts));
 

@@ -34,12 +34,13 @@ class TokenTable {
     const Slot& home(std::uint64_t key) const { return slots[key * multiplier >> shift]; }
   };
 
-  /// Of the first eight bytes at most.
+  /// A long token gets a key that is in no slot: its low bits are zero, but not all.
   static std::uint64_t short_key(const char* token, std::size_t length) {
-    static constexpr std::array<std::uint64_t, short_token + 1> masks = {
-        0,    0xff, 0xffff, 0xffffff, 0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
-        ~0ULL};
-    return load(token) & masks[std::min(length, short_token)];
+    static constexpr std::array<std::uint64_t, short_token + 2> masks = {
+        0,          0xff,         0xffff,         0xffffff,
+        0xffffffff, 0xffffffffff, 0xffffffffffff, 0xffffffffffffff,
+        ~0ULL,      0xff0000};
+    return load(token) & masks[std::min(length, short_token + 1)];
   }
 
   Glance glance() const { return {slots_.data(), shift_}; }

@@ -7,7 +7,7 @@ namespace leanset {
 namespace {
 
 bool is_one_of(char letter, std::string_view letters) {
-  return letters.find(letter) != std::string_view::npos;
+  return std::ranges::find(letters, letter) != letters.end();
 }
 
 bool is_signed_number(std::string_view text) {
@@ -21,8 +21,9 @@ bool is_signed_number(std::string_view text) {
 
 std::string csv_text(std::string_view text) {
   // Other readers guess the separator, take apostrophes for quotes, and skip comment lines.
-  const bool plain = text.find_first_of(",;\t\r\n\"'") == std::string_view::npos &&
-                     !is_one_of(text.front(), " #%") && text.back() != ' ' && text != "?";
+  const auto is_special = [](char letter) { return is_one_of(letter, ",;\t\r\n\"'"); };
+  const bool plain = std::ranges::none_of(text, is_special) && !is_one_of(text.front(), " #%") &&
+                     text.back() != ' ' && text != "?";
   if (plain) return std::string(text);
   std::string quoted = "\"";
   for (const char letter : text) quoted.append(letter == '"' ? 2 : 1, letter);
@@ -56,7 +57,7 @@ bool looks_like_formula(std::string_view text) {
 std::string cell_text(std::string_view text, ExportFormat format) {
   if (text.empty()) return format == ExportFormat::csv ? "" : "?";
   if (format == ExportFormat::arff) return arff_text(text);
-  return csv_text(std::string(looks_like_formula(text) ? "'" : "").append(text));
+  return looks_like_formula(text) ? csv_text("'" + std::string(text)) : csv_text(text);
 }
 
 }  // namespace leanset

@@ -140,8 +140,8 @@ std::optional<Header> BlockReader::next_header() {
 
   constexpr std::size_t usual_compression = 40;
   constexpr std::size_t most_guessed_cells = 1 << 25;
-  const std::size_t row_bytes = std::max(
-      2 * header->fields.size(), (length - offset_) / (1 + count_lines(text.substr(offset_))));
+  const std::size_t lines = std::max<std::int64_t>(1, count_lines(text.substr(offset_)));
+  const std::size_t row_bytes = std::max(2 * header->fields.size(), (length - offset_) / lines);
   const std::size_t rows = file_ ? size() / row_bytes : 0;
   expected_rows_ = is_plain_ ? rows
                              : std::min(rows * usual_compression,

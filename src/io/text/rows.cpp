@@ -39,10 +39,12 @@ std::uint64_t RowSplitter::hash_row(std::string_view record, std::uint64_t offse
 }
 
 void RowSplitter::split(const Block& block, const std::function<void(Batch&)>& use) {
-  const std::size_t reach = std::max<std::size_t>(1 << 15, 2048 * width_);
   line_ = block.first_line;
   for (std::size_t at = 0; at < block.text.size();) {
     const std::string_view rest = block.text.substr(at);
+    // The first batch is coded slowly, and shows how to code the others, so it is kept short.
+    const std::size_t column_bytes = batch_.text == nullptr ? 256 : 2048;
+    const std::size_t reach = std::max<std::size_t>(1 << 15, column_bytes * width_);
     const std::string_view lines = rest.substr(0, next_line(rest, reach));
     at += split_plain(lines, block.offset + at)
               ? lines.size()
