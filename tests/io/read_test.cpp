@@ -121,7 +121,8 @@ TEST(Read, DecimalsAreRoundedAsStrtodDoesOnEveryVectorWidth) {
     std::string cell(1 + random.below(18), '9');
     for (char& digit : cell) digit -= row % 5 == 0 ? random.below(2) : random.below(10);
     if (random.below(4) > 0) cell.insert(random.below(cell.size() + 1), ".");
-    cell = Words{"", "", "-", "+"}[random.below(4)] + cell + (row % 50 == 0 ? "e-7" : "");
+    cell.insert(0, Words{"", "", "-", "+"}[random.below(4)]);
+    if (row % 50 == 0) cell += "e-7";
     expected.push_back(std::strtod(cell.c_str(), nullptr));
     text += fmt::format("{},{}\n", cell, row % 2);
   }

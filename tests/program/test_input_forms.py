@@ -132,7 +132,8 @@ def test_encoding(encoding, clean, write):
 
 def test_the_last_letter_of_an_encoding_that_holds_letters_back(write):
     path = write("x,label\n1,טוב\n2,רע\n3,רע".encode("cp1255"))
-    assert run_json("inspect", path, "--encoding", "windows-1255")["data"]["classes"] == ["טוב", "רע"]
+    found = run_json("inspect", path, "--encoding", "windows-1255")["data"]
+    assert found["classes"] == ["טוב", "רע"]
 
 
 def test_two_columns_and_a_trailing_separator_make_no_title(write):

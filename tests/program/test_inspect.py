@@ -149,7 +149,7 @@ def test_counts_agree_with_pandas_at_any_rank_count(tmp_path):
 
 
 def test_accuracy_alone_leaves_each_row_out():
-    # 1: a tie, so no row is right. 2: three are. 3 is alone and goes by 2, rightly; 4 by 3, wrongly.
+    # 1 is a tie, so no row is right. Three of 2 are. 3 goes by 2, rightly; 4 by 3, wrongly.
     rows = zip("1111222234", "aabbbbbaba")
     text = "x,label\n" + "".join(f"{value},{label}\n" for value, label in rows)
     assert run_json("inspect", "-", stdin=text)["inspection"]["accuracy_alone"] == [0.4]

@@ -90,6 +90,8 @@ class ColumnBuilder {
   Codes take_codes(const Codes& code_of_entry, std::size_t dictionary_size);
 
  private:
+  static constexpr std::size_t most_remembered_numbers = 0xffff;
+
   struct Kept {
     Code entry;
     bool is_word;
