@@ -90,15 +90,6 @@ double NeighbourIndex::tree_work(std::span<const double> queries, Weight k) cons
   return static_cast<double>(work);
 }
 
-std::vector<Sample> rows_by_class(const Table& table) {
-  std::vector<Sample> classes(table.classes.size());
-  for (Row row = 0; row < table.rows(); ++row) {
-    classes[table.labels[row]].rows.push_back(row);
-    classes[table.labels[row]].weights.push_back(table.weight(row));
-  }
-  return classes;
-}
-
 std::vector<Row> nearby_order(const Space& space, const Table& table, std::span<const Row> rows) {
   return partition_rows(space, table, rows, 128).order;
 }

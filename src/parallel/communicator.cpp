@@ -55,7 +55,6 @@ Run even_part(std::uint64_t count, std::size_t part, std::size_t parts) {
 }
 
 Communicator::Communicator() : state_(std::make_shared<State>()) {}
-Communicator::Communicator(std::shared_ptr<State> state) : state_(std::move(state)) {}
 
 int Communicator::rank() const {
   return state_->rank;

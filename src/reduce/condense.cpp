@@ -9,6 +9,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "leanset/table/by_class.hpp"
 #include "leanset/table/distinct.hpp"
 #include "reduce/guard.hpp"
 #include "reduce/kept_rows.hpp"

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "leanset/neighbours/index.hpp"
+#include "leanset/table/by_class.hpp"
 #include "select/queries.hpp"
 
 namespace leanset {

@@ -2,6 +2,7 @@
 
 #include "leanset/neighbours/index.hpp"
 #include "leanset/parallel/work_queue.hpp"
+#include "leanset/table/by_class.hpp"
 #include "select/likeness.hpp"
 #include "select/relieff.hpp"
 

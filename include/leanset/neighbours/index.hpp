@@ -60,9 +60,6 @@ class NeighbourIndex {
 /// What a query costs when the tree is no help: roughly processor cycles, but counted, not timed.
 double sweep_work(const Space& space, std::int64_t rows);
 
-/// The table's rows of each class.
-std::vector<Sample> rows_by_class(const Table& table);
-
 /// Positions in `rows`, in an order that keeps near rows together. Queries run faster in it.
 std::vector<Row> nearby_order(const Space& space, const Table& table, std::span<const Row> rows);
 

@@ -36,7 +36,6 @@ class Communicator {
 
   /// This process alone. It needs no MPI.
   Communicator();
-  explicit Communicator(std::shared_ptr<State> state);
 
   int rank() const;
   int size() const;

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "classify/by_class.hpp"
 #include "leanset/base/array.hpp"
 #include "leanset/parallel/communicator.hpp"
+#include "leanset/table/by_class.hpp"
 #include "leanset/table/table.hpp"
 
 namespace leanset::forest {

@@ -3,7 +3,7 @@
 #include <span>
 #include <vector>
 
-#include "classify/by_class.hpp"
+#include "leanset/table/by_class.hpp"
 #include "leanset/table/counts.hpp"
 #include "leanset/table/table.hpp"
 

@@ -9,12 +9,12 @@
 #include <tuple>
 #include <utility>
 
-#include "classify/by_class.hpp"
 #include "classify/svm/rbf_model.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/classify/classifier.hpp"
 #include "leanset/parallel/node_memory.hpp"
 #include "leanset/parallel/shared_items.hpp"
+#include "leanset/table/by_class.hpp"
 
 namespace leanset::svm {
 namespace {

@@ -18,5 +18,7 @@ struct RowsByClass {
 };
 
 RowsByClass group_by_class(const Table& table, const Sample& sample);
+/// All the table's rows, as a sample for each of its classes.
+std::vector<Sample> rows_by_class(const Table& table);
 
 }  // namespace leanset

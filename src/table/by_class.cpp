@@ -1,4 +1,4 @@
-#include "classify/by_class.hpp"
+#include "leanset/table/by_class.hpp"
 
 #include <utility>
 
@@ -24,6 +24,16 @@ RowsByClass group_by_class(const Table& table, const Sample& sample) {
     grouped.weights[place] = sample.weights[i];
   }
   return grouped;
+}
+
+std::vector<Sample> rows_by_class(const Table& table) {
+  const auto [labels, starts, rows, weights] = group_by_class(table, all_rows(table));
+  std::vector<Sample> classes(table.classes.size());
+  for (std::size_t i = 0; i < labels.size(); ++i) {
+    classes[labels[i]] = {{rows.begin() + starts[i], rows.begin() + starts[i + 1]},
+                          {weights.begin() + starts[i], weights.begin() + starts[i + 1]}};
+  }
+  return classes;
 }
 
 }  // namespace leanset
