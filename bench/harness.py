@@ -85,7 +85,7 @@ class Bench:
     def command(self, *arguments: Argument, ranks: int | None = None) -> list[Argument]:
         """leanset under mpirun, on every core by default. With ranks=0, without a launcher."""
         launcher: list[Argument] = ["mpirun", "--allow-run-as-root", "--oversubscribe",
-                                    "--mca", "pml", "ob1", "-n", ranks or self.cores]
+                                    "-n", ranks or self.cores]
         return [*(launcher if ranks != 0 else []), self.program, *arguments, "--quiet",
                 "--overwrite"]
 

@@ -10,7 +10,7 @@ leanset_compile_options(test_support)
 target_include_directories(test_support PUBLIC .)
 target_link_libraries(test_support PUBLIC leanset::leanset GTest::gmock rapidcheck fmt::fmt hwy::hwy)
 
-set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1
+set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
                 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                 LEANSET=$<TARGET_FILE:leanset_program>)

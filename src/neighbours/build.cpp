@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "neighbours/fill_large.hpp"
+#include "leanset/parallel/node_memory.hpp"
 #include "neighbours/node_writer.hpp"
 #include "neighbours/partition.hpp"
 #include "neighbours/tree.hpp"
@@ -138,7 +138,7 @@ Tree build_tree(const Communicator& comm, const Space& space, const Table& table
 
   Builder builder(space, table, sample);
   const std::size_t numbers = sample.rows.size() * space.width();
-  tree.points = fill_large<double>(team, numbers, [&](std::span<double> points) {
+  tree.points = fill_on_node<double>(team, numbers, [&](std::span<double> points) {
     for (const Piece& piece : own_pieces(team, coarse)) {
       builder.add_subtree(std::span(coarse.order).subspan(piece.first, piece.count), piece.first,
                           points);

@@ -2,7 +2,7 @@
 #include <cmath>
 #include <vector>
 
-#include "neighbours/fill_large.hpp"
+#include "leanset/parallel/node_memory.hpp"
 #include "neighbours/tree.hpp"
 
 // Boxes rule nothing out where all rows are about equally far apart, as they are on many
@@ -54,11 +54,12 @@ Tree flat_index(const Communicator& comm, const Space& space, const Table& table
   const Communicator team = sample.rows.size() * width >= shared_from ? comm : Communicator();
   Tree flat{space, share_on_node<Row>(team, sample.rows),
             share_on_node<Weight>(team, sample.weights)};
-  flat.points = fill_large<double>(team, sample.rows.size() * width, [&](std::span<double> points) {
-    const Run own = part_on_node(team, sample.rows.size());
-    space.locate(table, flat.rows.span().subspan(own.first, own.count),
-                 points.data() + own.first * width);
-  });
+  flat.points =
+      fill_on_node<double>(team, sample.rows.size() * width, [&](std::span<double> points) {
+        const Run own = part_on_node(team, sample.rows.size());
+        space.locate(table, flat.rows.span().subspan(own.first, own.count),
+                     points.data() + own.first * width);
+      });
   flat.bands = make_bands(team, space, flat.points.span());
   flat.rounded = round_rows(team, flat);
   return flat;

@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "neighbours/fill_large.hpp"
+#include "leanset/parallel/node_memory.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "neighbours/sweep.cpp"
@@ -244,7 +244,7 @@ Array<std::int32_t> round_rows_with_vectors(const Communicator& comm, const Tree
   const std::size_t group_numbers = packer.group_rows * tree.space.width();
   const Run own = part_on_node(comm, groups);
   const std::size_t end = std::min<std::size_t>(own.end() * group_numbers, tree.points.size());
-  return fill_large<std::int32_t>(
+  return fill_on_node<std::int32_t>(
       comm, groups * packer.group_words, [&](std::span<std::int32_t> words) {
         if (own.count == 0) return;
         packer.pack_rows(tree.points.span().first(end).subspan(own.first * group_numbers),

@@ -32,18 +32,42 @@ struct Descriptor {
   }
 };
 
+constexpr std::size_t huge_page = 2 << 20;
+
+/// It starts at a huge page, or none of its pages could be one.
 NodeBytes map(std::size_t length, int flags, int descriptor) {
   if (length == 0) return {};
-  void* memory = mmap(nullptr, length, PROT_READ | PROT_WRITE, flags, descriptor, 0);
-  if (memory == MAP_FAILED) throw std::bad_alloc();
-  return {{static_cast<std::byte*>(memory), [length](std::byte* start) { munmap(start, length); }},
-          length};
+  const std::size_t reserved = length + huge_page;
+  void* const room = mmap(nullptr, reserved, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (room == MAP_FAILED) throw std::bad_alloc();
+  const std::size_t gap = -reinterpret_cast<std::uintptr_t>(room) % huge_page;
+  const std::shared_ptr<std::byte> memory(static_cast<std::byte*>(room) + gap,
+                                          [=](std::byte*) { munmap(room, reserved); });
+  if (mmap(memory.get(), length, PROT_READ | PROT_WRITE, flags | MAP_FIXED, descriptor, 0) ==
+      MAP_FAILED) {
+    throw std::bad_alloc();
+  }
+  return {memory, length};
 }
 
-/// For fewer bytes than this, a mapping's system calls and faults cost more than clearing them.
-constexpr std::size_t mapped_from = 1 << 20;
+/// Small shared pages cost more to fault in and free than the data costs to compute. Linux gathers
+/// a range that has one page into a huge one since 6.1, and before that refuses, to no harm.
+void ask_for_huge_pages(const Communicator& comm, const NodeBytes& bytes) {
+  constexpr int collapse = 25;  // MADV_COLLAPSE, which glibc names only since 2.37
+  const Run part = part_on_node(comm, bytes.length / huge_page);
+  for (std::size_t page = part.first; page < part.end(); ++page) {
+    bytes.memory.get()[page * huge_page] = {};
+    madvise(bytes.memory.get() + page * huge_page, huge_page, collapse);
+  }
+}
 
-NodeBytes take_from_heap(std::size_t length) {
+NodeBytes allocate_alone(std::size_t length) {
+  if (length >= huge_page) {
+    NodeBytes bytes = map(length, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+    madvise(bytes.memory.get(), length, MADV_HUGEPAGE);
+    return bytes;
+  }
+  // A small mapping's system calls and faults cost more than clearing the heap's bytes does.
   constexpr std::align_val_t any_vector{256};
   return {{new (any_vector) std::byte[length](),
            [](std::byte* start) { operator delete[](start, any_vector); }},
@@ -53,8 +77,7 @@ NodeBytes take_from_heap(std::size_t length) {
 }  // namespace
 
 NodeBytes allocate_on_node(const Communicator& comm, std::size_t length) {
-  if (comm.size() == 1 && length < mapped_from) return take_from_heap(length);
-  if (comm.size() == 1) return map(length, MAP_PRIVATE | MAP_ANONYMOUS, -1);
+  if (comm.size() == 1) return allocate_alone(length);
 
   struct Offer {
     std::size_t length;
@@ -83,6 +106,7 @@ NodeBytes allocate_on_node(const Communicator& comm, std::size_t length) {
     }
   }
   NodeBytes bytes = map(offer.length, MAP_SHARED, file.number);
+  ask_for_huge_pages(comm, bytes);
   comm.barrier();
   return bytes;
 }

@@ -48,7 +48,17 @@ bool is_one_of_many_lone_tasks(const Communicator& comm) {
          !number_in_environment("OMPI_COMM_WORLD_SIZE");
 }
 
+/// Open MPI spends 0.2 s looking for network cards, which the ranks of one host have no use for.
+void keep_to_shared_memory_on_one_host() {
+  const auto local_ranks = number_in_environment("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (!local_ranks || local_ranks != number_in_environment("OMPI_COMM_WORLD_SIZE")) return;
+  if (std::getenv("OMPI_MCA_pml") != nullptr || std::getenv("OMPI_MCA_btl") != nullptr) return;
+  setenv("OMPI_MCA_pml", "ob1", 1);
+  setenv("OMPI_MCA_btl", "self,vader", 1);
+}
+
 void join_ranks(Communicator::State& state) {
+  keep_to_shared_memory_on_one_host();
   MPI_Init(nullptr, nullptr);
   state.ranks = MPI_COMM_WORLD;
   MPI_Comm_dup(state.ranks, &state.roll_call);
