@@ -12,18 +12,18 @@ constexpr std::array<std::string_view, 7> verdict_words = {
 
 void lay_out_model(const ArchiveLayout& group, std::vector<std::string>& series, ModelFits& model) {
   group.attribute("formula", model.formula);
-  group.axis("series", series);
-  group.axis("parameter", model.parameter_names);
-  group.column("sse", "series", model.fits, &Fit::sse);
-  group.column("rse", "series", model.fits, &Fit::rse);
-  group.column("r2", "series", model.fits, &Fit::r2);
-  group.column("status", "series", model.fits, &Fit::status);
+  group.axis(axis::series, series);
+  group.axis(axis::parameter, model.parameter_names);
+  group.column("sse", axis::series, model.fits, &Fit::sse);
+  group.column("rse", axis::series, model.fits, &Fit::rse);
+  group.column("r2", axis::series, model.fits, &Fit::r2);
+  group.column("status", axis::series, model.fits, &Fit::status);
 
   Grid<double> parameters({series.size(), model.parameter_names.size()});
   for (std::size_t row = 0; row < series.size(); ++row) {
     std::ranges::copy(model.fits[row].parameters, parameters.slice(row).begin());
   }
-  group.array("parameters", {"series", "parameter"}, parameters);
+  group.array("parameters", {axis::series, axis::parameter}, parameters);
   if (group.storing()) return;
   for (std::size_t row = 0; row < series.size(); ++row) {
     model.fits[row].parameters.assign(parameters.slice(row).begin(), parameters.slice(row).end());
@@ -32,28 +32,28 @@ void lay_out_model(const ArchiveLayout& group, std::vector<std::string>& series,
 
 void lay_out_outlook(const ArchiveLayout& group, Outlook& outlook) {
   lay_out_sizes(group, outlook.sizes);
-  group.axis("series", outlook.series);
-  group.array("estimate", {"sizes", "series"}, outlook.estimate);
-  group.array("lower", {"sizes", "series"}, outlook.lower);
-  group.array("upper", {"sizes", "series"}, outlook.upper);
+  group.axis(axis::series, outlook.series);
+  group.array("estimate", {axis::sizes, axis::series}, outlook.estimate);
+  group.array("lower", {axis::sizes, axis::series}, outlook.lower);
+  group.array("upper", {axis::sizes, axis::series}, outlook.upper);
 }
 
 void lay_out_needs(const ArchiveLayout& group, std::vector<Need>& needs) {
   group.derived_attribute("deciding", [&] { return needs[deciding_need(needs)].series; });
-  group.column("series", "series", needs, &Need::series);
-  group.column("score", "series", needs, &Need::score);
-  group.column("verdict", "series", needs, &Need::verdict, verdict_words);
-  group.column("rows", "series", needs, &Need::rows);
-  group.column("rows_lower", "series", needs, &Need::rows_lower);
-  group.column("rows_upper", "series", needs, &Need::rows_upper);
-  group.column("lost_at", "series", needs, &Need::lost_at);
-  group.column("counted", "series", needs, &Need::counted);
-  group.column("have", "series", needs, &Need::have);
-  group.column("need", "series", needs, &Need::need);
-  group.column("to_collect", "series", needs, &Need::to_collect);
-  group.column("held_out", "series", needs, &Need::held_out);
-  group.column("level", "series", needs, &Need::level);
-  group.column("confused_with", "series", needs, &Need::confused_with);
+  group.column(axis::series, axis::series, needs, &Need::series);
+  group.column("score", axis::series, needs, &Need::score);
+  group.column("verdict", axis::series, needs, &Need::verdict, verdict_words);
+  group.column("rows", axis::series, needs, &Need::rows);
+  group.column("rows_lower", axis::series, needs, &Need::rows_lower);
+  group.column("rows_upper", axis::series, needs, &Need::rows_upper);
+  group.column("lost_at", axis::series, needs, &Need::lost_at);
+  group.column("counted", axis::series, needs, &Need::counted);
+  group.column("have", axis::series, needs, &Need::have);
+  group.column("need", axis::series, needs, &Need::need);
+  group.column("to_collect", axis::series, needs, &Need::to_collect);
+  group.column("held_out", axis::series, needs, &Need::held_out);
+  group.column("level", axis::series, needs, &Need::level);
+  group.column("confused_with", axis::series, needs, &Need::confused_with);
 }
 
 }  // namespace
@@ -66,18 +66,18 @@ void lay_out(const ArchiveLayout& group, Points& points) {
   group.attribute("total", points.total);
   group.attribute("knows_total", points.knows_total);
   lay_out_sizes(group, points.sizes);
-  group.axis("series", points.series);
-  const ArchiveLayout::Axes axes = {"sizes", "series"};
+  group.axis(axis::series, points.series);
+  const ArchiveLayout::Axes axes = {axis::sizes, axis::series};
   group.array("repeats", axes, points.repeats);
   group.array("mean", axes, points.mean);
   group.array("deviation", axes, points.deviation);
   group.array("train_count", axes, points.train_count);
   group.array("test_count", axes, points.test_count);
-  group.array("available", {"series"}, points.available);
-  group.array("held_out", {"series"}, points.held_out);
-  group.array("confused_with", {"series"}, points.confused_with);
+  group.array("available", {axis::series}, points.available);
+  group.array("held_out", {axis::series}, points.held_out);
+  group.array("confused_with", {axis::series}, points.confused_with);
   group.require(points.total > 0, "total");
-  group.require(!points.series.empty(), "series");
+  group.require(!points.series.empty(), axis::series);
 }
 
 void lay_out(const ArchiveLayout& group, Fits& fits) {
@@ -89,18 +89,18 @@ void lay_out(const ArchiveLayout& group, Fits& fits) {
 }
 
 void lay_out(const ArchiveLayout& group, Backtest& backtest) {
-  group.axis("cutoffs", backtest.cutoffs);
-  group.axis("models", backtest.models);
-  group.axis("series", backtest.series);
-  group.array("error", {"cutoffs", "models", "series"}, backtest.error);
-  group.array("status", {"cutoffs", "models", "series"}, backtest.status);
-  group.array("coverage", {"cutoffs", "series"}, backtest.coverage);
+  group.axis(axis::cutoffs, backtest.cutoffs);
+  group.axis(axis::models, backtest.models);
+  group.axis(axis::series, backtest.series);
+  group.array("error", {axis::cutoffs, axis::models, axis::series}, backtest.error);
+  group.array("status", {axis::cutoffs, axis::models, axis::series}, backtest.status);
+  group.array("coverage", {axis::cutoffs, axis::series}, backtest.coverage);
 }
 
 void lay_out(const ArchiveLayout& group, Forecast& forecast) {
   lay_out_outlook(group, forecast.asked);
-  group.array("current", {"series"}, forecast.current);
-  group.array("too_few_examples", {"series"}, forecast.too_few_examples);
+  group.array("current", {axis::series}, forecast.current);
+  group.array("too_few_examples", {axis::series}, forecast.too_few_examples);
   const ArchiveLayout band = group.group("band");
   lay_out_outlook(band, forecast.band);
   band.require(forecast.band.series == forecast.asked.series);

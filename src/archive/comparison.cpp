@@ -29,32 +29,33 @@ void store_headlines(const ArchiveLayout& group, const ArchiveLayout::Axes& axes
 
 void lay_out(const ArchiveLayout& group, Comparison& comparison) {
   group.attribute("has_normal_class", comparison.has_normal_class);
-  group.axis("classes", comparison.classes);
-  group.axis("classifiers", comparison.classifiers);
+  group.axis(axis::classes, comparison.classes);
+  group.axis(axis::classifiers, comparison.classifiers);
 
   auto& rows = comparison.configurations;
-  group.column("configurations", "configurations", rows, &Configuration::name);
-  group.column("methods", "configurations", rows, &Configuration::method, method_words);
-  group.column("bins", "configurations", rows, &Configuration::bins);
-  group.column("rows", "configurations", rows, &Configuration::rows);
-  group.column("features", "configurations", rows, &Configuration::features);
-  group.column("reduction_seconds", "configurations", rows, &Configuration::reduction_seconds);
+  group.column(axis::configurations, axis::configurations, rows, &Configuration::name);
+  group.column("methods", axis::configurations, rows, &Configuration::method, method_words);
+  group.column("bins", axis::configurations, rows, &Configuration::bins);
+  group.column("rows", axis::configurations, rows, &Configuration::rows);
+  group.column("features", axis::configurations, rows, &Configuration::features);
+  group.column("reduction_seconds", axis::configurations, rows, &Configuration::reduction_seconds);
 
-  group.derived_axis("predicted", [&] { return comparison.classes; });
-  group.array("confusion", {"configurations", "classifiers", "classes", "predicted"},
+  group.derived_axis(axis::predicted, [&] { return comparison.classes; });
+  group.array("confusion",
+              {axis::configurations, axis::classifiers, axis::classes, axis::predicted},
               comparison.confusion);
   const std::vector<std::size_t>& shape = comparison.confusion.shape;
   group.require(!comparison.confusion.values.empty() && shape[2] == shape[3], "confusion");
-  const ArchiveLayout::Axes axes = {"configurations", "classifiers"};
+  const ArchiveLayout::Axes axes = {axis::configurations, axis::classifiers};
   group.array("training_seconds", axes, comparison.training_seconds);
   group.array("classification_seconds", axes, comparison.classification_seconds);
   if (group.storing()) store_headlines(group, axes, comparison);
-  group.array("one_r", {"feature"}, comparison.one_r);
+  group.array("one_r", {axis::feature}, comparison.one_r);
 
-  if (group.has("volumes", !comparison.volumes.empty())) {
-    group.axis("volumes", comparison.volumes);
-    group.axis("timed", comparison.timed);
-    group.array("volume_seconds", {"volumes", "timed"}, comparison.volume_seconds);
+  if (group.has(axis::volumes, !comparison.volumes.empty())) {
+    group.axis(axis::volumes, comparison.volumes);
+    group.axis(axis::timed, comparison.timed);
+    group.array("volume_seconds", {axis::volumes, axis::timed}, comparison.volume_seconds);
   }
 }
 

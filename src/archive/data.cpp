@@ -6,15 +6,15 @@ void lay_out(const ArchiveLayout& group, DataSummary& data) {
   group.attribute("rows", data.rows);
   group.attribute("unlabelled_rows", data.unlabelled_rows);
   group.attribute("label", data.label);
-  group.axis("inputs", data.input_names);
-  group.array("input_sizes", {"inputs"}, data.input_sizes);
-  group.array("input_checksums", {"inputs"}, data.input_checksums);
-  group.axis("classes", data.classes);
-  group.array("class_counts", {"classes"}, data.class_counts);
-  group.axis("features", data.features);
-  group.axis("left_out", data.left_out);
-  group.array("left_out_reasons", {"left_out"}, data.left_out_reasons);
-  group.array("infinite_cells", {"features"}, data.infinite_cells);
+  group.axis(axis::inputs, data.input_names);
+  group.array("input_sizes", {axis::inputs}, data.input_sizes);
+  group.array("input_checksums", {axis::inputs}, data.input_checksums);
+  group.axis(axis::classes, data.classes);
+  group.array("class_counts", {axis::classes}, data.class_counts);
+  group.axis(axis::features, data.features);
+  group.axis(axis::left_out, data.left_out);
+  group.array("left_out_reasons", {axis::left_out}, data.left_out_reasons);
+  group.array("infinite_cells", {axis::features}, data.infinite_cells);
   group.attribute("layout", data.layout);
 
   const ArchiveLayout reading = group.group("reading");
@@ -22,8 +22,8 @@ void lay_out(const ArchiveLayout& group, DataSummary& data) {
   reading.attribute("coarse_label", data.coarse_label);
   reading.attribute("encoding", data.encoding);
   reading.axis("missing_words", data.missing_words);
-  reading.axis("labels", data.class_mapping.labels);
-  reading.array("label_classes", {"labels"}, data.class_mapping.classes);
+  reading.axis(axis::labels, data.class_mapping.labels);
+  reading.array("label_classes", {axis::labels}, data.class_mapping.classes);
   reading.attribute("class_of_other_labels", data.class_mapping.others);
 }
 
@@ -32,19 +32,19 @@ void lay_out(const ArchiveLayout& group, Inspection& inspection) {
   group.attribute("conflicting_rows", inspection.conflicting_rows);
 
   auto& features = inspection.features;
-  group.column("features", "features", features, &FeatureProfile::name);
-  group.column("kinds", "features", features, &FeatureProfile::kind, feature_kind_names);
-  group.column("distinct_values", "features", features, &FeatureProfile::distinct_values);
-  group.column("missing_cells", "features", features, &FeatureProfile::missing_cells);
-  group.column("minimum", "features", features, &FeatureProfile::minimum);
-  group.column("maximum", "features", features, &FeatureProfile::maximum);
-  group.column("accuracy_alone", "features", features, &FeatureProfile::accuracy_alone);
-  group.column("gives_label_away", "features", features, &FeatureProfile::gives_label_away);
+  group.column(axis::features, axis::features, features, &FeatureProfile::name);
+  group.column("kinds", axis::features, features, &FeatureProfile::kind, feature_kind_names);
+  group.column("distinct_values", axis::features, features, &FeatureProfile::distinct_values);
+  group.column("missing_cells", axis::features, features, &FeatureProfile::missing_cells);
+  group.column("minimum", axis::features, features, &FeatureProfile::minimum);
+  group.column("maximum", axis::features, features, &FeatureProfile::maximum);
+  group.column("accuracy_alone", axis::features, features, &FeatureProfile::accuracy_alone);
+  group.column("gives_label_away", axis::features, features, &FeatureProfile::gives_label_away);
 
   auto& classes = inspection.classes;
-  group.column("classes", "classes", classes, &ClassProfile::name);
-  group.column("class_distinct_rows", "classes", classes, &ClassProfile::distinct_rows);
-  group.column("class_conflicting_rows", "classes", classes, &ClassProfile::conflicting_rows);
+  group.column(axis::classes, axis::classes, classes, &ClassProfile::name);
+  group.column("class_distinct_rows", axis::classes, classes, &ClassProfile::distinct_rows);
+  group.column("class_conflicting_rows", axis::classes, classes, &ClassProfile::conflicting_rows);
 }
 
 }  // namespace leanset

@@ -7,8 +7,8 @@ void lay_out(const ArchiveLayout& group, Evaluation& evaluation) {
   group.attribute("has_normal_class", evaluation.has_normal_class);
   group.attribute("training_seconds", evaluation.training_seconds);
   group.attribute("classification_seconds", evaluation.classification_seconds);
-  group.axis("classes", evaluation.classes);
-  group.array("training_counts", {"classes"}, evaluation.training_counts);
+  group.axis(axis::classes, evaluation.classes);
+  group.array("training_counts", {axis::classes}, evaluation.training_counts);
   lay_out_confusions(group, {}, evaluation);
   if (!group.storing()) return;
 

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "archive/axes.hpp"
 #include "leanset/archive/group.hpp"
 
 namespace leanset {
@@ -19,12 +20,12 @@ namespace leanset {
 ///
 ///     void lay_out(const ArchiveLayout& group, DataSummary& data) {
 ///       group.attribute("rows", data.rows);
-///       group.axis("classes", data.classes);
-///       group.array("class_counts", {"classes"}, data.class_counts);
+///       group.axis(axis::classes, data.classes);
+///       group.array("class_counts", {axis::classes}, data.class_counts);
 ///     }
 ///
-/// Values are integers, bools, doubles or strings. The arrays of
-/// a group must agree on the length of an axis, and no array may have one axis twice.
+/// Values are integers, bools, doubles or strings. The arrays of a group must agree on the length
+/// of an axis, and no array may have one axis twice.
 class ArchiveLayout {
  public:
   using Axes = std::vector<std::string>;

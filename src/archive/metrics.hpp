@@ -19,7 +19,7 @@ inline constexpr const char* novel_prefix = "novel_";
 /// `confusion` and its twin, with their last two axes. They lie along `axes` before those.
 void lay_out_confusions(const ArchiveLayout& group, ArchiveLayout::Axes axes, auto& result) {
   const std::size_t actual = axes.size();
-  for (const char* side : {"actual", "predicted"}) {
+  for (const char* side : {axis::actual, axis::predicted}) {
     group.derived_axis(side, [&] { return result.classes; });
     axes.emplace_back(side);
   }
@@ -34,7 +34,7 @@ void lay_out_confusions(const ArchiveLayout& group, ArchiveLayout::Axes axes, au
 /// `scores` is a Scores, or a TrialScores whose first axes are `axes`.
 void store_scores(const ArchiveLayout& group, const std::string& prefix, ArchiveLayout::Axes axes,
                   const std::vector<std::string>& classes, auto scores) {
-  group.derived_axis(axes.emplace_back("series"), [&] { return series_names(classes); });
+  group.derived_axis(axes.emplace_back(axis::series), [&] { return series_names(classes); });
   group.array(prefix + "f_measure", axes, scores.f_measure);
   group.array(prefix + "precision", axes, scores.precision);
   group.array(prefix + "recall", axes, scores.recall);

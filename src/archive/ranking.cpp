@@ -5,8 +5,8 @@ namespace leanset {
 void lay_out(const ArchiveLayout& group, Ranking& ranking) {
   group.attribute("distinct_rows", ranking.distinct_rows);
   group.attribute("relieff_queries", ranking.relieff_queries);
-  group.axis("features", ranking.features);
-  const ArchiveLayout::Axes by_feature{"features"};
+  group.axis(axis::features, ranking.features);
+  const ArchiveLayout::Axes by_feature{axis::features};
   group.array("info_gain", by_feature, ranking.info_gain);
   group.array("chi_squared", by_feature, ranking.chi_squared);
   group.array("gain_ratio", by_feature, ranking.gain_ratio);

@@ -46,7 +46,7 @@ FeatureArrays to_arrays(const std::vector<KeptFeature>& features) {
 }
 
 std::vector<KeptFeature> from_arrays(const ArchiveLayout& group, const FeatureArrays& arrays) {
-  group.require(!arrays.names.empty(), "features");
+  group.require(!arrays.names.empty(), axis::features);
   std::vector<KeptFeature> features(arrays.names.size());
   std::span values(arrays.values);
   for (std::size_t at = 0; at < features.size(); ++at) {
@@ -74,12 +74,12 @@ std::vector<KeptFeature> from_arrays(const ArchiveLayout& group, const FeatureAr
 
 void lay_out_features(const ArchiveLayout& group, std::vector<KeptFeature>& features) {
   FeatureArrays arrays = to_arrays(features);
-  group.axis("features", arrays.names);
-  group.array("scales", {"features"}, arrays.scales);
-  group.array("value_counts", {"features"}, arrays.counts);
-  group.array("centres", {"features", "bin"}, arrays.centres);
-  group.array("edges", {"features", "bin"}, arrays.edges);
-  group.array("values", {"value"}, arrays.values);
+  group.axis(axis::features, arrays.names);
+  group.array("scales", {axis::features}, arrays.scales);
+  group.array("value_counts", {axis::features}, arrays.counts);
+  group.array("centres", {axis::features, axis::bin}, arrays.centres);
+  group.array("edges", {axis::features, axis::bin}, arrays.edges);
+  group.array("values", {axis::value}, arrays.values);
   if (!group.storing()) features = from_arrays(group, arrays);
 }
 
@@ -106,9 +106,9 @@ void lay_out(const ArchiveLayout& group, ReductionRecord& record) {
   lay_out_features(group, record.features);
 
   const auto by_class = [&](std::string_view name, auto member) {
-    group.column(name, "classes", record.classes, member);
+    group.column(name, axis::classes, record.classes, member);
   };
-  by_class("classes", &ClassRows::name);
+  by_class(axis::classes, &ClassRows::name);
   by_class("rows_before", &ClassRows::before);
   by_class("distinct_before", &ClassRows::distinct_before);
   by_class("rows_after", &ClassRows::after);
@@ -117,9 +117,9 @@ void lay_out(const ArchiveLayout& group, ReductionRecord& record) {
 
   if (!group.has("codes", record.rows.has_value())) return;
   ReducedRows& rows = record.rows ? *record.rows : record.rows.emplace();
-  group.array("codes", {"row", "features"}, rows.codes);
-  group.array("labels", {"row"}, rows.labels);
-  group.array("weights", {"row"}, rows.weights);
+  group.array("codes", {axis::row, axis::features}, rows.codes);
+  group.array("labels", {axis::row}, rows.labels);
+  group.array("weights", {axis::row}, rows.weights);
 }
 
 ReducedRows reduced_rows(const Communicator& comm, const Reduction& reduction) {

@@ -15,15 +15,15 @@ void lay_out(const ArchiveLayout& root, Provenance& provenance) {
 }
 
 void lay_out(const ArchiveLayout& group, Timing& timing) {
-  group.axis("phases", timing.phases);
+  group.axis(axis::phases, timing.phases);
   if (!group.storing()) timing.seconds.resize(timing.phases.size());
   for (std::size_t phase = 0; phase < timing.phases.size(); ++phase) {
     group.attribute(timing.phases[phase], timing.seconds[phase]);
   }
-  group.array("busy_seconds", {"phases"}, timing.busy_seconds);
-  group.array("imbalance", {"phases"}, timing.imbalance);
-  group.array("peak_memory", {"phases"}, timing.peak_memory);
-  group.array("bytes_sent", {"phases"}, timing.bytes_sent);
+  group.array("busy_seconds", {axis::phases}, timing.busy_seconds);
+  group.array("imbalance", {axis::phases}, timing.imbalance);
+  group.array("peak_memory", {axis::phases}, timing.peak_memory);
+  group.array("bytes_sent", {axis::phases}, timing.bytes_sent);
 }
 
 /// Returns the group, whether or not it is there.

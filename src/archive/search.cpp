@@ -55,7 +55,7 @@ void lay_out(const ArchiveLayout& group, Search& search) {
   std::ranges::transform(search.candidates, lines.begin(), line_of);
   const auto column = [&]<class T, class Owner>(std::string_view name, T Owner::* member,
                                                 auto... words) {
-    group.column(name, "candidate", lines, static_cast<T Line::*>(member), words...);
+    group.column(name, axis::candidate, lines, static_cast<T Line::*>(member), words...);
   };
   column("rows", &Line::rows);
   column("accuracy", &Line::accuracy);
@@ -75,7 +75,7 @@ void lay_out(const ArchiveLayout& group, Search& search) {
     search.candidates.resize(lines.size());
     std::ranges::transform(lines, search.candidates.begin(), candidate_of);
   }
-  group.derived("on_frontier", {"candidate"}, [&] {
+  group.derived("on_frontier", {axis::candidate}, [&] {
     std::vector<int> flags(lines.size());
     for (std::size_t at = 0; at < flags.size(); ++at) flags[at] = search.on_frontier(at);
     return flags;

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "leanset/bins/k_means.hpp"
+#include "leanset/table/bin_suffix.hpp"
 
 namespace leanset {
 namespace {
@@ -85,7 +86,7 @@ Column bin_column(const Column& column, const Bins& bins) {
     while (bin < bins.edges.size() && column.numbers[code] > bins.edges[bin]) ++bin;
     new_code[code] = bin + 1;
   }
-  Column binned{.name = column.name + "_bin", .numbers = std::move(numbers)};
+  Column binned{.name = column.name + bin_suffix, .numbers = std::move(numbers)};
   binned.codes = recode(column.codes, new_code, binned.numbers.size());
   return binned;
 }

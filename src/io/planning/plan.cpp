@@ -14,6 +14,7 @@
 #include "io/planning/roles.hpp"
 #include "leanset/base/error.hpp"
 #include "leanset/base/names.hpp"
+#include "leanset/table/bin_suffix.hpp"
 
 namespace leanset::io {
 namespace {
@@ -40,7 +41,7 @@ bool is_usually_nominal(const Field& field) {
 }
 
 bool is_binned(const std::string& name) {
-  return name.ends_with("_bin");
+  return name.ends_with(bin_suffix);
 }
 
 // A lone `label_bin` is a binary label, and no sign of `reduce`.
