@@ -24,11 +24,6 @@ RowGroups group_by_point_and_class(const Space& space, const Table& table,
   return group_by_features(some);
 }
 
-template <class T>
-Array<T> from_leader(const Communicator& comm, std::vector<T> values) {
-  return share_on_node<T>(comm, std::move(values));
-}
-
 /// Each group's first row, with the weight of all.
 Sample heads_of(const Communicator& comm, const RowGroups& groups, const Sample& sample) {
   Sample heads{groups.first_row, std::vector<Weight>(groups.first_row.size())};
@@ -36,8 +31,8 @@ Sample heads_of(const Communicator& comm, const RowGroups& groups, const Sample&
   for (std::size_t i = 0; i < groups.group_of_row.size(); ++i) {
     heads.weights[groups.group_of_row[i]] += sample.weights[i];
   }
-  const Array<Row> rows = from_leader(comm, std::move(heads.rows));
-  const Array<Weight> weights = from_leader(comm, std::move(heads.weights));
+  const Array<Row> rows = share_on_node<Row>(comm, std::move(heads.rows));
+  const Array<Weight> weights = share_on_node<Weight>(comm, std::move(heads.weights));
   return {{rows.begin(), rows.end()}, {weights.begin(), weights.end()}};
 }
 
@@ -87,11 +82,11 @@ Bundles::Bundles(const Communicator& comm, const Table& table, const Sample& sam
       entries.push_back(std::uint64_t{directory.codes[members.rows[at]]} << 32 | at);
     }
     sort_keys(entries);
-    directory.entries = from_leader(comm, std::move(entries));
+    directory.entries = share_on_node<std::uint64_t>(comm, std::move(entries));
   }
-  rows_ = from_leader(comm, std::move(members.rows));
-  weights_ = from_leader(comm, std::move(members.weights));
-  starts_ = from_leader(comm, std::move(starts));
+  rows_ = share_on_node<Row>(comm, std::move(members.rows));
+  weights_ = share_on_node<Weight>(comm, std::move(members.weights));
+  starts_ = share_on_node<Row>(comm, std::move(starts));
 }
 
 Codes Bundles::Directory::merge_rare_codes(std::size_t dictionary_size, std::span<const Row> rows) {

@@ -12,7 +12,7 @@ constexpr double sweep_overhead = 24;
 constexpr std::size_t scanned_at_once = 64;
 
 /// What a way has cost so far.
-struct Tally {
+struct Spent {
   double work = 0;
   double queries = 0;
 
@@ -39,8 +39,8 @@ void search_cheapest_way(const Tree& tree, std::span<const double> queries,
   const double per_swept_query = sweep_work(tree.space, tree.rows.size());
   // The tree is left when it has cost more than the next best way would have. It starts with
   // some credit, so that one hard query does not end its use.
-  Tally descents{0, tree.nodes.empty() ? 0.0 : 8.0};
-  Tally scans{std::numeric_limits<double>::infinity(), scanned_at_once};
+  Spent descents{0, tree.nodes.empty() ? 0.0 : 8.0};
+  Spent scans{std::numeric_limits<double>::infinity(), scanned_at_once};
   if (!tree.bands.of_rows.empty()) {
     scans.work = scans.queries * (scan_work(tree) + 10 * measuring_work(tree.space));
   }
