@@ -15,6 +15,10 @@
 #include "leanset/base/random.hpp"
 #include "support/world.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace leanset {
 namespace {
 
@@ -142,6 +146,9 @@ TEST_F(Archive, NoticesAnyChangedByte) {
 }
 
 TEST_F(Archive, AFailedWriteKeepsTheEarlierFile) {
+#ifdef __SANITIZE_ADDRESS__
+  const __lsan::ScopedDisabler hdf5_leaks_when_it_cannot_close_a_file;
+#endif
   save(example(2));
   const std::string earlier = bytes();
   rlimit unlimited{};
