@@ -1,6 +1,7 @@
 """Faults on one rank or one host, full disks, rival runs, and messages in small pieces."""
 
 import contextlib
+import os
 import shutil
 import socket
 import subprocess
@@ -34,7 +35,8 @@ def test_two_hosts_with_copies_of_the_data_and_small_messages(tmp_path, hosts, s
     for folder in hosts.disk("node1"), hosts.disk("node2"), hosts.local:
         shutil.copy(synth(), folder / "flows.csv")
     job = [command, hosts.local / "flows.csv", *COMMANDS[command], "-o"]
-    result = hosts.mpirun("-x", "LEANSET_MESSAGE_BYTES=200", PROGRAM, *job, "four.h5", cwd=tmp_path)
+    result = hosts.mpirun("env", "LEANSET_MESSAGE_BYTES=200", PROGRAM, *job, "four.h5",
+                          cwd=tmp_path)
     assert result.returncode == 0, result.stderr
     run(*job, tmp_path / "one.h5")
     assert_same_archives(tmp_path / "four.h5", tmp_path / "one.h5")
@@ -77,6 +79,7 @@ def test_a_full_disk_keeps_the_earlier_file(tmp_path, hosts, synth, command, opt
     assert hosts.check("node1", "sh", "-c", "ls -A; cat *", cwd=hosts.local) == f"{name}\nearlier"
 
 
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan cannot start under a memory limit")
 def test_memory_exhausted_on_one_rank(tmp_path, synth):
     job = [PROGRAM, "reduce", synth(1000000), "-o", tmp_path / "reduction.h5"]
     line = ["mpirun", "-n", 1, *job, ":", "-n", 1, "prlimit", f"--data={64 << 20}", *job]
