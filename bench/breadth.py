@@ -117,6 +117,8 @@ def measure(bench: Bench, name: str, folder: Path, options: argparse.Namespace, 
 
     source = INPUTS[name]
     prepare(source, bench.data, folder)
+    # Otherwise whoever goes first pays for bringing the files into memory.
+    bench.leanset("inspect", folder / "training.csv", folder / "test.csv", runs=1)
     runs = {}
     for job in chosen("training.csv"):
         runs[job.name] = best_run(bench, source, job)

@@ -90,9 +90,10 @@ def reduction_jobs(folder: Path, training: Path, scratch: Path) -> Iterator[Job]
     yield Job("rank", ["rank", training],
               {"Weka": relieff, "skrebate": peer_command("shrink.py", training, "rank")})
     shrink = peer_command("shrink.py", training, "rank", "merge")
-    yield Job("reduce", ["reduce", training], {"skrebate": shrink})
+    # Weka only ranks, but it needs less memory than skrebate, and starts sooner.
+    yield Job("reduce", ["reduce", training], {"Weka": relieff, "skrebate": shrink})
     yield Job("reduce --condense", ["reduce", training, "--condense"],
-              {"skrebate": [*shrink, "condense"]})
+              {"Weka": relieff, "skrebate": [*shrink, "condense"]})
     yield Job("reduce --auto", ["reduce", training, "--auto"])
     archive, bins, export = scratch / "reduce.h5", scratch / "bins.json", scratch / "applied.csv"
     yield Job("apply", ["apply", archive, training, "--export", export],
