@@ -32,14 +32,17 @@ def distinct(x: Any) -> Any:
 class FaissNeighbour:
     """1-NN by brute force, on distinct rows."""
 
+    def __init__(self) -> None:
+        import faiss
+        self.search = faiss.knn
+
     def fit(self, x: Any, y: Any) -> None:
         kept, _ = distinct(x)
         self.points, self.classes = (x, y) if len(kept) == len(x) else (x[kept], y[kept])
 
     def predict(self, x: Any) -> Any:
-        import faiss
         asked, sets = distinct(x)
-        return self.classes[faiss.knn(x[asked], self.points, 1)[1][sets, 0]]
+        return self.classes[self.search(x[asked], self.points, 1)[1][sets, 0]]
 
 
 def make_model(x: Any, jobs: int) -> Any:

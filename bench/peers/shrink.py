@@ -4,6 +4,7 @@ Does the STEPS in their order, and prints the seconds that the last took.
 """
 
 import argparse
+import importlib
 import time
 import warnings
 from typing import Any
@@ -40,15 +41,17 @@ def condense(features: pl.DataFrame, y: Any) -> tuple[pl.DataFrame, Any]:
 
 
 def main() -> None:
-    steps = {step.__name__: step for step in (rank, merge, condense)}
+    steps = {"rank": (rank, "skrebate"), "merge": (merge, "sklearn.preprocessing"),
+             "condense": (condense, "imblearn.under_sampling")}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data")
     parser.add_argument("steps", nargs="+", choices=steps)
     options = parser.parse_args()
     features, y, _ = frames.read(options.data)
-    for step in options.steps:
+    for step, library in map(steps.__getitem__, options.steps):
+        importlib.import_module(library)  # Loading it is no part of the step's time.
         start = time.perf_counter()
-        features, y = steps[step](features, y)
+        features, y = step(features, y)
     print(time.perf_counter() - start)
 
 
