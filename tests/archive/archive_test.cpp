@@ -16,7 +16,10 @@
 #include "support/world.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
+// HDF5 loses a buffer when it cannot close a file. The program's tests still look for its leaks.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libhdf5";
+}
 #endif
 
 namespace leanset {
@@ -146,9 +149,6 @@ TEST_F(Archive, NoticesAnyChangedByte) {
 }
 
 TEST_F(Archive, AFailedWriteKeepsTheEarlierFile) {
-#ifdef __SANITIZE_ADDRESS__
-  const __lsan::ScopedDisabler hdf5_leaks_when_it_cannot_close_a_file;
-#endif
   save(example(2));
   const std::string earlier = bytes();
   rlimit unlimited{};
