@@ -16,7 +16,7 @@ from pathlib import Path
 import h5py
 from breadth_inputs import INPUTS, Input, prepare
 from breadth_jobs import Command, Job, jobs
-from harness import Bench, Timed, parse_options, table_row, time_process
+from harness import Bench, Timed, fastest, parse_options, table_row
 
 # A process that takes longer is timed once: noise matters less, and time more.
 REPEAT_UNDER_SECONDS = 1.5
@@ -40,18 +40,11 @@ class Run:
     launched: bool
 
 
-def fastest(command: Command, runs: int, limit: float = math.inf) -> Timed:
-    timed = time_process(command, limit)
-    for _ in range(runs - 1 if timed.finished and timed.seconds < REPEAT_UNDER_SECONDS else 0):
-        timed = min(timed, time_process(command, limit), key=lambda one: one.seconds)
-    return timed
-
-
 def run_leanset(bench: Bench, job: Job, launched: bool) -> Run:
     archive = None if job.name in WITHOUT_ARCHIVE else bench.scratch / f"{job.name}.h5"
     output: Command = ["-o", archive] if archive else []
     command = bench.command(*job.arguments, *output, ranks=None if launched else 0)
-    seconds = fastest(command, bench.runs).seconds
+    seconds = fastest(command, bench.runs, REPEAT_UNDER_SECONDS).seconds
     if not archive or job.name == "forecast":
         return Run(seconds, math.nan, launched)
     with h5py.File(archive) as file:
@@ -73,7 +66,7 @@ def fastest_peer(bench: Bench, job: Job, limit: float) -> tuple[str, Timed] | No
     for name, command in job.peers.items():
         confined: Command = ["prlimit", f"--as={PEER_ADDRESS_SPACE}", *command]
         try:
-            timed = fastest(confined, bench.runs, limit)
+            timed = fastest(confined, bench.runs, REPEAT_UNDER_SECONDS, limit)
         except ChildProcessError as failure:
             if not re.search(r"MemoryError|bad_alloc", str(failure)):
                 raise

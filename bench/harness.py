@@ -45,6 +45,15 @@ def time_process(command: Sequence[Argument], limit: float = math.inf) -> Timed:
     return Timed(time.perf_counter() - start, output)
 
 
+def fastest(command: Sequence[Argument], runs: int, repeat_under: float = math.inf,
+            limit: float = math.inf) -> Timed:
+    """The best of several runs; of one, if that is stopped or takes `repeat_under` seconds."""
+    timed = time_process(command, limit)
+    for _ in range(runs - 1 if timed.finished and timed.seconds < repeat_under else 0):
+        timed = min(timed, time_process(command, limit), key=lambda one: one.seconds)
+    return timed
+
+
 def peer_command(script: str, *arguments: Argument) -> list[Argument]:
     """A script in peers/, run by this Python."""
     return [sys.executable, BENCH / "peers" / script, *arguments]
@@ -78,9 +87,7 @@ class Bench:
     runs: int
 
     def time(self, *command: Argument, runs: int | None = None) -> Timed:
-        """The fastest of several runs of a whole process."""
-        return min((time_process(command) for _ in range(runs or self.runs)),
-                   key=lambda timed: timed.seconds)
+        return fastest(command, runs or self.runs)
 
     def command(self, *arguments: Argument, ranks: int | None = None) -> list[Argument]:
         """leanset under mpirun, on every core by default. With ranks=0, without a launcher."""
