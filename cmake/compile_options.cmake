@@ -15,6 +15,9 @@ endif()
 function(leanset_compile_options target)
   target_compile_features(${target} PUBLIC cxx_std_20)
   target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/src)
+  # The library can be linked into a shared object, such as a Python module, at no cost in inlining.
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_options(${target} PRIVATE -fno-semantic-interposition)
   # Fused multiply-adds round differently, and results must not depend on the vector target.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow
                                            -Wno-missing-field-initializers)

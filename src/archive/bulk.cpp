@@ -1,4 +1,4 @@
-#include "leanset/archive/bulk.hpp"
+#include "archive/bulk.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -34,7 +34,7 @@ Bulk bulk_of_ranks(const Communicator& comm, const std::vector<std::size_t>& loc
     bulk.lowest = std::min(bulk.lowest, part.lowest);
     bulk.highest = std::max(bulk.highest, part.highest);
   }
-  bulk.pour = [comm, parts, columns, cell = std::move(cell)](const Bulk::Sink& sink) {
+  bulk.read = [comm, parts, columns, cell = std::move(cell)](const Bulk::Sink& sink) {
     if (columns == 0) return;
     const std::size_t step = std::max<std::size_t>(1, Bulk::values_in_piece / columns);
     for (int from = 0; from < comm.size(); ++from) {

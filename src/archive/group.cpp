@@ -1,4 +1,4 @@
-#include "leanset/archive/group.hpp"
+#include "archive/group.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include <nlohmann/json.hpp>
 
+#include "archive/file.hpp"
 #include "archive/format.hpp"
-#include "leanset/archive/file.hpp"
 
 namespace leanset {
 namespace {

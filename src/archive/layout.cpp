@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "archive/axes.hpp"
-#include "leanset/archive/group.hpp"
+#include "archive/group.hpp"
 
 namespace leanset {
 

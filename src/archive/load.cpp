@@ -6,11 +6,11 @@
 #include <memory>
 #include <optional>
 
+#include "archive/file.hpp"
 #include "archive/format.hpp"
 #include "archive/hdf5.hpp"
 #include "archive/seal.hpp"
-#include "leanset/archive/file.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 // Objects of kinds that we never write, which a user may have added, are passed over.
 
@@ -81,7 +81,7 @@ Bulk bulk_on_disk(Handle dataset, const std::string& path) {
       std::clamp<std::size_t>(H5Tget_size(Handle(H5Dget_type(dataset))), 1, 8);
   bulk.highest = INT64_MAX >> (64 - 8 * bytes);
   bulk.lowest = -bulk.highest - 1;
-  bulk.pour = [open = std::make_shared<Handle>(std::move(dataset)), shape = bulk.shape,
+  bulk.read = [open = std::make_shared<Handle>(std::move(dataset)), shape = bulk.shape,
                path](const Bulk::Sink& sink) {
     const std::size_t row = hdf5::values_in_row(shape);
     if (row == 0) return;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "archive/layout.hpp"
-#include "leanset/classify/metrics.hpp"
+#include "classify/metrics.hpp"
 
 // What follows from confusion matrices, under the names that it has in every group.
 

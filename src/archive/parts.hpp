@@ -4,7 +4,16 @@
 #include <vector>
 
 #include "archive/layout.hpp"
-#include "leanset/archive/results.hpp"
+#include "archive/reduction.hpp"
+#include "archive/results.hpp"
+#include "curve/curve.hpp"
+#include "fit/analysis.hpp"
+#include "leanset/compare.hpp"
+#include "leanset/curve.hpp"
+#include "leanset/evaluate.hpp"
+#include "leanset/forecast.hpp"
+#include "leanset/inspect.hpp"
+#include "leanset/rank.hpp"
 
 namespace leanset {
 

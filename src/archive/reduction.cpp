@@ -1,4 +1,4 @@
-#include "leanset/archive/reduction.hpp"
+#include "archive/reduction.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -6,8 +6,8 @@
 #include <limits>
 #include <numeric>
 
+#include "archive/bulk.hpp"
 #include "archive/parts.hpp"
-#include "leanset/archive/bulk.hpp"
 
 namespace leanset {
 namespace {

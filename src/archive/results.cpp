@@ -1,4 +1,4 @@
-#include "leanset/archive/results.hpp"
+#include "archive/results.hpp"
 
 #include <algorithm>
 
@@ -12,6 +12,9 @@ void lay_out(const ArchiveLayout& root, Provenance& provenance) {
   root.attribute("seed", provenance.seed);
   root.attribute("ranks", provenance.ranks);
   root.attribute("job", provenance.job);
+  if (root.has("forecast_job", !provenance.forecast_job.empty())) {
+    root.attribute("forecast_job", provenance.forecast_job);
+  }
 }
 
 void lay_out(const ArchiveLayout& group, Timing& timing) {
@@ -26,19 +29,24 @@ void lay_out(const ArchiveLayout& group, Timing& timing) {
   group.array("bytes_sent", {axis::phases}, timing.bytes_sent);
 }
 
+template <class Part>
+Part& part_of(Results& results) {
+  const Part* part = results.find<Part>();
+  return part ? const_cast<Part&>(*part) : results.add(Part());
+}
+
 /// Returns the group, whether or not it is there.
 template <class Part>
-ArchiveLayout optional_part(const ArchiveLayout& root, std::string_view name,
-                            std::optional<Part>& part) {
+ArchiveLayout optional_part(const ArchiveLayout& root, std::string_view name, Results& results) {
   ArchiveLayout group = root.group(name);
-  if (group.exists(part.has_value())) lay_out(group, part ? *part : part.emplace());
+  if (group.exists(results.find<Part>())) lay_out(group, part_of<Part>(results));
   return group;
 }
 
-void lay_out_analysis(const ArchiveLayout& root, std::optional<Analysis>& analysis) {
+void lay_out_analysis(const ArchiveLayout& root, Results& results) {
   const ArchiveLayout points = root.group("points");
-  if (!points.exists(analysis.has_value())) return;
-  Analysis& parts = analysis ? *analysis : analysis.emplace();
+  if (!points.exists(results.find<Analysis>())) return;
+  Analysis& parts = part_of<Analysis>(results);
   lay_out(points, parts.points);
 
   const auto of_the_points = [&](const ArchiveLayout& group, auto& part, const auto& series) {
@@ -59,36 +67,44 @@ void lay_out_evaluations(const ArchiveLayout& root, Results& results) {
                  [](const ArchiveLayout& inner, Evaluation& one) { lay_out(inner, one); });
     return group;
   };
-  by_classifier("evaluation", results.evaluations);
-  if (!results.reduction) return;
+  if (!root.group("evaluation").exists(results.find<Evaluations>() || results.find<Assessment>()))
+    return;
+  if (!results.find<ReductionRecord>()) {
+    by_classifier("evaluation", part_of<Evaluations>(results));
+    return;
+  }
+  Assessment& assessment = part_of<Assessment>(results);
+  by_classifier("evaluation", assessment.reduced);
   const auto beside_the_reduced = [&](std::string_view name, std::vector<Evaluation>& others) {
     const ArchiveLayout group = by_classifier(name, others);
-    group.require(std::ranges::equal(others, results.evaluations, {}, &Evaluation::classes,
+    group.require(std::ranges::equal(others, assessment.reduced, {}, &Evaluation::classes,
                                      &Evaluation::classes));
   };
-  beside_the_reduced("baseline", results.baseline);
-  beside_the_reduced("random_sample", results.random_sample);
+  beside_the_reduced("baseline", assessment.baseline);
+  beside_the_reduced("random_sample", assessment.random_sample);
 }
 
 void lay_out(const ArchiveLayout& root, Results& results) {
   lay_out(root, results.provenance);
-  const ArchiveLayout data = optional_part(root, "data", results.data);
-  optional_part(root, "test_data", results.test_data);
-  optional_part(root, "inspection", results.inspection);
-  optional_part(root, "protocol", results.protocol);
-  optional_part(root, "curve", results.curve);
-  lay_out_analysis(root, results.analysis);
-  optional_part(root, "overlap", results.overlap);
-  optional_part(root, "search", results.search);
-  optional_part(root, "ranking", results.ranking);
-  optional_part(root, "reduction", results.reduction);
+  const ArchiveLayout data = optional_part<DataSummary>(root, "data", results);
+  optional_part<TestDataSummary>(root, "test_data", results);
+  optional_part<Inspection>(root, "inspection", results);
+  optional_part<Protocol>(root, "protocol", results);
+  optional_part<Curve>(root, "curve", results);
+  lay_out_analysis(root, results);
+  optional_part<Overlap>(root, "overlap", results);
+  optional_part<Search>(root, "search", results);
+  optional_part<Ranking>(root, "ranking", results);
+  optional_part<ReductionRecord>(root, "reduction", results);
   lay_out_evaluations(root, results);
-  optional_part(root, "comparison", results.comparison);
-  optional_part(root, "timing", results.timing);
+  optional_part<Comparison>(root, "comparison", results);
+  optional_part<Timing>(root, "timing", results);
 
-  data.require(results.data || !(results.inspection || results.reduction));
-  if (results.data && results.inspection) {
-    data.require(results.data->features.size() == results.inspection->features.size());
+  data.require(results.find<DataSummary>() ||
+               !(results.find<Inspection>() || results.find<ReductionRecord>()));
+  if (results.find<DataSummary>() && results.find<Inspection>()) {
+    data.require(results.find<DataSummary>()->features.size() ==
+                 results.find<Inspection>()->features.size());
   }
 }
 
@@ -102,7 +118,8 @@ Group to_tree(const Results& results) {
 }
 
 Results from_tree(const Group& root) {
-  Results results{.path = root.name};
+  Results results;
+  results.path = root.name;
   lay_out(ArchiveLayout::from(root), results);
   return results;
 }

@@ -6,12 +6,12 @@
 #include <map>
 #include <numeric>
 
+#include "archive/file.hpp"
 #include "archive/format.hpp"
 #include "archive/hdf5.hpp"
 #include "archive/seal.hpp"
-#include "leanset/archive/file.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/output_file.hpp"
+#include "base/output_file.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {
@@ -128,7 +128,7 @@ Handle write_values(hid_t group, const Dataset& dataset, const Bulk& bulk) {
   Handle made = create_dataset(group, dataset, narrowest_type(bulk));
   write_attribute(made, {bulk_mark, std::int64_t{1}});
   std::size_t first = 0;
-  bulk.pour([&](std::span<const std::int64_t> values) {
+  bulk.read([&](std::span<const std::int64_t> values) {
     if (values.empty()) return;
     const std::size_t rows = values.size() / hdf5::values_in_row(bulk.shape);
     const hdf5::RowSelection selection(bulk.shape, first, rows);
@@ -185,7 +185,7 @@ void write_group(hid_t place, const Group& group) {
 /// The other ranks' side of `write_group`.
 void send_bulk(const Group& group) {
   for (const Dataset& dataset : group.datasets) {
-    if (const auto* bulk = std::get_if<Bulk>(&dataset.values)) bulk->pour([](auto) {});
+    if (const auto* bulk = std::get_if<Bulk>(&dataset.values)) bulk->read([](auto) {});
   }
   for (const Group& inner : group.groups) send_bulk(inner);
 }

@@ -1,4 +1,4 @@
-#include "leanset/base/amount.hpp"
+#include "base/amount.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <charconv>
 #include <cmath>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/base/names.hpp"
+#include "base/names.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {

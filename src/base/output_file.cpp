@@ -1,4 +1,4 @@
-#include "leanset/base/output_file.hpp"
+#include "base/output_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -10,7 +10,8 @@
 #include <random>
 #include <utility>
 
-#include "leanset/base/error.hpp"
+#include "base/option_name.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {
@@ -31,7 +32,8 @@ std::string destination(const std::string& path, bool overwrite) {
     return path;
   }
   if (!fs::is_regular_file(status)) fail(path, "it is not a regular file");
-  if (!overwrite) throw Error(fmt::format("{} exists; pass --overwrite to replace it", path));
+  if (!overwrite)
+    throw Error(fmt::format("{} exists; pass " OPTION("overwrite") " to replace it", path));
   return fs::canonical(path);
 }
 

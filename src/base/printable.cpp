@@ -1,4 +1,4 @@
-#include "leanset/base/printable.hpp"
+#include "base/printable.hpp"
 
 #include <fmt/format.h>
 #include <utf8.h>

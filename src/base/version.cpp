@@ -1,4 +1,4 @@
-#include "leanset/base/version.hpp"
+#include "leanset/results.hpp"
 
 namespace leanset {
 

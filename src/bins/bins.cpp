@@ -1,12 +1,12 @@
-#include "leanset/bins/bins.hpp"
+#include "bins/bins.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
 
-#include "leanset/bins/k_means.hpp"
-#include "leanset/table/bin_suffix.hpp"
+#include "bins/k_means.hpp"
+#include "table/bin_suffix.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/bins/k_means.hpp"
+#include "bins/k_means.hpp"
 
 #include <algorithm>
 #include <cmath>

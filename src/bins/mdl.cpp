@@ -1,4 +1,4 @@
-#include "leanset/bins/mdl.hpp"
+#include "bins/mdl.hpp"
 
 #include <algorithm>
 #include <array>

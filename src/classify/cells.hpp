@@ -5,8 +5,8 @@
 #include <memory>
 #include <span>
 
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
 
 // Where values never repeat, a dictionary is as long as its column, and each cell is a look-up at a
 // random place in it. So cells are read a column at a time, and fetched well before they are used.

@@ -1,43 +1,45 @@
-#include "leanset/classify/evaluation.hpp"
+#include "classify/evaluation.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/parallel/monitor.hpp"
-#include "leanset/parallel/work_queue.hpp"
-#include "leanset/table/distinct.hpp"
+#include "parallel/map.hpp"
+#include "parallel/monitor.hpp"
+#include "parallel/node_memory.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 
-std::vector<ClassId> predict_all(const Communicator& comm, const Model& model, std::size_t rows) {
+std::vector<ClassId> predict_all(const Communicator& comm, const Predictor& predictor,
+                                 std::size_t rows) {
   // Batches are long enough for a model to sort its queries, and many enough to balance the ranks.
   const std::size_t batch_rows = std::clamp<std::size_t>(rows / (8 * comm.size()), 64, 1 << 15);
   std::vector<Run> batches;
   std::vector<ClassId> predicted;
-  WorkQueue queue(comm, (rows + batch_rows - 1) / batch_rows);
-  while (const auto batch = queue.next()) {
-    const std::size_t first = *batch * batch_rows;
+  parallel_for(comm, (rows + batch_rows - 1) / batch_rows, [&](std::size_t batch) {
+    const std::size_t first = batch * batch_rows;
     std::vector<Row> batch_of_rows(std::min(batch_rows, rows - first));
     std::iota(batch_of_rows.begin(), batch_of_rows.end(), first);
-    const std::vector<ClassId> classes = model.predict(batch_of_rows);
+    const std::vector<ClassId> classes = predictor.predict(batch_of_rows);
     predicted.insert(predicted.end(), classes.begin(), classes.end());
     batches.push_back({first, classes.size()});
-  }
+  });
   const Array<ClassId> whole = assemble<ClassId>(comm, batches, predicted);
   return {whole.begin(), whole.end()};
 }
 
 Evaluation evaluate(const Communicator& comm, const Table& training, const Table& test,
-                    const ClassifierOptions& options, std::uint64_t seed) {
+                    const Learner& learner, std::uint64_t seed) {
   const double start = seconds_now();
-  const auto classifier = make_classifier(comm, training, test, options);
-  const auto model = classifier->train(comm, all_rows(training), seed);
+  const auto model = learner.train(comm, learner.prepare(comm, training), all_rows(training), seed);
+  const auto prepared_test = learner.prepare(comm, test);
+  const auto predictor = model->bind(comm, *prepared_test);
   const double trained = seconds_now();
-  const std::vector<ClassId> predicted = predict_all(comm, *model, test.rows());
+  const std::vector<ClassId> predicted = predict_all(comm, *predictor, test.rows());
   const double classified = seconds_now();
 
   const std::size_t classes = test.classes.size();
-  Evaluation evaluation{.classifier = options.name,
+  Evaluation evaluation{.classifier = learner.identity().name,
                         .classes = test.classes,
                         .has_normal_class = training.has_normal_class,
                         .training_counts = class_weights(training),

@@ -1,5 +1,5 @@
-#include "leanset/classify/classifier.hpp"
-#include "leanset/neighbours/index.hpp"
+#include "classify/classifier.hpp"
+#include "neighbours/index.hpp"
 
 namespace leanset {
 namespace {
@@ -17,7 +17,7 @@ ClassId majority(std::span<const Neighbour> neighbours, std::span<const ClassId>
   return best;
 }
 
-class KnnModel : public Model {
+class KnnModel : public TestedModel {
  public:
   KnnModel(const Table& training, const Table& test, NeighbourIndex index, Weight k)
       : training_(training), test_(test), index_(std::move(index)), k_(k) {}
@@ -46,8 +46,8 @@ class Knn : public Classifier {
         test_extents_(extents_of(test_)),
         k_(k) {}
 
-  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
-                               std::uint64_t /*seed*/) const override {
+  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
+                                     std::uint64_t /*seed*/) const override {
     const Space space(Norm::euclidean, training_, extents_of(training_, sample.rows),
                       test_extents_);
     return std::make_unique<KnnModel>(training_, test_,

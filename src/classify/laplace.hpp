@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "leanset/table/counts.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 

@@ -1,4 +1,4 @@
-#include "leanset/classify/metrics.hpp"
+#include "classify/metrics.hpp"
 
 #include <cmath>
 #include <numeric>

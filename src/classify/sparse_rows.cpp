@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/table/commonest.hpp"
+#include "parallel/node_memory.hpp"
+#include "table/commonest.hpp"
 
 namespace leanset {
 namespace {

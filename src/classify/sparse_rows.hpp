@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/counts.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 

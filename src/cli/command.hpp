@@ -1,38 +1,31 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "base/file_clash.hpp"
 #include "cli/options/arguments.hpp"
 #include "cli/options/option.hpp"
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/parallel/monitor.hpp"
-#include "leanset/parallel/session.hpp"
+#include "leanset/context.hpp"
+#include "leanset/results.hpp"
 
 namespace leanset::cli {
 
 /// The options that a command gets without declaring them.
 struct CommonOptions {
-  std::string archive;
+  /// --threads, -o and --overwrite are set here.
+  Context context;
   std::string html;
   bool json = false;
   std::uint64_t seed = 1;
-  bool overwrite = false;
   bool quiet = false;
+  /// Every file that the command reads, its job file included.
+  std::vector<NamedFile> inputs;
 };
 
-struct Context {
-  const Communicator& comm;
-  /// Its notes and progress are shown from the root alone.
-  Monitor& monitor;
-  /// TOML that repeats this run.
-  std::string job;
-  CommonOptions common;
-  /// Standard error if an export takes standard output.
-  std::FILE* summary_stream = stdout;
-};
-
+/// The options of one of the library's workflows, and the call to it.
 class Command {
  public:
   struct Traits {
@@ -42,16 +35,20 @@ class Command {
     bool saves_results = true;
     /// It takes --html and --json.
     bool shows_results = true;
-    /// Under a launcher the root runs it alone, with a communicator of one.
+    /// One thread of one rank does the work, so it takes no --threads.
     bool root_only = false;
+    /// With -o it keeps a checkpoint, so a signal only asks it to stop.
+    bool resumable = false;
   };
 
   virtual ~Command() = default;
   virtual About about() const = 0;
   virtual Traits traits() const { return {}; }
   virtual void declare(Options& options) = 0;
-  /// Runs on every rank.
-  virtual ExitStatus run(Context& context) = 0;
+  /// Called once the options are set, and before they are written down as the job.
+  virtual void complete_options() {}
+  /// Runs on every rank, unless it is for the root only. Returns the results to show, if any.
+  virtual std::optional<Results> run(const CommonOptions& common) = 0;
 
   /// Its own options, then the common ones that it takes.
   Options all_options(CommonOptions& common);

@@ -11,7 +11,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "leanset/report/text.hpp"
+#include "parallel/monitor.hpp"
+#include "report/text.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -87,10 +88,10 @@ class Console {
 
 }  // namespace
 
-void show_on_console(Monitor& monitor) {
+void show_on_console(Context& context) {
   const auto console = std::make_shared<Console>();
-  monitor.note = [console](std::string_view text) { console->note(text); };
-  monitor.progress = [console](std::string_view task, double done) {
+  context.note = [console](std::string_view text) { console->note(text); };
+  context.progress = [console](std::string_view task, double done) {
     console->progress(task, done);
   };
 }

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "leanset/parallel/monitor.hpp"
+#include "leanset/context.hpp"
 
 namespace leanset::cli {
 
 /// Sends the monitor's notes and progress to standard error: a bar on a terminal, and occasional
 /// plain lines in a log.
-void show_on_console(Monitor& monitor);
+void show_on_console(Context& context);
 
 }  // namespace leanset::cli

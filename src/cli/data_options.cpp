@@ -2,17 +2,17 @@
 
 namespace leanset::cli {
 
-void declare_rows(Options& options, std::vector<std::string>& paths, ReadOptions& reading) {
-  options.add("data DATA", &paths, "files to read as one table; - is standard input",
+void declare_rows(Options& options, Input& input, ReadOptions& reading) {
+  options.add("data DATA", &input.files, "files to read as one table; - is standard input",
               {.required = true, .file = File::read});
   options.add("--label COL", &reading.label, "the class column, by name or by number from 1");
   options.add("--missing WORDS", &reading.missing, "further words that stand for a missing cell");
-  options.add("--head N", &reading.head, "read only the first N rows", {.at_least = 1});
+  options.add("--head N", &reading.head, "read only the first N rows");
   options.add("--encoding NAME", &reading.encoding, "the files' text encoding, if not UTF-8");
 }
 
-void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions& reading) {
-  declare_rows(options, paths, reading);
+void declare_data(Options& options, Input& input, ReadOptions& reading) {
+  declare_rows(options, input, reading);
   options.add("--drop COLS", &reading.drop, "columns to leave out");
   options.add("--keep COLS", &reading.keep, "columns to use though left out by default");
   options.add("--nominal COLS", &reading.nominal, "columns whose values are names, not numbers");
@@ -20,6 +20,18 @@ void declare_data(Options& options, std::vector<std::string>& paths, ReadOptions
               "raw, family, binary, or a CSV file that maps labels to classes",
               {.file = File::read});
   options.add("--normal CLASS", &reading.normal, "the class that is not an attack");
+}
+
+void declare_training_and_test(Options& options, Input& input, ReadOptions& reading,
+                               TestRows& test) {
+  declare_data(options, input, reading);
+  options.add("--test DATA", &test.input.files, "files of rows to test on, up to the next option",
+              {.file = File::read});
+  options.add("--holdout SHARE", &test.holdout,
+              "test on this share of each class, such as 30%, and train on the rest");
+  options.add("--order-by COL", &reading.order_by, "test on rows that come later by this column");
+  options.add("--group-by COL", &reading.group_by,
+              "test on rows with unseen values of this column");
 }
 
 void declare_export(Options& options, std::string& path, Export need) {

@@ -1,20 +1,20 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <csignal>
 #include <exception>
 #include <functional>
 
+#include "base/names.hpp"
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/options/arguments.hpp"
 #include "cli/options/job_file.hpp"
 #include "cli/outputs.hpp"
-#include "cli/publish.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
-#include "leanset/base/version.hpp"
-#include "leanset/parallel/agreement.hpp"
-#include "leanset/parallel/session.hpp"
+#include "leanset/error.hpp"
+#include "leanset/results.hpp"
+#include "parallel/agreement.hpp"
+#include "parallel/session.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -82,6 +82,7 @@ class Invocation {
       if (asks_for_help(path)) return run_help();
       if (path.starts_with('-')) throw UsageError(complaint);
       name = job.emplace(path).command();
+      common_.inputs.push_back({"the job file", path});
       if (name == about_run().name) throw UsageError(path + " cannot run another job file");
     }
     command_ = find_command(name);
@@ -90,22 +91,26 @@ class Invocation {
     const std::optional<Settings> given = parse_arguments(about, options_, arguments);
     if (!given) return command_help(about, options_);
     assign(options_, job ? job->settings(options_, *given) : *given);
+    command_->complete_options();
     return std::nullopt;
   }
 
-  ExitStatus run(const Communicator& world) {
-    const bool root_only = command_->traits().root_only;
-    const std::string job = job_text(command_->about().name, options_);
-    require_agreement(world, job, "the job");
-    if (root_only && !world.is_root()) return exit_done;
-    const Communicator comm = root_only ? Communicator() : world;
-    if (comm.is_root()) check_outputs(options_, common_);
-    comm.barrier();
-
-    Monitor monitor;
-    if (comm.is_root() && !common_.quiet) show_on_console(monitor);
-    Context context{comm, monitor, job, common_, takes_standard_output(options_) ? stderr : stdout};
-    return command_->run(context);
+  void run(const Communicator& world) {
+    Context& context = common_.context;
+    context.job = job_text(command_->about().name, options_);
+    require_agreement(world, context.job, "the job");
+    const Command::Traits traits = command_->traits();
+    if (traits.root_only && !world.is_root()) return;
+    if (world.is_root()) {
+      std::ranges::copy(input_files(options_, common_), std::back_inserter(common_.inputs));
+      check_outputs(options_, common_);
+      if (!common_.quiet) show_on_console(context);
+    }
+    context.spelling = flag_spelling;
+    if (!traits.root_only && world.size() > 1)
+      context.ranks = std::make_shared<Communicator>(world);
+    const std::optional<Results> results = command_->run(common_);
+    if (results && world.is_root()) show(*results, options_, common_);
   }
 
  private:
@@ -133,6 +138,7 @@ int main(int argc, char** argv) {
   }
   return leanset::run_session([&](const leanset::Communicator& world) {
     if (refusal) std::rethrow_exception(refusal);
-    return invocation.run(world);
+    invocation.run(world);
+    return leanset::exit_done;
   });
 }

@@ -4,46 +4,50 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <utility>
+
+#include "leanset/reduce.hpp"
 
 namespace leanset::cli {
 namespace {
 
-void declare_settings(Options& options, ClassifierOptions& classifier) {
-  options.add("--neighbours N", &classifier.neighbours, "knn: the neighbours that vote",
-              {.at_least = 1});
-  options.add("--trees N", &classifier.trees, "forest: the number of trees", {.at_least = 1});
-  options.add("--max-depth N", &classifier.max_depth, "forest: the limit on a tree's depth",
-              {.at_least = 1, .if_absent = "none"});
-  options.add("--cost C", &classifier.cost, "svm, svm-rbf: the penalty on errors",
-              {.at_least = 1e-9});
-  options.add("--gamma G", &classifier.gamma, "svm-rbf: the kernel's coefficient",
-              {.at_least = 1e-9, .if_absent = "set from the data"});
+void declare_learner_options(Options& options, LearnerOptions& learners) {
+  options.add("--neighbours N", &learners.knn.neighbours, "knn: the neighbours that vote");
+  options.add("--trees N", &learners.forest.trees, "forest: the number of trees");
+  options.add("--max-depth N", &learners.forest.max_depth, "forest: the limit on a tree's depth",
+              {.if_absent = "none"});
+  options.add("--cost C", &learners.svm.cost, "svm, svm-rbf: the penalty on errors");
+  options.add("--gamma G", &learners.kernel.gamma, "svm-rbf: the kernel's coefficient",
+              {.if_absent = "set from the data"});
 }
 
 }  // namespace
 
-void declare_classifier(Options& options, ClassifierOptions& classifier) {
-  options.add("--classifier NAME", &classifier.name, "what to train",
-              {.choices = classifier_names()});
-  declare_settings(options, classifier);
+void declare_classifier(Options& options, std::string& name, LearnerOptions& learners) {
+  options.add("--classifier NAME", &name, "what to train", {.choices = learner_names()});
+  declare_learner_options(options, learners);
 }
 
-std::vector<ClassifierOptions> ClassifierList::each() const {
-  std::vector<ClassifierOptions> all;
-  for (const std::string& name : names) {
-    if (std::ranges::count(all, name, &ClassifierOptions::name) > 0) continue;
-    all.emplace_back(settings).name = name;
+ClassifierList::ClassifierList(const std::vector<LearnerPtr>& defaults) {
+  for (const LearnerPtr& learner : defaults) names.push_back(learner->identity().name);
+}
+
+std::vector<LearnerPtr> ClassifierList::learners() const {
+  std::vector<LearnerPtr> all;
+  for (auto name = names.begin(); name != names.end(); ++name) {
+    if (std::find(names.begin(), name, *name) == name) all.push_back(make_learner(*name, options));
   }
   return all;
 }
 
 void declare_classifiers(Options& options, ClassifierList& classifiers) {
   options.add("--classifier NAMES", &classifiers.names, "what to train",
-              {.choices = classifier_names()});
-  declare_settings(options, classifiers.settings);
+              {.choices = learner_names()});
+  declare_learner_options(options, classifiers.options);
 }
 
-void declare_fitting(Options& options, Metric& metric, FitOptions& fit) {
+void declare_forecast(Options& options, ForecastOptions& forecast) {
+  auto& [metric, fit] = forecast;
   options.add("--at SIZES", &fit.at, "forecast the score at these sizes",
               {.if_absent = fmt::to_string(fmt::join(FitOptions::default_at, ","))});
   options.add("--target CLASS=F", &fit.targets,
@@ -58,15 +62,16 @@ void declare_fitting(Options& options, Metric& metric, FitOptions& fit) {
               {.if_absent = fmt::to_string(fmt::join(FitOptions::default_cutoffs, ","))});
 }
 
-void declare_ranking(Options& options, RankingOptions& ranking) {
-  options.add("--queries N", &ranking.queries, "about how many distinct rows ReliefF averages over",
-              {.at_least = 100, .if_absent = "all, or a sample of large data"});
+void declare_queries(Options& options, std::optional<std::int64_t>& queries) {
+  options.add("--queries N", &queries, "about how many distinct rows ReliefF averages over",
+              {.if_absent = "all, or a sample of large data"});
 }
 
-void declare_hdr(Options& options, HdrOptions& hdr, bool* scale_given) {
-  options.add("--scale HOW", choice(&hdr.scale, scale_names),
-              "the scale of the bins, where auto is asinh for heavy tails", {.given = scale_given});
-  options.add("--no-weights", TurnsOff{&hdr.weights},
+void declare_hdr(Options& options, Choice scale, bool& weights) {
+  options.add("--scale HOW", std::move(scale),
+              "the scale of the bins, where auto is asinh for heavy tails",
+              {.if_absent = std::string(scale_names[static_cast<int>(HdrOptions().scale)])});
+  options.add("--no-weights", TurnsOff{&weights},
               "forget how many rows were merged, as the paper does");
 }
 

@@ -1,34 +1,35 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "cli/options/option.hpp"
-#include "leanset/classify/classifier.hpp"
-#include "leanset/fit/analysis.hpp"
-#include "leanset/reduce/hdr.hpp"
-#include "leanset/select/ranking.hpp"
+#include "leanset/forecast.hpp"
+#include "leanset/learner.hpp"
 
-// The options of methods that several commands use. A seed is the command's own to pass on.
+// The options of methods that several commands use.
 
 namespace leanset::cli {
 
-/// --classifier NAME, and the classifiers' settings.
-void declare_classifier(Options& options, ClassifierOptions& classifier);
+/// --classifier NAME, and the learners' options.
+void declare_classifier(Options& options, std::string& name, LearnerOptions& learners);
 
 /// For commands whose --classifier takes a list.
 struct ClassifierList {
-  std::vector<std::string> names;
-  ClassifierOptions settings;
+  explicit ClassifierList(const std::vector<LearnerPtr>& defaults);
+  /// A learner for each name, a repeated name once.
+  std::vector<LearnerPtr> learners() const;
 
-  /// The settings under each name, a repeated name once.
-  std::vector<ClassifierOptions> each() const;
+  std::vector<std::string> names;
+  LearnerOptions options;
 };
 void declare_classifiers(Options& options, ClassifierList& classifiers);
 
-void declare_fitting(Options& options, Metric& metric, FitOptions& fit);
-void declare_ranking(Options& options, RankingOptions& ranking);
-/// --scale and --no-weights. `scale_given` may be null.
-void declare_hdr(Options& options, HdrOptions& hdr, bool* scale_given);
+void declare_forecast(Options& options, ForecastOptions& forecast);
+void declare_queries(Options& options, std::optional<std::int64_t>& queries);
+/// --scale and --no-weights.
+void declare_hdr(Options& options, Choice scale, bool& weights);
 
 }  // namespace leanset::cli

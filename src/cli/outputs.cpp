@@ -2,68 +2,81 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
 
+#include "archive/file.hpp"
+#include "base/output_file.hpp"
 #include "cli/options/settings.hpp"
-#include "leanset/archive/file.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/output_file.hpp"
 
 namespace leanset::cli {
 namespace {
 
 constexpr std::string_view standard_output = "-";
 
-std::filesystem::path resolved(const std::filesystem::path& path) {
-  std::error_code failure;
-  const auto full = std::filesystem::weakly_canonical(std::filesystem::absolute(path), failure);
-  return failure ? path : full;
-}
-
-void refuse_clash(const Option& output, const std::string& path, const Options& options,
-                  const CommonOptions& common) {
-  for (const Option& other : options) {
-    if (&other == &output || !other.is_path()) continue;
-    for (const std::string& other_path : texts_of(other)) {
-      if (!other.is_output() && resolved(other_path) == resolved(path).parent_path()) {
-        throw UsageError(fmt::format("{} {} is in the folder {}, whose files are read as data",
-                                     output.label(), path, other_path));
-      }
-      if (resolved(path) != resolved(other_path)) continue;
-      // A new archive may take the place of the one that it is made from.
-      if (!other.is_output() && path == common.archive && is_hdf5(path)) continue;
-      throw UsageError(
-          fmt::format("{} and {} name the same file, {}", output.label(), other.label(), path));
-    }
-  }
+bool takes_standard_output(const Options& options) {
+  return std::ranges::any_of(options, [](const Option& option) {
+    return option.is_output() && texts_of(option) == std::vector{std::string(standard_output)};
+  });
 }
 
 }  // namespace
+
+std::vector<NamedFile> input_files(const Options& options, const CommonOptions& common) {
+  const std::string& archive = common.context.archive;
+  std::vector<NamedFile> inputs;
+  for (const Option& option : options) {
+    if (!option.is_path() || option.is_output()) continue;
+    for (const std::string& path : texts_of(option)) {
+      const bool is_updated = option.rules.file == File::read_or_updated && !archive.empty() &&
+                              is_same_file(path, archive) && is_hdf5(path);
+      if (!is_updated) inputs.push_back({option.label(), path});
+    }
+  }
+  return inputs;
+}
 
 void check_outputs(const Options& options, const CommonOptions& common) {
   if (common.json && takes_standard_output(options)) {
     throw UsageError("--json and the output '-' cannot share standard output");
   }
+  std::vector<NamedFile> outputs;
   for (const Option& option : options) {
     if (!option.is_output()) continue;
     for (const std::string& path : texts_of(option)) {
-      if (path == standard_output && option.rules.file == File::written) {
+      if (path != standard_output) {
+        outputs.push_back({option.label(), path});
+      } else if (option.rules.file == File::written) {
         throw UsageError(option.label() + " needs a file, not '-'; --json prints the results");
       }
-      if (path == standard_output) continue;
-      refuse_clash(option, path, options, common);
-      check_output(path, common.overwrite);
     }
+  }
+  refuse_clashes(outputs, common.inputs);
+  for (const NamedFile& output : outputs) check_output(output.path, common.context.overwrite);
+}
+
+void show(const Results& results, const Options& options, const CommonOptions& common) {
+  print(takes_standard_output(options) ? stderr : stdout, to_print(results, common));
+  if (common.html.empty()) return;
+  write_file({common.html, html_page({&results, 1}, common.context.spelling)},
+             common.context.overwrite);
+}
+
+std::string to_print(const Results& results, const CommonOptions& common) {
+  return common.json ? to_json(results) : to_text(summarise(results, common.context.spelling));
+}
+
+void print(std::FILE* stream, std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stream) != text.size() || std::fflush(stream) != 0) {
+    throw Error(fmt::format("cannot print the results: {}", std::strerror(errno)));
   }
 }
 
-bool takes_standard_output(const Options& options) {
-  for (const Option& option : options) {
-    if (option.is_output() && texts_of(option) == std::vector{std::string(standard_output)}) {
-      return true;
-    }
-  }
-  return false;
+void write_file(const ReportFile& file, bool overwrite) {
+  OutputFile output(file.name, overwrite);
+  output.write(file.contents);
+  output.commit();
 }
 
 }  // namespace leanset::cli

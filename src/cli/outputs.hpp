@@ -1,14 +1,31 @@
 #pragma once
 
+#include <cstdio>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "cli/command.hpp"
+#include "leanset/report.hpp"
 
 namespace leanset::cli {
+
+/// The files that the options read, but for an archive that -o is to update.
+std::vector<NamedFile> input_files(const Options& options, const CommonOptions& common);
 
 /// Refuses outputs that cannot be written, or would replace an input, one another or, without
 /// --overwrite, any file.
 void check_outputs(const Options& options, const CommonOptions& common);
 
-/// Whether an output is "-".
-bool takes_standard_output(const Options& options);
+/// Prints the summary or JSON, and writes the page if it was asked for.
+void show(const Results& results, const Options& options, const CommonOptions& common);
+
+/// The summary, or with --json the archive's contents.
+std::string to_print(const Results& results, const CommonOptions& common);
+
+/// Throws if the text could not be written.
+void print(std::FILE* stream, std::string_view text);
+
+void write_file(const ReportFile& file, bool overwrite);
 
 }  // namespace leanset::cli

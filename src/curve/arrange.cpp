@@ -2,11 +2,11 @@
 
 #include <utility>
 
-#include "leanset/base/random.hpp"
-#include "leanset/base/sort.hpp"
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/table/commonest.hpp"
-#include "leanset/table/shard.hpp"
+#include "base/random.hpp"
+#include "base/sort.hpp"
+#include "parallel/node_memory.hpp"
+#include "table/commonest.hpp"
+#include "table/shard.hpp"
 
 namespace leanset {
 namespace {

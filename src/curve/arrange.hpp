@@ -1,7 +1,7 @@
 #pragma once
 
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset {
 

@@ -4,42 +4,42 @@
 #include <numeric>
 #include <utility>
 
+#include "base/names.hpp"
 #include "classify/set_bits.hpp"
-#include "leanset/base/names.hpp"
-#include "leanset/table/split.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
 namespace {
 
-/// A bit for each ticket.
+/// A bit for each unit.
 using Marks = std::vector<std::uint64_t>;
 
-/// Floyd's algorithm: marks `count` of the `tickets` that start at `first`, with one draw each.
-void mark_at_random(Marks& marks, std::uint64_t first, std::uint64_t tickets, std::uint64_t count,
+/// Floyd's algorithm: marks `count` of the `units` that start at `first`, with one draw each.
+void mark_at_random(Marks& marks, std::uint64_t first, std::uint64_t units, std::uint64_t count,
                     Random& stream) {
   Random random(stream.bits());
-  for (std::uint64_t last = tickets - count; last < tickets; ++last) {
+  for (std::uint64_t last = units - count; last < units; ++last) {
     const std::uint64_t drawn = random.below(last + 1);
     const std::uint64_t taken = marks[(first + drawn) / 64] >> (first + drawn) % 64 & 1;
-    const std::uint64_t ticket = first + drawn + taken * (last - drawn);
-    marks[ticket / 64] |= std::uint64_t{1} << ticket % 64;
+    const std::uint64_t unit = first + drawn + taken * (last - drawn);
+    marks[unit / 64] |= std::uint64_t{1} << unit % 64;
   }
 }
 
-Marks mark_tickets(const Pool& pool, std::int64_t size, Sampling sampling,
-                   std::optional<ClassId> grown, Random& random) {
-  Marks marks(pool.tickets.size() / 64 + 1);
+Marks mark_units(const Pool& pool, std::int64_t size, Sampling sampling,
+                 std::optional<ClassId> grown, Random& random) {
+  Marks marks(pool.units.size() / 64 + 1);
   if (!grown && sampling == Sampling::random) {
-    mark_at_random(marks, 0, pool.tickets.size(), size, random);
+    mark_at_random(marks, 0, pool.units.size(), size, random);
     return marks;
   }
   std::vector<Weight> quotas =
-      grown ? pool.tickets_by_class : stratified_quotas(pool.tickets_by_class, size);
+      grown ? pool.units_by_class : stratified_quotas(pool.units_by_class, size);
   if (grown) quotas[*grown] = size;
   std::uint64_t first = 0;
   for (std::size_t label = 0; label < quotas.size(); ++label) {
-    mark_at_random(marks, first, pool.tickets_by_class[label], quotas[label], random);
-    first += pool.tickets_by_class[label];
+    mark_at_random(marks, first, pool.units_by_class[label], quotas[label], random);
+    first += pool.units_by_class[label];
   }
   return marks;
 }
@@ -49,14 +49,14 @@ Marks mark_tickets(const Pool& pool, std::int64_t size, Sampling sampling,
 Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& options, Random& random) {
   std::optional<ClassId> grown;
   if (!options.grow.empty()) grown = find_name(pool.table.classes, options.grow);
-  const Marks marks = mark_tickets(pool, size, options.sampling, grown, random);
+  const Marks marks = mark_units(pool, size, options.sampling, grown, random);
   const std::size_t most_rows =
-      std::min<std::size_t>(grown ? pool.tickets.size() : size, pool.table.rows());
+      std::min<std::size_t>(grown ? pool.units.size() : size, pool.table.rows());
   Sample sample{std::vector<Row>(most_rows), std::vector<Weight>(most_rows)};
   std::size_t rows = 0;
   Row last = pool.table.rows();
-  for_each_set_bit(marks, [&](std::size_t ticket) {
-    const Row row = pool.tickets[ticket];
+  for_each_set_bit(marks, [&](std::size_t unit) {
+    const Row row = pool.units[unit];
     rows += row != std::exchange(last, row) ? 1 : 0;
     sample.rows[rows - 1] = row;
     ++sample.weights[rows - 1];
@@ -64,12 +64,12 @@ Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& option
   sample.rows.resize(rows);
   sample.weights.resize(rows);
 
-  std::vector<Weight> tickets_by_class = class_weights(pool.table, sample);
-  tickets_by_class.resize(pool.test().classes.size());
+  std::vector<Weight> units_by_class = class_weights(pool.table, sample);
+  units_by_class.resize(pool.test().classes.size());
   if (pool.has_weighted_rows) {
     for (std::size_t i = 0; i < rows; ++i) sample.weights[i] = pool.table.weights[sample.rows[i]];
   }
-  return {std::move(sample), std::move(tickets_by_class)};
+  return {std::move(sample), std::move(units_by_class)};
 }
 
 std::optional<Sample> rebalance(const Table& table, const Sample& drawn, Rebalance method,

@@ -4,18 +4,18 @@
 #include <optional>
 #include <vector>
 
-#include "leanset/base/random.hpp"
-#include "leanset/curve/measure.hpp"
+#include "base/random.hpp"
+#include "curve/measure.hpp"
 
 namespace leanset {
 
 struct Draw {
   Sample sample;
-  std::vector<Weight> tickets_by_class;
+  std::vector<Weight> units_by_class;
 };
 
-/// Draws `size` tickets without replacement: of the grown class alone, if there is one, along with
-/// every ticket of the others.
+/// Draws `size` units without replacement: of the grown class alone, if there is one, along with
+/// every unit of the others.
 Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& options, Random& random);
 
 /// Repeats or drops the sample's own rows, so that each class in it has the same weight. Nothing if

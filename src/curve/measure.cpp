@@ -1,10 +1,10 @@
-#include "leanset/curve/measure.hpp"
+#include "curve/measure.hpp"
 
 #include <algorithm>
 
 #include "curve/draw.hpp"
 #include "curve/test_model.hpp"
-#include "leanset/parallel/work_queue.hpp"
+#include "parallel/map.hpp"
 
 namespace leanset {
 namespace {
@@ -31,55 +31,63 @@ double cost_of(const Trial& trial, const Pool& pool) {
   return trial.size + pool.test().rows() / 4.0;
 }
 
-/// A trial's part of each of `trial_grids`, end to end, as it travels to the root.
-using Result = std::vector<Weight>;
+struct TrialResult {
+  std::vector<Weight> training_counts;
+  Grid<Weight> confusion;
+  Grid<Weight> novel_confusion;
 
-Result pack(Result training_counts, const Confusions& confusions) {
-  for (const Grid<Weight>* grid : {&confusions.all, &confusions.novel}) {
-    training_counts.insert(training_counts.end(), grid->values.begin(), grid->values.end());
-  }
-  return training_counts;
+  auto fields() { return std::tie(training_counts, confusion, novel_confusion); }
+};
+
+void enter(Curve& curve, const Trial& trial, const TrialResult& result) {
+  const auto copy = [&](const std::vector<Weight>& cells, Grid<Weight>& grid) {
+    std::ranges::copy(cells, grid.slice(trial.place, trial.repeat).begin());
+  };
+  copy(result.training_counts, curve.training_counts);
+  copy(result.confusion.values, curve.confusion);
+  copy(result.novel_confusion.values, curve.novel_confusion);
 }
 
-void enter(Curve& curve, const Trial& trial, std::span<const Weight> result) {
-  for (const auto grid : trial_grids) {
-    const auto cells = (curve.*grid).slice(trial.place, trial.repeat);
-    std::ranges::copy(result.first(cells.size()), cells.begin());
-    result = result.subspan(cells.size());
-  }
-}
+/// The pool's tables as the learner has prepared them, once for all trials.
+struct PreparedPool {
+  std::shared_ptr<const PreparedTable> training;
+  std::shared_ptr<const PreparedTable> test;
+};
 
 /// Draw, train, test. The random stream depends on the seed, the size and the repeat alone, so no
 /// other trial, and no rank count, can change the result.
-Result run_trial(const Pool& pool, const Classifier& classifier, const CurveOptions& options,
-                 const Trial& trial) {
+TrialResult run_trial(const Pool& pool, const PreparedPool& prepared, const CurveOptions& options,
+                      const Trial& trial) {
   Random random(options.seed, trial.size, trial.repeat);
   const Draw draw = draw_sample(pool, trial.size, options, random);
   const auto rebalanced = rebalance(pool.table, draw.sample, options.rebalance, random);
   const Sample& sample = rebalanced ? *rebalanced : draw.sample;
-  const auto model = classifier.train(Communicator(), sample, random.bits());
-  return pack(draw.tickets_by_class, test_model(*model, pool, draw.sample));
+  const Communicator alone;
+  const auto model = options.learner->train(alone, prepared.training, sample, random.bits());
+  Confusions confusions = test_model(*model->bind(alone, *prepared.test), pool, draw.sample);
+  return {draw.units_by_class, std::move(confusions.all), std::move(confusions.novel)};
 }
 
 }  // namespace
 
-bool measure_curve(const Communicator& comm, const Pool& pool, const CurveOptions& options,
+void measure_curve(const Communicator& comm, const Pool& pool, const CurveOptions& options,
                    Curve& curve, const TrialHooks& hooks) {
   const std::vector<Trial> trials = comm.broadcast(missing_trials(curve));
-  const auto classifier = make_classifier(comm, pool.table, pool.test(), options.classifier);
+  PreparedPool prepared{options.learner->prepare(comm, pool.table)};
+  prepared.test = pool.fixed_test ? options.learner->prepare(comm, pool.test()) : prepared.training;
   double total_cost = 0;
   double cost_so_far = 0;
   for (const Trial& trial : trials) total_cost += cost_of(trial, pool);
 
   const auto compute = [&](std::size_t item) {
-    return run_trial(pool, *classifier, options, trials[item]);
+    return run_trial(pool, prepared, options, trials[item]);
   };
-  const auto collect = [&](std::size_t item, std::span<const Weight> result) {
+  const auto collect = [&](std::size_t item, const TrialResult& result) {
     enter(curve, trials[item], result);
     cost_so_far += cost_of(trials[item], pool);
     hooks.measured(cost_so_far / total_cost);
   };
-  return run_errands(comm, {trials.size(), compute, collect, hooks.should_stop});
+  parallel_map(comm, trials.size(), compute, Collector<TrialResult>{collect, hooks.poll});
 }
 
 }  // namespace leanset

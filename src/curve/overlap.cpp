@@ -1,12 +1,12 @@
-#include "leanset/curve/overlap.hpp"
+#include "curve/overlap.hpp"
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <optional>
 
-#include "leanset/base/random.hpp"
-#include "leanset/base/sort.hpp"
+#include "base/random.hpp"
+#include "base/sort.hpp"
 
 namespace leanset {
 namespace {

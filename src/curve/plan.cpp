@@ -4,10 +4,11 @@
 #include <cmath>
 #include <iterator>
 
-#include "leanset/base/amount.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
-#include "leanset/curve/measure.hpp"
+#include "base/amount.hpp"
+#include "base/names.hpp"
+#include "base/option_name.hpp"
+#include "curve/measure.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {
@@ -23,32 +24,34 @@ std::vector<std::int64_t> default_sizes(std::int64_t rows, std::int64_t smallest
       sizes.insert(sizes.begin(), std::llround(rows / 2.0 * std::exp2(-step / 2.0)));
     }
   } else {
-    sizes = parse_amounts({even_default_sizes}, rows, "--sizes");
+    sizes = parse_amounts({CurveOptions::even_default_sizes}, rows, OPTION("sizes"));
   }
   std::erase_if(sizes, [&](std::int64_t size) { return size < smallest; });
   if (sizes.size() < 3) {
-    throw Error(fmt::format(
-        "too few rows for a learning curve: there are {}, and the default sizes need at least {}; "
-        "--sizes sets others",
-        rows, 2 * smallest + 3));
+    throw Error(
+        fmt::format("too few rows for a learning curve: there are {}, and the default sizes need "
+                    "at least {}; " OPTION("sizes") " sets others",
+                    rows, 2 * smallest + 3));
   }
   return sizes;
 }
 
 void check_sizes(const Curve& curve, std::int64_t rows, const Pool& pool, Sampling sampling) {
   if (curve.sizes.front() < 1) {
-    throw UsageError(fmt::format("--sizes: the smallest is less than one of the {} rows", rows));
+    throw UsageError(
+        fmt::format(OPTION("sizes") ": the smallest is less than one of the {} rows", rows));
   }
   const std::int64_t largest = pool.fixed_test ? rows : rows - 1;
   if (curve.sizes.back() > largest) {
-    throw UsageError(fmt::format("--sizes {}: there are {} rows to draw from{}", curve.sizes.back(),
-                                 rows,
+    throw UsageError(fmt::format(OPTION("sizes") " {}: there are {} rows to draw from{}",
+                                 curve.sizes.back(), rows,
                                  pool.fixed_test ? "" : ", and some must be left to test on"));
   }
   if (sampling == Sampling::stratified && curve.grown_class.empty() &&
       curve.sizes.front() < std::ssize(pool.table.classes)) {
-    throw UsageError(fmt::format("--sizes {}: a stratified sample has a row of each of {} classes",
-                                 curve.sizes.front(), pool.table.classes.size()));
+    throw UsageError(
+        fmt::format(OPTION("sizes") " {}: a stratified sample has a row of each of {} classes",
+                    curve.sizes.front(), pool.table.classes.size()));
   }
 }
 
@@ -58,7 +61,8 @@ void make_room(Curve& curve, std::size_t repeats) {
   if (static_cast<double>(sizes * repeats) * classes * classes > most_confusion_cells) {
     throw UsageError(fmt::format(
         "{} sizes x {} repeats x {} x {} classes is over the limit of 250 million confusion cells; "
-        "lower --sizes or --repeats, or merge classes with --classes",
+        "lower " OPTION("sizes") " or " OPTION("repeats") ", or merge classes with " OPTION(
+            "classes"),
         sizes, repeats, classes, classes));
   }
   curve.training_counts = Grid<Weight>({sizes, repeats, classes});
@@ -82,26 +86,27 @@ void copy_trials(const Curve& from, Curve& to) {
 }  // namespace
 
 Curve plan_curve(const Pool& pool, const CurveOptions& options) {
-  Curve curve{.classifier = options.classifier.name,
+  Curve curve{.classifier = options.learner->identity().name,
               .classes = pool.test().classes,
-              .available = pool.tickets_by_class};
+              .available = pool.units_by_class};
   curve.available.resize(curve.classes.size());
   if (pool.fixed_test) {
     for (const Weight rows : pool.test_weights) curve.fixed_test_rows += rows;
   }
-  std::int64_t rows = std::ssize(pool.tickets);
+  std::int64_t rows = std::ssize(pool.units);
   std::int64_t smallest = std::max<std::int64_t>(10, 2 * std::ssize(pool.table.classes));
   if (!options.grow.empty()) {
-    if (!pool.fixed_test) throw UsageError("--grow needs a fixed test set");
-    const std::size_t grown = require_name(pool.table.classes, options.grow, "--grow", "class");
+    if (!pool.fixed_test) throw UsageError(OPTION("grow") " needs a fixed test set");
+    const std::size_t grown =
+        require_name(pool.table.classes, options.grow, OPTION("grow"), "class");
     curve.grown_class = curve.classes[grown];
     rows = curve.available[grown];
     smallest = 1;
   }
   curve.sizes = options.sizes.empty() ? default_sizes(rows, smallest)
-                                      : parse_amounts(options.sizes, rows, "--sizes");
+                                      : parse_amounts(options.sizes, rows, OPTION("sizes"));
   check_sizes(curve, rows, pool, options.sampling);
-  make_room(curve, options.repeats);
+  make_room(curve, options.repeats.value_or(CurveOptions::default_repeats));
   return curve;
 }
 

@@ -1,33 +1,34 @@
-#include "leanset/curve/pool.hpp"
+#include "curve/pool.hpp"
 
 #include <algorithm>
 
 #include "curve/arrange.hpp"
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/table/distinct.hpp"
-#include "leanset/table/fingerprint.hpp"
+#include "parallel/node_memory.hpp"
+#include "table/distinct.hpp"
+#include "table/fingerprint.hpp"
 
 namespace leanset {
 namespace {
 
-Array<Row> twins_on_node(const Communicator& comm, const Table& training, const Table& test) {
+Array<Row> first_duplicates_on_node(const Communicator& comm, const Table& training,
+                                    const Table& test) {
   return share_on_node<Row>(
-      comm, comm.is_node_leader() ? first_twins(training, test) : std::vector<Row>());
+      comm, comm.is_node_leader() ? first_duplicates(training, test) : std::vector<Row>());
 }
 
-void issue_tickets(const Communicator& comm, Pool& pool) {
+void list_sampling_units(const Communicator& comm, Pool& pool) {
   const Table& table = pool.table;
-  const auto tickets_of = [&](Row row) { return pool.has_weighted_rows ? 1 : table.weight(row); };
-  pool.tickets_by_class.resize(table.classes.size());
+  const auto units_of = [&](Row row) { return pool.has_weighted_rows ? 1 : table.weight(row); };
+  pool.units_by_class.resize(table.classes.size());
   std::size_t count = 0;
   for (Row row = 0; row < table.rows(); ++row) {
-    pool.tickets_by_class[table.labels[row]] += tickets_of(row);
-    count += tickets_of(row);
+    pool.units_by_class[table.labels[row]] += units_of(row);
+    count += units_of(row);
   }
-  pool.tickets = fill_on_node<Row>(comm, count, [&](std::span<Row> tickets) {
+  pool.units = fill_on_node<Row>(comm, count, [&](std::span<Row> units) {
     if (!comm.is_node_leader()) return;
-    auto next = tickets.begin();
-    for (Row row = 0; row < table.rows(); ++row) next = std::fill_n(next, tickets_of(row), row);
+    auto next = units.begin();
+    for (Row row = 0; row < table.rows(); ++row) next = std::fill_n(next, units_of(row), row);
   });
 }
 
@@ -37,23 +38,24 @@ Pool make_pool(const Communicator& comm, Shard training, std::optional<Shard> te
   Pool pool;
   const auto is_heavy = [](Weight weight) { return weight > 1; };
   pool.has_weighted_rows = comm.sum(std::ranges::count_if(training.table.weights, is_heavy)) > 0;
-  training.table.asides.clear();
+  training.table.metadata.clear();
   pool.table = pool.has_weighted_rows ? replicate(comm, training)
                                       : whole_distinct_rows(comm, std::move(training));
   arrange_rows(comm, pool.table);
-  issue_tickets(comm, pool);
-  pool.test_twins = pool.twins = twins_on_node(comm, pool.table, pool.table);
+  list_sampling_units(comm, pool);
+  pool.test_first_duplicates = pool.first_duplicates =
+      first_duplicates_on_node(comm, pool.table, pool.table);
   if (test) {
     pool.fixed_test = whole_distinct_rows(comm, std::move(*test));
     arrange_rows(comm, *pool.fixed_test);
-    pool.test_twins = twins_on_node(comm, pool.table, *pool.fixed_test);
+    pool.test_first_duplicates = first_duplicates_on_node(comm, pool.table, *pool.fixed_test);
   }
   pool.test_weights = class_weights(pool.test());
   return pool;
 }
 
 std::uint64_t fingerprint(const Pool& pool) {
-  const std::uint64_t print = fingerprint(pool.table, pool.tickets.size());
+  const std::uint64_t print = fingerprint(pool.table, pool.units.size());
   return pool.fixed_test ? fingerprint(*pool.fixed_test, print) : print;
 }
 

@@ -6,12 +6,12 @@
 
 namespace leanset {
 
-Confusions test_model(const Model& model, const Pool& pool, const Sample& drawn) {
+Confusions test_model(const Predictor& predictor, const Pool& pool, const Sample& drawn) {
   const Table& test = pool.test();
   const std::size_t classes = test.classes.size();
   // The last entry is for the test rows that have no twin at all.
   std::vector<std::uint8_t> seen(pool.table.rows() + 1);
-  for (const Row row : drawn.rows) seen[pool.twins[row]] = 1;
+  for (const Row row : drawn.rows) seen[pool.first_duplicates[row]] = 1;
 
   constexpr std::size_t batch = 1 << 16;
   std::vector<Weight> cells(2 * classes * classes);  // [seen, actual, predicted]
@@ -32,10 +32,10 @@ Confusions test_model(const Model& model, const Pool& pool, const Sample& drawn)
     }
     rows.resize(left);
 
-    const std::vector<ClassId> predicted = model.predict(rows);
+    const std::vector<ClassId> predicted = predictor.predict(rows);
     for (std::size_t i = 0; i < left; ++i) {
       const Row row = rows[i];
-      const std::size_t actual = seen[pool.test_twins[row]] * classes + test.labels[row];
+      const std::size_t actual = seen[pool.test_first_duplicates[row]] * classes + test.labels[row];
       // Most rows are novel and right. They are counted below, as what the others leave.
       if (actual != predicted[i]) cells[actual * classes + predicted[i]] += copies[row - first];
     }

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "leanset/base/grid.hpp"
-#include "leanset/classify/classifier.hpp"
-#include "leanset/curve/pool.hpp"
+#include "curve/pool.hpp"
+#include "leanset/array.hpp"
+#include "leanset/learner.hpp"
 
 namespace leanset {
 
@@ -12,6 +12,6 @@ struct Confusions {
 };
 
 /// Tests on the pool's fixed test set, or else on every copy of every row that was not drawn.
-Confusions test_model(const Model& model, const Pool& pool, const Sample& drawn);
+Confusions test_model(const Predictor& predictor, const Pool& pool, const Sample& drawn);
 
 }  // namespace leanset

@@ -1,13 +1,14 @@
-#include "leanset/fit/analysis.hpp"
+#include "fit/analysis.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "base/amount.hpp"
+#include "base/option_name.hpp"
 #include "fit/backtest.hpp"
-#include "leanset/base/amount.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {
@@ -23,10 +24,10 @@ struct Plan {
 std::int64_t plan_fit_to(const Points& points, const std::string& amount) {
   if (amount.empty()) return points.sizes.back();
   const auto beyond =
-      std::ranges::upper_bound(points.sizes, parse_amount(amount, points.total, "--fit-to"));
+      std::ranges::upper_bound(points.sizes, parse_amount(amount, points.total, OPTION("fit-to")));
   if (beyond == points.sizes.begin()) {
-    throw UsageError(fmt::format("--fit-to {}: it is below the smallest size, {} rows", amount,
-                                 points.sizes.front()));
+    throw UsageError(fmt::format(OPTION("fit-to") " {}: it is below the smallest size, {} rows",
+                                 amount, points.sizes.front()));
   }
   return *std::prev(beyond);
 }
@@ -36,23 +37,23 @@ std::vector<std::int64_t> plan_cutoffs(const Points& points,
   const auto untestable = [&](std::int64_t cutoff) {
     return cutoff < points.sizes.front() || cutoff >= points.sizes.back();
   };
-  std::vector<std::int64_t> cutoffs =
-      parse_amounts(given.empty() ? FitOptions::default_cutoffs : given, points.total, "--cutoffs");
+  std::vector<std::int64_t> cutoffs = parse_amounts(
+      given.empty() ? FitOptions::default_cutoffs : given, points.total, OPTION("cutoffs"));
   if (given.empty()) std::erase_if(cutoffs, untestable);
   const auto wrong = std::ranges::find_if(cutoffs, untestable);
   if (wrong == cutoffs.end()) return cutoffs;
-  throw UsageError(fmt::format(
-      "--cutoffs: {} rows needs a size at or below it and one above, but the sizes are {} to {}",
-      *wrong, points.sizes.front(), points.sizes.back()));
+  throw UsageError(fmt::format(OPTION("cutoffs") ": {} rows needs a size at or below it and one "
+                                                 "above, but the sizes are {} to {}",
+                               *wrong, points.sizes.front(), points.sizes.back()));
 }
 
 Plan make_plan(const Points& points, const FitOptions& options) {
   const std::vector<std::string>& at = options.at.empty() ? FitOptions::default_at : options.at;
   Plan plan{.fit_to = plan_fit_to(points, options.fit_to),
             .cutoffs = plan_cutoffs(points, options.cutoffs),
-            .at = parse_amounts(at, points.total, "--at"),
+            .at = parse_amounts(at, points.total, OPTION("at")),
             .targets = parse_targets(options.targets, points)};
-  if (plan.at.front() < 1) throw UsageError("--at: a size must be at least 1 row");
+  if (plan.at.front() < 1) throw UsageError(OPTION("at") ": a size must be at least 1 row");
   return plan;
 }
 

@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "fit/collect.hpp"
-#include "leanset/fit/forecaster.hpp"
+#include "fit/forecaster.hpp"
 
 namespace leanset {
 namespace {

@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "leanset/fit/analysis.hpp"
+#include "fit/analysis.hpp"
 
 namespace leanset {
 

@@ -5,7 +5,7 @@
 #include <limits>
 #include <vector>
 
-#include "leanset/fit/points.hpp"
+#include "fit/points.hpp"
 
 namespace leanset {
 

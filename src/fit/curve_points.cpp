@@ -6,12 +6,13 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/amount.hpp"
+#include "base/names.hpp"
+#include "base/option_name.hpp"
+#include "classify/metrics.hpp"
 #include "fit/collect.hpp"
-#include "leanset/base/amount.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
-#include "leanset/classify/metrics.hpp"
-#include "leanset/fit/points.hpp"
+#include "fit/points.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {
@@ -42,22 +43,24 @@ std::vector<double> parse_prevalence(const std::vector<std::string>& items,
   for (const std::string& item : items) {
     const std::size_t equals = item.rfind('=');
     if (equals == std::string::npos) {
-      throw UsageError(fmt::format("--prevalence {}: expected CLASS=SHARE, as Normal=99%", item));
+      throw UsageError(
+          fmt::format(OPTION("prevalence") " {}: expected CLASS=SHARE, as Normal=99%", item));
     }
     const std::size_t named =
-        require_name(classes, item.substr(0, equals), "--prevalence", "class");
+        require_name(classes, item.substr(0, equals), OPTION("prevalence"), "class");
     if (!std::isnan(shares[named])) {
-      throw UsageError(fmt::format("--prevalence {}: the class has a share already", item));
+      throw UsageError(
+          fmt::format(OPTION("prevalence") " {}: the class has a share already", item));
     }
-    shares[named] = parse_share(item.substr(equals + 1), "--prevalence");
+    shares[named] = parse_share(item.substr(equals + 1), OPTION("prevalence"));
     sum += shares[named];
   }
   constexpr double rounding = 1e-9;
   const bool all_named = items.size() == classes.size();
   if (all_named ? std::abs(sum - 1) > rounding : sum > 1 - rounding) {
-    throw UsageError(fmt::format("--prevalence {}: the shares add up to {:g}%, and must {}",
-                                 fmt::join(items, ","), 100 * sum,
-                                 all_named ? "make 100%" : "leave some for the other classes"));
+    throw UsageError(fmt::format(
+        OPTION("prevalence") " {}: the shares add up to {:g}%, and must {}", fmt::join(items, ","),
+        100 * sum, all_named ? "make 100%" : "leave some for the other classes"));
   }
   return shares;
 }

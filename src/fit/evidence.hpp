@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "fit/points.hpp"
 #include "fit/trend.hpp"
-#include "leanset/fit/points.hpp"
 
 namespace leanset {
 

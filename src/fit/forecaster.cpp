@@ -1,4 +1,4 @@
-#include "leanset/fit/forecaster.hpp"
+#include "fit/forecaster.hpp"
 
 #include <algorithm>
 #include <cmath>

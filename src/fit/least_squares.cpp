@@ -9,7 +9,7 @@
 #include <cmath>
 
 #include "fit/collect.hpp"
-#include "leanset/fit/models.hpp"
+#include "fit/models.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/fit/models.hpp"
+#include "fit/models.hpp"
 
 #include <algorithm>
 #include <cmath>

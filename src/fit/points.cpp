@@ -1,10 +1,10 @@
-#include "leanset/fit/points.hpp"
+#include "fit/points.hpp"
 
 #include <algorithm>
 #include <cmath>
 
+#include "classify/metrics.hpp"
 #include "fit/collect.hpp"
-#include "leanset/classify/metrics.hpp"
 
 namespace leanset {
 

@@ -5,10 +5,10 @@
 #include <map>
 #include <optional>
 
+#include "base/names.hpp"
 #include "fit/collect.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
-#include "leanset/fit/points.hpp"
+#include "fit/points.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/fit/targets.hpp"
+#include "fit/targets.hpp"
 
 #include <fmt/format.h>
 
@@ -8,9 +8,10 @@
 #include <numeric>
 #include <tuple>
 
+#include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "fit/collect.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {
@@ -40,7 +41,8 @@ double parse_score(std::string_view text, const std::string& item) {
   const bool in_range = score > 0 && score <= 1;
   if (error != std::errc() || end != text.data() + text.size() || !in_range) {
     throw UsageError(fmt::format(
-        "--target {}: expected CLASS=SCORE or SCORE, with a score above 0 and at most 1", item));
+        OPTION("target") " {}: expected CLASS=SCORE or SCORE, with a score above 0 and at most 1",
+        item));
   }
   return score;
 }
@@ -165,8 +167,9 @@ std::vector<Target> parse_targets(const std::vector<std::string>& items, const P
     if (equals == std::string::npos) {
       for_every_class.push_back(parse_score(item, item));
     } else {
-      targets.push_back({require_name(points.series, item.substr(0, equals), "--target", "class"),
-                         parse_score(std::string_view(item).substr(equals + 1), item)});
+      targets.push_back(
+          {require_name(points.series, item.substr(0, equals), OPTION("target"), "class"),
+           parse_score(std::string_view(item).substr(equals + 1), item)});
     }
   }
   const std::vector<Target> named = targets;
@@ -177,8 +180,9 @@ std::vector<Target> parse_targets(const std::vector<std::string>& items, const P
     for (const double score : for_every_class) targets.push_back({series, score});
   }
   if (targets.empty() && !items.empty()) {
-    throw UsageError(fmt::format("--target {}: the points have no class, so name a series: {}={}",
-                                 items.front(), points.series.front(), items.front()));
+    throw UsageError(
+        fmt::format(OPTION("target") " {}: the points have no class, so name a series: {}={}",
+                    items.front(), points.series.front(), items.front()));
   }
   return targets;
 }

@@ -1,11 +1,11 @@
-#include "leanset/io/inspect.hpp"
+#include "io/inspect.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 
-#include "leanset/table/counts.hpp"
-#include "leanset/table/distinct.hpp"
+#include "table/counts.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {

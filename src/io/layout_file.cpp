@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "io/layouts.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

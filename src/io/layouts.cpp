@@ -5,8 +5,8 @@
 #include <span>
 #include <unordered_set>
 
+#include "base/names.hpp"
 #include "io/planning/roles.hpp"
-#include "leanset/base/names.hpp"
 
 namespace leanset::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/io/read.hpp"
+#include "io/read.hpp"
 
 #include <fmt/format.h>
 
@@ -6,6 +6,8 @@
 #include <memory>
 #include <numeric>
 
+#include "base/option_name.hpp"
+#include "base/random.hpp"
 #include "io/coding/coder.hpp"
 #include "io/coding/conform.hpp"
 #include "io/layouts.hpp"
@@ -16,8 +18,7 @@
 #include "io/text/inputs.hpp"
 #include "io/training/classes.hpp"
 #include "io/training/training.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/random.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace io {
@@ -30,7 +31,7 @@ class Reading {
   Reading(const Communicator& comm, const ReadOptions& options, std::unique_ptr<Plan> plan)
       : comm_(comm), options_(options), plan_(std::move(plan)), rows_left_(options.head) {
     if (options.head && *options.head < 1) {
-      throw UsageError(fmt::format("--head {}: must be at least 1", *options.head));
+      throw UsageError(fmt::format(OPTION("head") " {}: must be at least 1", *options.head));
     }
   }
 

@@ -1,13 +1,13 @@
-#include "leanset/io/sheet.hpp"
+#include "io/sheet.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 
+#include "io/read.hpp"
 #include "io/text/blocks.hpp"
 #include "io/text/rows.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/io/read.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 

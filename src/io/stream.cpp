@@ -1,14 +1,15 @@
-#include "leanset/io/stream.hpp"
+#include "io/stream.hpp"
 
 #include <fmt/format.h>
 
+#include "base/option_name.hpp"
 #include "io/coding/coder.hpp"
 #include "io/coding/conform.hpp"
 #include "io/planning/binding.hpp"
 #include "io/planning/plan.hpp"
 #include "io/text/blocks.hpp"
 #include "io/text/inputs.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 
@@ -36,7 +37,8 @@ struct RowStream::State {
     header = std::move(*next);
     io::complete_header(header, options, training.columns, training.label);
     if (!options.label.empty()) {
-      plan.label = header.fields[io::require_column(header.names(), options.label, "--label")].name;
+      plan.label =
+          header.fields[io::require_column(header.names(), options.label, OPTION("label"))].name;
     }
     binding = io::bind(plan, header);
     return true;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/parallel/node_memory.hpp"
+#include "parallel/node_memory.hpp"
 
 namespace leanset {
 namespace {

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "leanset/base/array.hpp"
-#include "leanset/neighbours/space.hpp"
-#include "leanset/parallel/communicator.hpp"
+#include "leanset/array.hpp"
+#include "neighbours/space.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset {
 

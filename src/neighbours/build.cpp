@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "leanset/parallel/node_memory.hpp"
 #include "neighbours/node_writer.hpp"
 #include "neighbours/partition.hpp"
 #include "neighbours/tree.hpp"
+#include "parallel/node_memory.hpp"
 
 namespace leanset {
 namespace {

@@ -6,9 +6,9 @@
 #include <tuple>
 #include <utility>
 
-#include "leanset/base/sort.hpp"
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/table/distinct.hpp"
+#include "base/sort.hpp"
+#include "parallel/node_memory.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {

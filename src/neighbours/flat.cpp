@@ -2,8 +2,8 @@
 #include <cmath>
 #include <vector>
 
-#include "leanset/parallel/node_memory.hpp"
 #include "neighbours/tree.hpp"
+#include "parallel/node_memory.hpp"
 
 // Boxes rule nothing out where all rows are about equally far apart, as they are on many
 // independent features. Nodes would then take most of the building, for nothing.

@@ -1,4 +1,4 @@
-#include "leanset/neighbours/index.hpp"
+#include "neighbours/index.hpp"
 
 #include <algorithm>
 #include <limits>

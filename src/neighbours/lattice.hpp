@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "leanset/neighbours/space.hpp"
+#include "neighbours/space.hpp"
 
 namespace leanset {
 

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "leanset/neighbours/space.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "neighbours/space.hpp"
 
 namespace leanset {
 

@@ -1,4 +1,4 @@
-#include "leanset/neighbours/space.hpp"
+#include "neighbours/space.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -3,7 +3,7 @@
 #include <limits>
 #include <vector>
 
-#include "leanset/parallel/node_memory.hpp"
+#include "parallel/node_memory.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "neighbours/sweep.cpp"

@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <span>
 
-#include "leanset/base/array.hpp"
-#include "leanset/neighbours/index.hpp"
+#include "leanset/array.hpp"
 #include "neighbours/bands.hpp"
+#include "neighbours/index.hpp"
 
 namespace leanset {
 

@@ -1,10 +1,10 @@
-#include "leanset/parallel/agreement.hpp"
+#include "parallel/agreement.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 

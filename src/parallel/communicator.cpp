@@ -1,4 +1,4 @@
-#include "leanset/parallel/communicator.hpp"
+#include "parallel/communicator.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,8 +1,8 @@
 #include <deque>
 #include <utility>
 
-#include "leanset/parallel/work_queue.hpp"
 #include "parallel/state.hpp"
+#include "parallel/work_queue.hpp"
 
 // No rank waits for another until it has run out of work. A worker posts each result to the root,
 // then one farewell. The root sends each worker one dismissal, early if the run is to stop.

@@ -1,4 +1,4 @@
-#include "leanset/parallel/monitor.hpp"
+#include "parallel/monitor.hpp"
 
 #include <algorithm>
 #include <chrono>

@@ -1,4 +1,4 @@
-#include "leanset/parallel/node_memory.hpp"
+#include "parallel/node_memory.hpp"
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -11,7 +11,7 @@
 #include <new>
 #include <numeric>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 #include "parallel/state.hpp"
 
 // Freeing an MPI shared window is collective, so a rank that unwinds from an error would hang in

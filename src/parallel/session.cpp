@@ -1,4 +1,4 @@
-#include "leanset/parallel/session.hpp"
+#include "parallel/session.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -12,9 +12,9 @@
 #include <new>
 #include <optional>
 
-#include "leanset/base/error.hpp"
-#include "leanset/base/printable.hpp"
-#include "leanset/parallel/monitor.hpp"
+#include "base/printable.hpp"
+#include "leanset/error.hpp"
+#include "parallel/monitor.hpp"
 #include "parallel/state.hpp"
 
 namespace leanset {
@@ -88,7 +88,11 @@ Failure current_failure() {
   try {
     throw;
   } catch (const UsageError& error) {
-    return {error.what(), exit_usage};
+    return {error.message(flag_spelling), exit_usage};
+  } catch (const Stopped& error) {
+    return {error.message(flag_spelling), exit_resumable};
+  } catch (const Error& error) {
+    return {error.message(flag_spelling), exit_failure};
   } catch (const std::bad_alloc&) {
     return {"out of memory", exit_failure};
   } catch (const std::exception& error) {
@@ -139,6 +143,10 @@ int run_job(const std::function<int(const Communicator&)>& job, const Communicat
 }
 
 }  // namespace
+
+std::string flag_spelling(std::string_view option) {
+  return fmt::format("{}{}", option.size() == 1 ? "-" : "--", option);
+}
 
 int run_session(const std::function<int(const Communicator&)>& job) {
   const Communicator comm;

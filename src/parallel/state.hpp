@@ -9,7 +9,7 @@
 #include <functional>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
+#include "parallel/communicator.hpp"
 
 // No call to MPI has its result checked: under the default error handler, which the communicators
 // that we make inherit, a failed call ends the job with MPI's own message.

@@ -1,4 +1,4 @@
-#include "leanset/parallel/stop_signal.hpp"
+#include "parallel/stop_signal.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 #include <csignal>
 #include <string_view>
 
-#include "leanset/parallel/session.hpp"
+#include "parallel/session.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/parallel/work_queue.hpp"
+#include "parallel/work_queue.hpp"
 
 #include <atomic>
 

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <span>
 
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
 #include "reduce/affinity_messages.hpp"
 
 namespace leanset {

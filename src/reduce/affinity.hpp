@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "leanset/base/grid.hpp"
+#include "leanset/array.hpp"
 
 namespace leanset {
 

@@ -1,11 +1,11 @@
-#include "leanset/reduce/apply.hpp"
+#include "reduce/apply.hpp"
 
 #include <algorithm>
 #include <string_view>
 #include <unordered_set>
 
-#include "leanset/io/stream.hpp"
-#include "leanset/io/write.hpp"
+#include "io/stream.hpp"
+#include "io/write.hpp"
 
 namespace leanset {
 namespace {
@@ -37,20 +37,22 @@ std::int64_t count_unseen(const Column& column, const Values& seen) {
 
 }  // namespace
 
-Applied apply_to_files(const std::vector<KeptFeature>& features, const DataSummary& training,
-                       const ApplyOptions& options) {
+Applied apply_reduction(const ReductionRecord& reduction, const DataSummary& training,
+                        const Input& input, const ApplyOptions& options, bool overwrite) {
+  const std::vector<KeptFeature>& features = reduction.features;
+  const bool originals = reduction.options.originals;
   std::vector<WantedFeature> wanted;
   std::vector<Values> seen;
   for (const KeptFeature& feature : features) {
     wanted.push_back({feature.name, feature.bins.has_value()});
-    if (feature.bins && !options.originals) wanted.back().round_up_to = feature.bins->edges;
+    if (feature.bins && !originals) wanted.back().round_up_to = feature.bins->edges;
     seen.emplace_back(feature.values.begin(), feature.values.end());
   }
-  RowStream stream(options.inputs, wanted, training, options.reading);
-  TableWriter writer(Communicator(), options.output,
-                     {.overwrite = options.overwrite, .labels = stream.has_labels()});
+  RowStream stream(input.files, wanted, training, options.reading);
+  TableWriter writer(Communicator(), options.export_path,
+                     {.overwrite = overwrite, .labels = stream.has_labels()});
   const auto write = [&](const Table& rows) {
-    writer.write(options.originals ? rows : relabel(rows, features));
+    writer.write(originals ? rows : relabel(rows, features));
   };
 
   Applied applied{.unseen_cells = std::vector<std::int64_t>(features.size())};

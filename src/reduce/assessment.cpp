@@ -1,7 +1,7 @@
-#include "leanset/reduce/assessment.hpp"
+#include "reduce/assessment.hpp"
 
-#include "leanset/table/distinct.hpp"
-#include "leanset/table/split.hpp"
+#include "table/distinct.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
 namespace {
@@ -47,13 +47,13 @@ std::vector<ClassRows> count_class_rows(const Communicator& comm, const Shard& d
 }
 
 Assessment assess(const Communicator& comm, const Shard& distinct, const Reduction& reduction,
-                  const Shard& test, std::span<const ClassifierOptions> classifiers,
-                  std::uint64_t seed, Monitor& monitor) {
+                  const Shard& test, std::span<const LearnerPtr> learners, std::uint64_t seed,
+                  Monitor& monitor) {
   const auto whole = [&](const Shard& shard) { return whole_distinct_rows(comm, shard); };
   const auto evaluate_each = [&](const Table& training, const Table& test_rows) {
     std::vector<Evaluation> evaluations;
-    for (const ClassifierOptions& classifier : classifiers) {
-      evaluations.push_back(evaluate(comm, training, test_rows, classifier, seed));
+    for (const LearnerPtr& learner : learners) {
+      evaluations.push_back(evaluate(comm, training, test_rows, *learner, seed));
     }
     return evaluations;
   };

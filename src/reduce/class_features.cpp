@@ -5,8 +5,8 @@
 #include <numeric>
 #include <set>
 
-#include "leanset/base/grid.hpp"
-#include "leanset/table/counts.hpp"
+#include "leanset/array.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 namespace {

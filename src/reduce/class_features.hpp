@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset {
 

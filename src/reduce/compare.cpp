@@ -1,4 +1,4 @@
-#include "leanset/reduce/compare.hpp"
+#include "reduce/compare.hpp"
 
 #include <fmt/format.h>
 
@@ -6,23 +6,23 @@
 #include <optional>
 #include <utility>
 
-#include "leanset/classify/evaluation.hpp"
-#include "leanset/reduce/rival.hpp"
-#include "leanset/reduce/search.hpp"
-#include "leanset/table/distinct.hpp"
-#include "leanset/table/split.hpp"
+#include "classify/evaluation.hpp"
+#include "reduce/rival.hpp"
+#include "reduce/search.hpp"
+#include "table/distinct.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
 namespace {
 
 using Method = ReductionMethod;
 
-std::vector<Configuration> plan(const CompareOptions& options) {
+std::vector<Configuration> plan(const ComparisonPlan& options) {
   std::vector<Configuration> planned{{"no reduction", Method::none}};
   for (const int k : options.bins) planned.push_back({fmt::format("HDR k={}", k), Method::hdr, k});
   planned.push_back({fmt::format("random, as k={}", options.bins.back()), Method::random_sample});
   planned.push_back({"OneR + AP", Method::rival});
-  planned.push_back({"auto for " + options.classifiers.front().name, Method::automatic});
+  planned.push_back({"auto for " + options.learners.front()->identity().name, Method::automatic});
   planned.push_back({"random, as auto", Method::random_sample});
   return planned;
 }
@@ -46,7 +46,7 @@ auto timed(const Communicator& comm, auto work) {
 /// the search for distinct rows, as if it had run alone.
 class Reducer {
  public:
-  Reducer(const Communicator& comm, Timed<Shard> distinct, const CompareOptions& options)
+  Reducer(const Communicator& comm, Timed<Shard> distinct, const ComparisonPlan& options)
       : comm_(comm), distinct_(std::move(distinct)), options_(options) {}
 
   Timed<Reduction> by_hdr(int bins) {
@@ -58,7 +58,7 @@ class Reducer {
   }
 
   Timed<Reduction> by_search() {
-    SearchOptions search{.classifier = options_.classifiers.front()};
+    SearchOptions search{.learner = options_.learners.front()};
     search.start.thinning.seed = options_.seed;
     return after_ranking([&](const Ranking& ranking) {
       return reduce_automatically(comm_, distinct_.value, ranking, search, silent_).reduction;
@@ -87,7 +87,7 @@ class Reducer {
 
   const Communicator& comm_;
   Timed<Shard> distinct_;
-  const CompareOptions& options_;
+  const ComparisonPlan& options_;
   std::optional<Timed<Ranking>> ranking_;
   Monitor silent_;
 };
@@ -143,7 +143,7 @@ Shard spaced_rows(const Communicator& comm, const Shard& shard, std::uint64_t co
 
 /// The seconds of HDR at each k, then of the rival.
 std::vector<double> time_volume(const Communicator& comm, const Shard& input, std::int64_t volume,
-                                const CompareOptions& options) {
+                                const ComparisonPlan& options) {
   const Shard part = spaced_rows(comm, input, volume);
   const auto distinct = timed(comm, [&] { return distinct_rows(comm, part); });
   Reducer reducer(comm, distinct, options);
@@ -157,28 +157,28 @@ std::vector<double> time_volume(const Communicator& comm, const Shard& input, st
   return seconds;
 }
 
-Comparison begin_comparison(const ComparedRows& rows, const CompareOptions& options) {
+Comparison begin_comparison(const ComparedRows& rows, const ComparisonPlan& options) {
   Comparison comparison{rows.test.classes, rows.training.has_normal_class};
-  for (const auto& classifier : options.classifiers) {
-    comparison.classifiers.push_back(classifier.name);
+  for (const LearnerPtr& learner : options.learners) {
+    comparison.classifiers.push_back(learner->identity().name);
   }
   const std::size_t classes = comparison.classes.size();
-  comparison.confusion = Grid<Weight>({0, options.classifiers.size(), classes, classes});
-  comparison.training_seconds = Grid<double>({0, options.classifiers.size()});
+  comparison.confusion = Grid<Weight>({0, options.learners.size(), classes, classes});
+  comparison.training_seconds = Grid<double>({0, options.learners.size()});
   comparison.classification_seconds = comparison.training_seconds;
   return comparison;
 }
 
 void add_configuration(const Communicator& comm, Configuration configuration,
-                       const Reduced& reduced, const CompareOptions& options,
+                       const Reduced& reduced, const ComparisonPlan& options,
                        Comparison& comparison) {
   configuration.rows = reduced.rows;
   configuration.features = static_cast<std::int64_t>(reduced.training.features.size());
   configuration.reduction_seconds = reduced.seconds;
   comparison.configurations.push_back(std::move(configuration));
-  for (const ClassifierOptions& classifier : options.classifiers) {
+  for (const LearnerPtr& learner : options.learners) {
     const Evaluation result =
-        evaluate(comm, reduced.training, reduced.test, classifier, options.seed);
+        evaluate(comm, reduced.training, reduced.test, *learner, options.seed);
     auto& cells = comparison.confusion.values;
     cells.insert(cells.end(), result.confusion.values.begin(), result.confusion.values.end());
     comparison.training_seconds.values.push_back(result.training_seconds);
@@ -221,8 +221,8 @@ ComparedRows prepare_comparison(const Communicator& comm, Shard training, Shard 
           whole_distinct_rows(comm, std::move(test))};
 }
 
-bool compare(const Communicator& comm, const ComparedRows& rows, const CompareOptions& options,
-             Comparison& comparison, const std::function<bool()>& go_on, Monitor& monitor) {
+void compare(const Communicator& comm, const ComparedRows& rows, const ComparisonPlan& options,
+             Comparison& comparison, const std::function<void()>& finished_one, Monitor& monitor) {
   const std::vector<Configuration> planned = plan(options);
   const std::size_t steps = planned.size() + options.volumes.size();
   const std::size_t done =
@@ -241,9 +241,8 @@ bool compare(const Communicator& comm, const ComparedRows& rows, const CompareOp
       const std::int64_t volume = options.volumes[step - planned.size()];
       add_volume(volume, time_volume(comm, rows.input, volume, options), comparison);
     }
-    if (!go_on() && step + 1 < steps) return false;
+    finished_one();
   }
-  return true;
 }
 
 }  // namespace leanset

@@ -9,10 +9,10 @@
 #include <unordered_map>
 #include <utility>
 
-#include "leanset/table/by_class.hpp"
-#include "leanset/table/distinct.hpp"
 #include "reduce/guard.hpp"
 #include "reduce/kept_rows.hpp"
+#include "table/by_class.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "leanset/reduce/thin.hpp"
 #include "reduce/prune.hpp"
+#include "reduce/thin.hpp"
 
 namespace leanset {
 

@@ -5,9 +5,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/base/error.hpp"
-#include "leanset/base/random.hpp"
-#include "leanset/table/distinct.hpp"
+#include "base/option_name.hpp"
+#include "base/random.hpp"
+#include "leanset/error.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {
@@ -89,7 +90,7 @@ void Folds::deal(std::uint64_t seed) {
     deck.resize(std::min(deck.size(), most * plenty_of_rows));
     for (const Row group : deck) hand_of_group[group] = turn++ % hands;
   }
-  if (turn < most) throw Error("--auto: there are too few distinct rows to validate on");
+  if (turn < most) throw Error(OPTION("auto") ": there are too few distinct rows to validate on");
   hands_.reserve(table_.rows());
   for (const Row group : groups.group_of_row) hands_.push_back(hand_of_group[group]);
 }

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "leanset/base/grid.hpp"
-#include "leanset/reduce/search.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/array.hpp"
+#include "leanset/table.hpp"
+#include "reduce/search.hpp"
 
 namespace leanset {
 

@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "leanset/neighbours/space.hpp"
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "neighbours/space.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset {
 

@@ -1,9 +1,9 @@
-#include "leanset/reduce/hdr.hpp"
+#include "reduce/hdr.hpp"
 
 #include <utility>
 
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/table/distinct.hpp"
+#include "parallel/node_memory.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {
@@ -50,9 +50,9 @@ Shard merge_equal_bins(const Communicator& comm, const Shard& kept,
                        std::span<const KeptFeature> features, bool originals) {
   Shard binned{relabel(kept.table, features), kept.runs};
   if (!originals) return distinct_rows(comm, binned);
-  binned.table.asides = kept.table.features;
-  Shard merged = distinct_rows_with_asides(comm, binned);
-  merged.table.features = std::exchange(merged.table.asides, {});
+  binned.table.metadata = kept.table.features;
+  Shard merged = distinct_rows_with_metadata(comm, binned);
+  merged.table.features = std::exchange(merged.table.metadata, {});
   return merged;
 }
 

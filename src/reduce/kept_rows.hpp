@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "leanset/neighbours/index.hpp"
+#include "neighbours/index.hpp"
 
 namespace leanset {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/reduce/rival.hpp"
-#include "leanset/table/counts.hpp"
+#include "reduce/rival.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 namespace {

@@ -5,7 +5,7 @@
 #include <queue>
 #include <utility>
 
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
 
 namespace leanset {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 

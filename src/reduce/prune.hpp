@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "leanset/neighbours/space.hpp"
-#include "leanset/parallel/communicator.hpp"
+#include "neighbours/space.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset {
 

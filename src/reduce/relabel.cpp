@@ -1,8 +1,8 @@
-#include "leanset/reduce/relabel.hpp"
+#include "reduce/relabel.hpp"
 
 #include <set>
 
-#include "leanset/table/counts.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 namespace {

@@ -1,16 +1,16 @@
-#include "leanset/reduce/rival.hpp"
+#include "reduce/rival.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
 #include <utility>
 
+#include "base/random.hpp"
 #include "classify/svm/distances.hpp"
-#include "leanset/base/random.hpp"
-#include "leanset/parallel/shared_items.hpp"
-#include "leanset/table/distinct.hpp"
-#include "leanset/table/shard.hpp"
+#include "parallel/map.hpp"
 #include "reduce/affinity.hpp"
+#include "table/distinct.hpp"
+#include "table/shard.hpp"
 
 namespace leanset {
 namespace {
@@ -138,7 +138,7 @@ RivalReduction reduce_by_exemplars(const Communicator& comm, const Table& table,
   for (int round = 0;; ++round) {
     const std::vector<Block> blocks = deal_blocks(pools, round, options.seed);
     if (blocks.empty()) break;
-    const auto exemplars = compute_on_ranks<Candidate>(comm, blocks.size(), [&](std::size_t b) {
+    const auto exemplars = parallel_map(comm, blocks.size(), [&](std::size_t b) {
       return exemplars_of(blocks[b], narrow, encoding);
     });
     for (std::size_t b = 0; b < blocks.size(); ++b) {

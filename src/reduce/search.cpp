@@ -1,4 +1,4 @@
-#include "leanset/reduce/search.hpp"
+#include "reduce/search.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,8 @@
 #include <numeric>
 #include <utility>
 
-#include "leanset/base/error.hpp"
+#include "base/option_name.hpp"
+#include "leanset/error.hpp"
 #include "reduce/class_features.hpp"
 #include "reduce/validation.hpp"
 
@@ -103,7 +104,7 @@ Candidate find_bins(Trials& trials, Candidate best, const FeatureSets& sets,
 /// Ever smaller samples of the best candidate's rows, and ever looser condensing.
 void try_thinning(Trials& trials, const Candidate& best, std::int64_t most_rows,
                   std::int64_t fewest_rows, const SearchOptions& options) {
-  if (options.classifier.name == "knn" || options.start.thinning.condense) {
+  if (options.learner->abilities().uses_nearest_rows || options.start.thinning.condense) {
     for (const bool drop_outvoted : {false, true}) {
       for (const double tolerance : tolerances) {
         trials.vary(best, [&](Candidate& next) {
@@ -168,11 +169,12 @@ Search run_search(const Communicator& comm, const Shard& distinct, const Feature
   const std::int64_t rows = comm.sum(distinct.table.rows());
   const std::int64_t floor = floor_of(comm, distinct.table, options.start.thinning.min_per_class);
   if (options.max_rows && floor > *options.max_rows) {
-    throw UsageError(fmt::format("--max-rows {}: the classes need at least {} rows between them",
-                                 *options.max_rows, floor));
+    throw UsageError(
+        fmt::format(OPTION("max-rows") " {}: the classes need at least {} rows between them",
+                    *options.max_rows, floor));
   }
-  Validation validation(comm, distinct, sets, options.classifier, options.start.thinning.seed);
-  Search search{.classifier = options.classifier.name,
+  Validation validation(comm, distinct, sets, options.learner, options.start.thinning.seed);
+  Search search{.classifier = options.learner->identity().name,
                 .max_loss = options.max_loss,
                 .max_rows = options.max_rows,
                 .folds = validation.folds(),

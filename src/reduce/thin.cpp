@@ -1,4 +1,4 @@
-#include "leanset/reduce/thin.hpp"
+#include "reduce/thin.hpp"
 
 #include "reduce/condense.hpp"
 #include "reduce/priority_sample.hpp"

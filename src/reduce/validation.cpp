@@ -4,20 +4,19 @@
 #include <optional>
 #include <tuple>
 
-#include "leanset/classify/evaluation.hpp"
-#include "leanset/parallel/work_queue.hpp"
+#include "classify/evaluation.hpp"
+#include "parallel/map.hpp"
 
 namespace leanset {
 
 Validation::Validation(const Communicator& comm, const Shard& distinct, FeatureSets feature_sets,
-                       ClassifierOptions classifier, std::uint64_t seed,
-                       std::size_t most_cells_alone)
+                       LearnerPtr learner, std::uint64_t seed, std::size_t most_cells_alone)
     : comm_(comm),
       distinct_(distinct),
       whole_(replicate(comm, distinct)),
       team_(whole_.rows() * whole_.features.size() <= most_cells_alone ? Communicator() : comm),
       feature_sets_(std::move(feature_sets)),
-      classifier_(std::move(classifier)),
+      learner_(std::move(learner)),
       seed_(seed),
       folds_(whole_, seed) {
   const auto raw_rows = [&](std::size_t, int fold) {
@@ -92,18 +91,18 @@ Validation::Trial Validation::merged_rows(const Candidate& candidate, int fold) 
 std::vector<Validation::Outcome> Validation::run(
     std::size_t count, const std::function<Trial(std::size_t item, int fold)>& prepare) const {
   std::vector<Outcome> outcomes(count, {.tally = folds_.empty_tally()});
-  WorkQueue queue(team_.size() == 1 ? comm_ : Communicator(), count * folds());
-  while (const auto task = queue.next()) {
-    const std::size_t item = *task % count;
-    const int fold = *task / count;
+  parallel_for(team_.size() == 1 ? comm_ : Communicator(), count * folds(), [&](std::size_t task) {
+    const std::size_t item = task % count;
+    const int fold = task / count;
     const auto [training, validation] = prepare(item, fold);
-    const auto classifier = make_classifier(team_, training, validation, classifier_);
-    const auto model = classifier->train(team_, all_rows(training), seed_);
-    const std::vector<ClassId> predicted = predict_all(team_, *model, validation.rows());
-    if (!team_.is_root()) continue;
+    const auto model =
+        learner_->train(team_, learner_->prepare(team_, training), all_rows(training), seed_);
+    const auto prepared = learner_->prepare(team_, validation);
+    const auto predicted = predict_all(team_, *model->bind(team_, *prepared), validation.rows());
+    if (!team_.is_root()) return;
     folds_.add(fold, predicted, outcomes[item].tally);
     outcomes[item].training_rows += training.rows();
-  }
+  });
   for (Outcome& outcome : outcomes) {
     comm_.sum_each(outcome.tally.values);
     outcome.training_rows = comm_.sum(outcome.training_rows);

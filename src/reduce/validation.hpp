@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "leanset/classify/classifier.hpp"
-#include "leanset/reduce/search.hpp"
+#include "leanset/learner.hpp"
 #include "reduce/folds.hpp"
+#include "reduce/search.hpp"
 
 namespace leanset {
 
@@ -25,8 +25,7 @@ class Validation {
   /// takes trials of its own, with its own copy of their rows. Above it the ranks share each trial,
   /// and a node holds one copy.
   Validation(const Communicator& comm, const Shard& distinct, FeatureSets feature_sets,
-             ClassifierOptions classifier, std::uint64_t seed,
-             std::size_t most_cells_alone = 20'000'000);
+             LearnerPtr learner, std::uint64_t seed, std::size_t most_cells_alone = 20'000'000);
 
   int folds() const { return folds_.count(); }
   /// The distinct rows that are validated on, over all folds.
@@ -60,7 +59,7 @@ class Validation {
   /// The ranks that work on one trial: this one alone, or all.
   Communicator team_;
   FeatureSets feature_sets_;
-  ClassifierOptions classifier_;
+  LearnerPtr learner_;
   std::uint64_t seed_;
   Folds folds_;
   Outcome unreduced_;

@@ -1,11 +1,11 @@
-#include "leanset/reduce/comparison.hpp"
+#include "leanset/compare.hpp"
 
 #include <fmt/format.h>
 
-#include "leanset/classify/metrics.hpp"
-#include "leanset/report/text.hpp"
+#include "classify/metrics.hpp"
 #include "report/evaluation.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

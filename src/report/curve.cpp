@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
-#include "leanset/archive/protocol.hpp"
-#include "leanset/io/read.hpp"
-#include "leanset/report/text.hpp"
+#include "base/option_name.hpp"
+#include "io/read.hpp"
+#include "leanset/curve.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {
@@ -27,8 +28,7 @@ void summarise_novel(const Curve& curve, const TextTable& all, Summary& summary)
   summary.table(differing);
 }
 
-std::string test_rows_text(const Protocol& protocol, Weight fixed,
-                           const std::optional<DataSummary>& test_data) {
+std::string test_rows_text(const Protocol& protocol, Weight fixed, const DataSummary* test_data) {
   if (fixed == 0) return "Each trial is tested on all the rows that it did not draw.";
   const std::string opening =
       "Every trial is tested on the same " + format_count(fixed, "row", "rows");
@@ -68,8 +68,8 @@ void summarise_curve(const Curve& curve, Summary& summary) {
   summarise_novel(curve, f_measures, summary);
 }
 
-void summarise_protocol(const Protocol& protocol, const Curve& curve,
-                        const std::optional<DataSummary>& test_data, Summary& summary) {
+void summarise_protocol(const Protocol& protocol, const Curve& curve, const DataSummary* test_data,
+                        Summary& summary) {
   std::string text = test_rows_text(protocol, curve.fixed_test_rows, test_data);
   if (protocol.sampling == Sampling::stratified) {
     text += " Samples are stratified: each has the classes in their proportions.";
@@ -81,7 +81,7 @@ void summarise_protocol(const Protocol& protocol, const Curve& curve,
   summary.paragraph(text);
   if (protocol.cuts_from_whole_table) {
     summary.answer(
-        "Warning: with --discretize whole, the cuts were learnt from all the rows that samples are "
+        "Warning: with " OPTION("discretize") " whole, the cuts were learnt from all the rows that samples are "
         "drawn from, with their labels. " +
         std::string(curve.fixed_test_rows == 0 ? "They saw the test rows"
                                                : "They saw more rows than a size counts") +

@@ -4,9 +4,9 @@
 
 #include <numeric>
 
-#include "leanset/classify/metrics.hpp"
-#include "leanset/report/text.hpp"
+#include "classify/metrics.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "leanset/classify/evaluation.hpp"
-#include "leanset/report/summary.hpp"
+#include "classify/evaluation.hpp"
+#include "leanset/report.hpp"
 
 namespace leanset {
 

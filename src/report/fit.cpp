@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "leanset/fit/analysis.hpp"
-#include "leanset/report/text.hpp"
+#include "fit/analysis.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

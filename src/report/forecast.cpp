@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "leanset/base/names.hpp"
-#include "leanset/fit/analysis.hpp"
-#include "leanset/report/text.hpp"
+#include "base/names.hpp"
+#include "fit/analysis.hpp"
 #include "report/scores.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 #include "report/verdicts.hpp"
 
 namespace leanset {

@@ -1,12 +1,13 @@
-#include "leanset/io/inspect.hpp"
+#include "io/inspect.hpp"
 
 #include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>
 
-#include "leanset/report/text.hpp"
+#include "base/option_name.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {
@@ -39,11 +40,11 @@ void summarise_features(const Inspection& inspection, const DataSummary& data, S
                   format_count(missing, "missing cell", "missing cells"),
                   format_count(std::reduce(data.infinite_cells.begin(), data.infinite_cells.end()),
                                "infinite one", "infinite ones")));
-  summary.paragraph(telling.empty()
-                        ? "No single feature gives the label away."
-                        : fmt::format("Each of these nearly gives the label away: {}. If it tells "
-                                      "of the capture rather than the attack, --drop it.",
-                                      format_list(telling)));
+  summary.paragraph(
+      telling.empty() ? "No single feature gives the label away."
+                      : fmt::format("Each of these nearly gives the label away: {}. If it tells "
+                                    "of the capture rather than the attack, " OPTION("drop") " it.",
+                                    format_list(telling)));
 }
 
 void summarise_rows(const Inspection& inspection, const DataSummary& data, Summary& summary) {

@@ -2,11 +2,10 @@
 
 #include <set>
 
-#include "leanset/report/report.hpp"
-#include "leanset/report/summary.hpp"
-#include "leanset/report/text.hpp"
+#include "leanset/report.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/svg.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {
@@ -74,9 +73,9 @@ struct Parts {
   std::string evidence;
 };
 
-void add_summary(const Source& source, Parts& parts) {
+void add_summary(const Source& source, const OptionSpelling& spelling, Parts& parts) {
   std::string answers;
-  for (const Summary::Block& block : summarise(source.results).blocks) {
+  for (const Summary::Block& block : summarise(source.results, spelling).blocks) {
     if (block.kind == Summary::Kind::heading) {
       parts.evidence += element("h2", source.named(block.text));
     } else if (block.kind == Summary::Kind::table) {
@@ -100,8 +99,8 @@ void add_summary(const Source& source, Parts& parts) {
 std::string title_of(std::span<const Results> runs) {
   std::set<std::string> inputs;
   for (const Results& results : runs) {
-    if (!results.data) continue;
-    for (const std::string& path : results.data->input_names) {
+    if (!results.find<DataSummary>()) continue;
+    for (const std::string& path : results.find<DataSummary>()->input_names) {
       inputs.insert(path.substr(path.rfind('/') + 1));
     }
   }
@@ -111,10 +110,10 @@ std::string title_of(std::span<const Results> runs) {
 
 }  // namespace
 
-std::string html_page(std::span<const Results> runs) {
+std::string html_page(std::span<const Results> runs, const OptionSpelling& spelling) {
   const Sources sources = label_sources(runs);
   Parts parts;
-  for (const Source& source : sources) add_summary(source, parts);
+  for (const Source& source : sources) add_summary(source, spelling, parts);
 
   const std::string title = title_of(runs);
   std::string page = std::string(head) + element("title", title) + "</head>\n<body>\n";

@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/report/text.hpp"
+#include "base/option_name.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {
@@ -72,8 +73,9 @@ void summarise_ranking(const Ranking& ranking, bool beside_reduction, Summary& s
   summary.table(
       score_table(ranking, std::span(order).first(std::min(most_features_shown, order.size()))));
   if (order.size() > most_features_shown) {
-    summary.paragraph(fmt::format("The other {} are in the archive (-o) and in --json.",
-                                  format_count(order.size() - most_features_shown)));
+    summary.paragraph(
+        fmt::format("The other {} are in the archive (" OPTION("o") ") and in " OPTION("json") ".",
+                    format_count(order.size() - most_features_shown)));
   }
   summary.paragraph(relieff_note(ranking));
   const std::string features = format_count(ranking.features.size(), "feature", "features");

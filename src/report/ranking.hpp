@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "leanset/select/ranking.hpp"
+#include "select/ranking.hpp"
 
 namespace leanset {
 

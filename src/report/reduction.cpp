@@ -1,14 +1,14 @@
-#include "leanset/archive/reduction.hpp"
+#include "leanset/reduce.hpp"
 
 #include <fmt/format.h>
 
 #include <numeric>
 
-#include "leanset/classify/metrics.hpp"
-#include "leanset/io/read.hpp"
-#include "leanset/report/text.hpp"
+#include "classify/metrics.hpp"
+#include "io/read.hpp"
 #include "report/evaluation.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "leanset/io/read.hpp"
-#include "leanset/report/text.hpp"
+#include "io/read.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "leanset/report/text.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

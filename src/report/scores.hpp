@@ -3,8 +3,8 @@
 #include <cstdint>
 #include <string>
 
-#include "leanset/fit/analysis.hpp"
-#include "leanset/report/summary.hpp"
+#include "fit/analysis.hpp"
+#include "leanset/report.hpp"
 
 namespace leanset {
 

@@ -1,10 +1,10 @@
-#include "leanset/reduce/search.hpp"
+#include "reduce/search.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "leanset/report/text.hpp"
 #include "report/sections.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

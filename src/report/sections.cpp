@@ -1,34 +1,41 @@
 #include "report/sections.hpp"
 
-#include "leanset/archive/results.hpp"
+#include "base/option_name.hpp"
+#include "report/parts.hpp"
 
 namespace leanset {
 
-Summary summarise(const Results& results) {
+Summary summarise(const Results& results, const OptionSpelling& spelling) {
   Summary summary;
-  const std::optional<DataSummary>& data = results.data;
+  const DataSummary* data = results.find<DataSummary>();
   if (data) summarise_data(*data, summary);
-  if (data && results.inspection) summarise_inspection(*results.inspection, *data, summary);
-  if (results.timing) summarise_timing(*results.timing, results.provenance.ranks, summary);
+  if (data && results.find<Inspection>())
+    summarise_inspection(results.get<Inspection>(), *data, summary);
+  if (results.find<Timing>())
+    summarise_timing(results.get<Timing>(), results.provenance.ranks, summary);
 
-  if (results.ranking) summarise_ranking(*results.ranking, results.reduction.has_value(), summary);
-  if (results.search) summarise_search(*results.search, summary);
-  if (data && results.reduction) summarise_reduction(*results.reduction, *data, summary);
-  if (!results.baseline.empty()) {
-    summarise_assessment(results.evaluations, results.baseline, results.random_sample, summary);
-  } else if (!results.evaluations.empty()) {
-    summarise_evaluations(results.evaluations, summary);
+  if (results.find<Ranking>())
+    summarise_ranking(results.get<Ranking>(), results.find<ReductionRecord>(), summary);
+  if (results.find<Search>()) summarise_search(results.get<Search>(), summary);
+  if (data && results.find<ReductionRecord>())
+    summarise_reduction(results.get<ReductionRecord>(), *data, summary);
+  if (const auto* cost = results.find<Assessment>()) {
+    summarise_assessment(cost->reduced, cost->baseline, cost->random_sample, summary);
   }
-  if (results.comparison) summarise_comparison(*results.comparison, summary);
+  if (const auto* evaluations = results.find<Evaluations>())
+    summarise_evaluations(*evaluations, summary);
+  if (results.find<Comparison>()) summarise_comparison(results.get<Comparison>(), summary);
 
-  if (results.curve) summarise_curve(*results.curve, summary);
-  if (results.curve && results.protocol) {
-    summarise_protocol(*results.protocol, *results.curve, results.test_data, summary);
+  if (results.find<Curve>()) summarise_curve(results.get<Curve>(), summary);
+  if (results.find<Curve>() && results.find<Protocol>()) {
+    summarise_protocol(results.get<Protocol>(), results.get<Curve>(),
+                       results.find<TestDataSummary>(), summary);
   }
-  if (results.analysis) {
-    summarise_fit(*results.analysis, results.curve.has_value(), summary);
-    summarise_forecast(*results.analysis, summary);
+  if (results.find<Analysis>()) {
+    summarise_fit(results.get<Analysis>(), results.find<Curve>(), summary);
+    summarise_forecast(results.get<Analysis>(), summary);
   }
+  for (Summary::Block& block : summary.blocks) block.text = spell_options(block.text, spelling);
   return summary;
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "leanset/report/summary.hpp"
+#include "leanset/report.hpp"
 
 namespace leanset {
 
@@ -35,8 +35,8 @@ void summarise_assessment(const std::vector<Evaluation>& reduced,
 void summarise_evaluations(const std::vector<Evaluation>& evaluations, Summary& summary);
 void summarise_comparison(const Comparison& comparison, Summary& summary);
 void summarise_curve(const Curve& curve, Summary& summary);
-void summarise_protocol(const Protocol& protocol, const Curve& curve,
-                        const std::optional<DataSummary>& test_data, Summary& summary);
+void summarise_protocol(const Protocol& protocol, const Curve& curve, const DataSummary* test_data,
+                        Summary& summary);
 /// Beside their curve, plain F-measures are not listed again.
 void summarise_fit(const Analysis& analysis, bool beside_curve, Summary& summary);
 void summarise_forecast(const Analysis& analysis, Summary& summary);

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "leanset/report/summary.hpp"
-#include "leanset/report/text.hpp"
+#include "leanset/report.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/report/text.hpp"
+#include "report/text.hpp"
 
 #include <fmt/format.h>
 #include <utf8.h>

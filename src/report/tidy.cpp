@@ -5,8 +5,9 @@
 #include <cmath>
 #include <map>
 
-#include "leanset/io/cell_text.hpp"
-#include "leanset/report/report.hpp"
+#include "archive/results.hpp"
+#include "io/cell_text.hpp"
+#include "leanset/report.hpp"
 
 namespace leanset {
 namespace {
@@ -132,7 +133,9 @@ class Tidier {
 
 }  // namespace
 
-std::vector<ReportFile> tidy_tables(const std::vector<Group>& archives) {
+std::vector<ReportFile> tidy_tables(std::span<const Results> runs) {
+  std::vector<Group> archives;
+  for (const Results& run : runs) archives.push_back(to_tree(run));
   Tidier tidier;
   for (const Group& archive : archives) tidier.add(archive);
   return tidier.files();

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "leanset/base/names.hpp"
-#include "leanset/report/text.hpp"
+#include "base/names.hpp"
 #include "report/scores.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {

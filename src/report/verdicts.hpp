@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "leanset/fit/targets.hpp"
+#include "fit/targets.hpp"
 
 namespace leanset {
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "leanset/bins/mdl.hpp"
+#include "bins/mdl.hpp"
 
 namespace leanset {
 namespace {

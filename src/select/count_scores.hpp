@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "leanset/table/column.hpp"
-#include "leanset/table/counts.hpp"
+#include "leanset/table.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 

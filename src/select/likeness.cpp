@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/distinct.hpp"
+#include "base/random.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 

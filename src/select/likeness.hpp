@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "leanset/neighbours/nearest.hpp"
-#include "leanset/neighbours/space.hpp"
+#include "neighbours/nearest.hpp"
+#include "neighbours/space.hpp"
 
 namespace leanset {
 

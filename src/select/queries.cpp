@@ -4,8 +4,8 @@
 #include <limits>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/distinct.hpp"
+#include "base/random.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {
@@ -81,7 +81,7 @@ std::vector<Query> QueryDraw::queries_of(const Table& table) const {
 
 Table replicate_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows) {
   Shard taken = take_rows(comm, shard, rows);
-  taken.table.asides.clear();
+  taken.table.metadata.clear();
   // The shard's dictionaries may be far longer than these rows, and must not travel.
   std::vector<double> cells(rows.size());
   for (Column& column : taken.table.features) {

@@ -5,8 +5,8 @@
 #include <span>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/shard.hpp"
+#include "parallel/communicator.hpp"
+#include "table/shard.hpp"
 
 namespace leanset {
 

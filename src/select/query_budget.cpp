@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/neighbours/index.hpp"
-#include "leanset/table/by_class.hpp"
+#include "neighbours/index.hpp"
 #include "select/queries.hpp"
+#include "table/by_class.hpp"
 
 namespace leanset {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <cstdint>
 
-#include "leanset/neighbours/space.hpp"
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/shard.hpp"
+#include "neighbours/space.hpp"
+#include "parallel/communicator.hpp"
+#include "table/shard.hpp"
 
 namespace leanset {
 

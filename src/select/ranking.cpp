@@ -1,12 +1,13 @@
-#include "leanset/select/ranking.hpp"
+#include "select/ranking.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <set>
 
-#include "leanset/table/counts.hpp"
+#include "base/option_name.hpp"
 #include "select/count_scores.hpp"
 #include "select/relieff.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 namespace {
@@ -29,6 +30,11 @@ std::vector<CountScores> score_counts(const Communicator& comm, const Table& sha
 }
 
 }  // namespace
+
+RankingOptions ranking_options(std::optional<std::int64_t> queries, std::uint64_t seed) {
+  if (queries) require_at_least(OPTION("queries"), *queries, 100);
+  return {.seed = seed, .queries = queries};
+}
 
 Ranking rank_features(const Communicator& comm, const Shard& distinct,
                       const RankingOptions& options, Monitor& monitor) {

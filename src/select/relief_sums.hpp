@@ -3,9 +3,9 @@
 #include <cstddef>
 #include <vector>
 
-#include "leanset/base/grid.hpp"
-#include "leanset/neighbours/space.hpp"
-#include "leanset/parallel/communicator.hpp"
+#include "leanset/array.hpp"
+#include "neighbours/space.hpp"
+#include "parallel/communicator.hpp"
 #include "select/queries.hpp"
 
 namespace leanset {

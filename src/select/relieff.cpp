@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "leanset/neighbours/index.hpp"
+#include "neighbours/index.hpp"
 #include "select/query_budget.hpp"
 
 namespace leanset {

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <vector>
 
-#include "leanset/neighbours/space.hpp"
-#include "leanset/select/ranking.hpp"
+#include "neighbours/space.hpp"
 #include "select/queries.hpp"
+#include "select/ranking.hpp"
 #include "select/relief_sums.hpp"
 
 namespace leanset {

@@ -4,7 +4,7 @@
 #include <tuple>
 #include <utility>
 
-#include "leanset/neighbours/index.hpp"
+#include "neighbours/index.hpp"
 #include "select/likeness.hpp"
 #include "select/relieff.hpp"
 

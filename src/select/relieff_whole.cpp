@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "leanset/neighbours/index.hpp"
-#include "leanset/parallel/work_queue.hpp"
-#include "leanset/table/by_class.hpp"
+#include "neighbours/index.hpp"
+#include "parallel/map.hpp"
 #include "select/likeness.hpp"
 #include "select/relieff.hpp"
+#include "table/by_class.hpp"
 
 namespace leanset {
 namespace {
@@ -60,18 +60,17 @@ void relieve_from_whole_index(const ReliefJob& job) {
                NeighbourIndex::batch_size(job.space));
   const std::size_t batches = (order.size() + size - 1) / size;
   Batch batch;
-  WorkQueue queue(job.comm, batches);
-  while (const auto item = queue.next()) {
-    job.monitor.progress("ReliefF", static_cast<double>(*item) / static_cast<double>(batches));
+  parallel_for(job.comm, batches, [&](std::size_t item) {
+    job.monitor.progress("ReliefF", static_cast<double>(item) / static_cast<double>(batches));
     const auto rows =
-        std::span(order).subspan(*item * size, std::min(size, order.size() - *item * size));
+        std::span(order).subspan(item * size, std::min(size, order.size() - item * size));
     batch.queries.clear();
     for (const Row row : rows) batch.queries.push_back(query_of_row[row]);
     job.space.locate(table, rows, batch.points);
     for (std::size_t label = 0; label < indexes.size(); ++label) {
       add_class(indexes[label], label, likeness, batch, job.sums);
     }
-  }
+  });
   job.monitor.progress("ReliefF", 1);
 }
 

@@ -1,4 +1,4 @@
-#include "leanset/synth/synth.hpp"
+#include "synth/synth.hpp"
 
 #include <algorithm>
 #include <limits>
@@ -10,7 +10,7 @@
 namespace leanset {
 namespace {
 
-using synth::Flow;
+using synthetic::Flow;
 
 constexpr std::int64_t block_rows = 1 << 13;
 
@@ -87,11 +87,11 @@ class Columns {
 };
 
 void measure_connection(const Flow& flow, Columns& out) {
-  const bool stream = flow.protocol == synth::tcp;
+  const bool stream = flow.protocol == synthetic::tcp;
   out.amount("duration", flow.seconds);
-  out.word("protocol", synth::protocol_names, flow.protocol);
-  out.word("service", synth::service_names, flow.service);
-  out.word("state", synth::state_names, flow.state);
+  out.word("protocol", synthetic::protocol_names, flow.protocol);
+  out.word("service", synthetic::service_names, flow.service);
+  out.word("state", synthetic::state_names, flow.state);
   out.amount("bytes_sent", flow.bytes_sent);
   out.amount("bytes_received", flow.bytes_received);
   out.count("packets_sent", (stream ? 3 : 1) + flow.bytes_sent / 1400);
@@ -101,7 +101,7 @@ void measure_connection(const Flow& flow, Columns& out) {
 }
 
 void measure_session(const Flow& flow, Columns& out) {
-  const bool session = flow.protocol == synth::tcp && flow.state == synth::closed;
+  const bool session = flow.protocol == synthetic::tcp && flow.state == synthetic::closed;
   const auto part_of_actions = [&](int divisor) { return flow.actions / divisor; };
   out.count("hot_actions", flow.actions);
   out.count("failed_logins", flow.failed_logins);
@@ -124,7 +124,7 @@ void measure_window(const Flow& flow, double flows, std::span<const char* const>
     return static_cast<int>(rate * among + 0.25) / among;
   };
   const double same_service = std::max(1, static_cast<int>(flows * (1 - flow.scatter)));
-  const double syn_errors = flow.state == synth::half_open ? flow.failures : flow.failures / 8;
+  const double syn_errors = flow.state == synthetic::half_open ? flow.failures : flow.failures / 8;
   const double rejections = flow.failures - syn_errors;
   out.count(names[0], flows);
   out.count(names[1], same_service);
@@ -166,22 +166,22 @@ Table synthetic_flows(std::uint64_t seed, std::uint64_t block, std::size_t rows)
   // One flow more than is kept, so that a table without rows has its columns too.
   std::vector<ClassId> labels(rows + 1);
   for (std::size_t row = 0; row <= rows; ++row) {
-    const Flow flow = synth::draw_flow(random);
+    const Flow flow = synthetic::draw_flow(random);
     columns.start_row(row);
     measure(flow, columns);
     labels[row] = flow.label;
   }
   labels.pop_back();
   return {.features = columns.finish(),
-          .classes = {synth::class_names.begin(), synth::class_names.end()},
+          .classes = {synthetic::class_names.begin(), synthetic::class_names.end()},
           .has_normal_class = true,
           .labels = std::move(labels)};
 }
 
 SynthSummary write_synthetic_flows(const Communicator& comm, const SynthOptions& options,
                                    TableWriter& writer, Monitor& monitor) {
-  SynthSummary summary{.classes = {synth::class_names.begin(), synth::class_names.end()},
-                       .class_counts = std::vector<Weight>(synth::class_names.size())};
+  SynthSummary summary{.classes = {synthetic::class_names.begin(), synthetic::class_names.end()},
+                       .class_counts = std::vector<Weight>(synthetic::class_names.size())};
   for (std::int64_t first = 0; first * block_rows < options.rows; first += comm.size()) {
     monitor.progress("synthetic rows", static_cast<double>(first * block_rows) / options.rows);
     const std::int64_t block = first + comm.rank();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace leanset::synth {
+namespace leanset::synthetic {
 namespace {
 
 enum Class : ClassId { normal, dos, probe, r2l, u2r };
@@ -124,4 +124,4 @@ Flow draw_flow(Random& random) {
           .privileged = random.uniform() < kind.privileged};
 }
 
-}  // namespace leanset::synth
+}  // namespace leanset::synthetic

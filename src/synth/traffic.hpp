@@ -3,10 +3,10 @@
 #include <array>
 #include <string_view>
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/table.hpp"
+#include "base/random.hpp"
+#include "leanset/table.hpp"
 
-namespace leanset::synth {
+namespace leanset::synthetic {
 
 // Each list is in byte order, as a dictionary must be, but for the normal class, which is first.
 inline constexpr std::array<std::string_view, 5> class_names = {"Normal", "DoS", "Probe", "R2L",
@@ -42,4 +42,4 @@ struct Flow {
 
 Flow draw_flow(Random& random);
 
-}  // namespace leanset::synth
+}  // namespace leanset::synthetic

@@ -1,4 +1,4 @@
-#include "leanset/table/by_class.hpp"
+#include "table/by_class.hpp"
 
 #include <utility>
 

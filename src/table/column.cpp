@@ -1,4 +1,4 @@
-#include "leanset/table/column.hpp"
+#include "leanset/table.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "leanset/table/commonest.hpp"
+#include "table/commonest.hpp"
 
 #include <algorithm>
 

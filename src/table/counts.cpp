@@ -1,10 +1,10 @@
-#include "leanset/table/counts.hpp"
+#include "table/counts.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <memory>
 
-#include "leanset/base/sort.hpp"
+#include "base/sort.hpp"
 #include "table/tally.hpp"
 
 namespace leanset {

@@ -1,11 +1,11 @@
-#include "leanset/table/distinct.hpp"
+#include "table/distinct.hpp"
 
 #include <algorithm>
 #include <compare>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
-#include "leanset/parallel/node_memory.hpp"
+#include "base/random.hpp"
+#include "parallel/node_memory.hpp"
 #include "table/exchange.hpp"
 #include "table/pick.hpp"
 #include "table/repeats.hpp"
@@ -97,8 +97,8 @@ Merged merge_rows(const Table& table, Hashes hashes, HashBits bits) {
   for (Row row = 0; row < table.rows(); ++row) {
     weights[groups.group_of_row[row]] += table.weight(row);
   }
-  if (!table.asides.empty()) {
-    const Hashes aside_hashes = hash_rows(table.asides, table.rows());
+  if (!table.metadata.empty()) {
+    const Hashes aside_hashes = hash_rows(table.metadata, table.rows());
     for (Row row = 0; row < table.rows(); ++row) {
       Row& best = chosen[groups.group_of_row[row]];
       if (aside_hashes[row] < aside_hashes[best]) best = row;
@@ -129,7 +129,7 @@ Hashes send_rows(const Communicator& comm, Table& table, const Merged& merged) {
     });
     routes.starts.push_back(start - merged.hashes.begin());
   }
-  for (auto* columns : {&table.features, &table.asides}) {
+  for (auto* columns : {&table.features, &table.metadata}) {
     for (Column& column : *columns) column = exchange_column(comm, routes, column);
   }
   table.labels = exchange_values<ClassId>(comm, routes, pick(table.labels, merged.rows));
@@ -179,11 +179,11 @@ RowGroups group_by_features(const Table& table, HashBits bits) {
 }
 
 Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits) {
-  shard.table.asides.clear();
-  return distinct_rows_with_asides(comm, std::move(shard), bits);
+  shard.table.metadata.clear();
+  return distinct_rows_with_metadata(comm, std::move(shard), bits);
 }
 
-Shard distinct_rows_with_asides(const Communicator& comm, Shard shard, HashBits bits) {
+Shard distinct_rows_with_metadata(const Communicator& comm, Shard shard, HashBits bits) {
   // Unless the caller keeps a copy, each column is freed as soon as it has been sent.
   Table table = std::move(shard.table);
   Merged merged = merge_rows(table, hash_features(table, bits), bits);
@@ -203,7 +203,7 @@ Table whole_distinct_rows(const Communicator& comm, Shard shard) {
     return replicate(comm, distinct_rows(comm, std::move(shard)));
   }
   // Merging will save little, so the numbers need not first travel to their rows' owners.
-  shard.table.asides.clear();
+  shard.table.metadata.clear();
   const auto hashes = assemble<std::uint64_t>(comm, shard.runs, hash_features(shard.table));
   Table whole = replicate(comm, std::move(shard));
   Merged merged;
@@ -215,7 +215,7 @@ Table whole_distinct_rows(const Communicator& comm, Shard shard) {
   return whole;
 }
 
-std::vector<Row> first_twins(const Table& training, const Table& test, HashBits bits) {
+std::vector<Row> first_duplicates(const Table& training, const Table& test, HashBits bits) {
   if (&training == &test) return first_equal_rows(feature_codes(test), hash_to_group(test, bits));
   const Hashes training_hashes = hash_to_match(training, test, bits);
   std::vector<Row> match = HashIndex(training_hashes).find(hash_features(test, bits));
@@ -251,7 +251,7 @@ std::vector<Row> first_twins(const Table& training, const Table& test, HashBits 
 
 std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, HashBits bits) {
   std::vector<std::uint8_t> novel(test.rows());
-  std::ranges::transform(first_twins(training, test, bits), novel.begin(),
+  std::ranges::transform(first_duplicates(training, test, bits), novel.begin(),
                          [&](Row twin) { return twin == training.rows(); });
   return novel;
 }

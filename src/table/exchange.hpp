@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset {
 

@@ -1,7 +1,7 @@
-#include "leanset/table/fingerprint.hpp"
+#include "table/fingerprint.hpp"
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/distinct.hpp"
+#include "base/random.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 

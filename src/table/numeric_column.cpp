@@ -10,8 +10,8 @@
 #include <numeric>
 #include <utility>
 
-#include "leanset/base/sort.hpp"
-#include "leanset/table/column.hpp"
+#include "base/sort.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 namespace {

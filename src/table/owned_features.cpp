@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/table/counts.hpp"
+#include "table/counts.hpp"
 #include "table/owners.hpp"
 #include "table/tally.hpp"
 #include "table/unite.hpp"

@@ -6,8 +6,8 @@
 #include <memory>
 #include <vector>
 
-#include "leanset/base/array.hpp"
-#include "leanset/parallel/communicator.hpp"
+#include "leanset/array.hpp"
+#include "parallel/communicator.hpp"
 
 // Work on whole columns goes a batch of columns at a time. Item i of a batch is owned by rank
 // i % ranks.

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
 
 namespace leanset {
 namespace {

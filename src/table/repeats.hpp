@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/distinct.hpp"
+#include "parallel/communicator.hpp"
+#include "table/distinct.hpp"
 #include "table/row_hash.hpp"
 
 // Where some features hardly repeat, a few of them tell nearly all rows apart, and the other

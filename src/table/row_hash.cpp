@@ -6,7 +6,7 @@
 #include <bit>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
 
 namespace leanset {
 namespace {

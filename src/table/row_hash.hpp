@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 

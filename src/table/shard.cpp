@@ -1,9 +1,9 @@
-#include "leanset/table/shard.hpp"
+#include "table/shard.hpp"
 
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/parallel/node_memory.hpp"
+#include "parallel/node_memory.hpp"
 
 namespace leanset {
 

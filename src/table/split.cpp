@@ -1,4 +1,4 @@
-#include "leanset/table/split.hpp"
+#include "table/split.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/base/error.hpp"
-#include "leanset/base/random.hpp"
+#include "base/option_name.hpp"
+#include "base/random.hpp"
+#include "leanset/error.hpp"
 #include "table/exchange.hpp"
 #include "table/row_hash.hpp"
 
@@ -137,7 +138,7 @@ Hashes ages_of(const Column& times) {
   for (std::size_t row = 0; row < ages.size(); ++row) {
     const Code code = times.codes[row];
     if (code == missing_code) {
-      throw Error(fmt::format("--order-by: column '{}' has a missing cell", times.name));
+      throw Error(fmt::format(OPTION("order-by") ": column '{}' has a missing cell", times.name));
     }
     const auto bits = std::bit_cast<std::uint64_t>(times.numbers[code]);
     ages[row] = bits >> 63 ? bits : bits ^ (~std::uint64_t{0} >> 1);
@@ -149,7 +150,7 @@ Hashes ages_of(const Column& times) {
 /// to the side that leaves the share nearer.
 Flags choose_latest(const Communicator& comm, const Table& table, std::vector<Weight> totals,
                     double share) {
-  const Hashes ages = ages_of(table.asides.front());
+  const Hashes ages = ages_of(table.metadata.front());
   std::vector<Member> members(table.rows());
   for (Row row = 0; row < table.rows(); ++row) {
     members[row] = {ages[row], table.weight(row), table.labels[row]};
@@ -234,15 +235,16 @@ Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOption
   const Table& table = shard.table;
   std::vector<Weight> totals = class_weights(table);
   comm.sum_each(totals);
-  const auto& unit_columns = options.by == SplitBy::rows ? table.features : table.asides;
+  const auto& unit_columns = options.by == SplitBy::rows ? table.features : table.metadata;
   const Flags is_test = options.by == SplitBy::order
                             ? choose_latest(comm, table, totals, options.share)
                             : choose_units(comm, table, hash_rows(unit_columns, table.rows()),
                                            Quotas(totals, options.share), options.seed);
   if (comm.sum(std::ranges::count(is_test, 1)) == 0) {
     constexpr const char* units[] = {"distinct rows", "distinct times", "groups"};
-    throw Error(fmt::format("--holdout: every class has too few {} to spare {:g}% for testing",
-                            units[static_cast<int>(options.by)], 100 * options.share));
+    throw Error(
+        fmt::format(OPTION("holdout") ": every class has too few {} to spare {:g}% for testing",
+                    units[static_cast<int>(options.by)], 100 * options.share));
   }
 
   Split split{take_side(comm, shard, is_test, false), take_side(comm, shard, is_test, true)};

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/split.hpp"
+#include "base/random.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
 namespace {

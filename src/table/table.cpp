@@ -1,4 +1,4 @@
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
 
 #include <numeric>
 
@@ -42,7 +42,7 @@ std::vector<std::string> feature_names(const Table& table) {
 }
 
 Table take_rows(Table table, std::span<const Row> rows) {
-  for (auto* columns : {&table.features, &table.asides}) {
+  for (auto* columns : {&table.features, &table.metadata}) {
     for (Column& column : *columns) {
       column.codes =
           column.codes.visit([&](auto codes) { return Codes(Array(pick(codes, rows))); });

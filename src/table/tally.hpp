@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "leanset/table/counts.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 

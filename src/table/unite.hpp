@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "leanset/table/column.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 

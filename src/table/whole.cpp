@@ -2,10 +2,10 @@
 #include <limits>
 #include <utility>
 
-#include "leanset/base/error.hpp"
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/table/shard.hpp"
+#include "leanset/error.hpp"
+#include "parallel/node_memory.hpp"
 #include "table/owners.hpp"
+#include "table/shard.hpp"
 #include "table/unite.hpp"
 
 // Tables that are held once a node. A batch of columns shares one piece of node memory, since each
@@ -22,7 +22,7 @@ std::size_t code_bytes(const Column& column) {
 
 void for_each_batch(const Communicator& comm, Table& table, std::size_t rows, auto use) {
   std::vector<Column*> columns;
-  for (auto* group : {&table.features, &table.asides}) {
+  for (auto* group : {&table.features, &table.metadata}) {
     for (Column& column : *group) columns.push_back(&column);
   }
   for (Column* column : columns) {

@@ -8,11 +8,11 @@
 #include <fstream>
 #include <sstream>
 
+#include "archive/bulk.hpp"
+#include "archive/file.hpp"
 #include "archive/layout.hpp"
-#include "leanset/archive/bulk.hpp"
-#include "leanset/archive/file.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
+#include "leanset/error.hpp"
 #include "support/world.hpp"
 
 #ifdef __SANITIZE_ADDRESS__
@@ -185,7 +185,7 @@ TEST_F(ArchiveOnRanks, JoinsBulkInRankOrder) {
       for (std::size_t at = 0; at < rows * 3; ++at) expected.values[at] = value(at / 3, at % 3);
       ArchiveLayout::from(load_archive(path)).array("codes", {"row", "column"}, bulk);
       std::vector<std::int64_t> found;
-      bulk.pour([&](auto piece) { found.insert(found.end(), piece.begin(), piece.end()); });
+      bulk.read([&](auto piece) { found.insert(found.end(), piece.begin(), piece.end()); });
       EXPECT_EQ(bulk.shape, expected.shape);
       EXPECT_TRUE(found == expected.values);
     }

@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <fstream>
 
-#include "leanset/base/amount.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
-#include "leanset/base/output_file.hpp"
-#include "leanset/base/random.hpp"
+#include "base/amount.hpp"
+#include "base/names.hpp"
+#include "base/output_file.hpp"
+#include "base/random.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/bins/k_means.hpp"
+#include "bins/k_means.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,8 +6,8 @@
 #include <cmath>
 #include <limits>
 
-#include "leanset/base/random.hpp"
-#include "leanset/bins/bins.hpp"
+#include "base/random.hpp"
+#include "bins/bins.hpp"
 
 namespace leanset {
 namespace {

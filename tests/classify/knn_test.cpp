@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "leanset/classify/classifier.hpp"
+#include "classify/classifier.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
 

@@ -4,12 +4,12 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/random.hpp"
+#include "classify/classifier.hpp"
 #include "classify/forest/bootstrap.hpp"
 #include "classify/forest/tree.hpp"
 #include "classify/svm/newton.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/random.hpp"
-#include "leanset/classify/classifier.hpp"
+#include "leanset/error.hpp"
 #include "support/world.hpp"
 
 namespace leanset {

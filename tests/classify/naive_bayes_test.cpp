@@ -6,9 +6,9 @@
 #include <array>
 #include <cmath>
 
-#include "leanset/base/random.hpp"
-#include "leanset/bins/mdl.hpp"
-#include "leanset/classify/classifier.hpp"
+#include "base/random.hpp"
+#include "bins/mdl.hpp"
+#include "classify/classifier.hpp"
 #include "support/world.hpp"
 
 // The plain classifier here follows the definitions row by row, and shares no code with the

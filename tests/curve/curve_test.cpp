@@ -4,11 +4,11 @@
 #include <numeric>
 #include <set>
 
+#include "archive/file.hpp"
+#include "archive/results.hpp"
 #include "curve/draw.hpp"
+#include "curve/measure.hpp"
 #include "curve/test_model.hpp"
-#include "leanset/archive/file.hpp"
-#include "leanset/archive/results.hpp"
-#include "leanset/curve/measure.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
 
@@ -68,11 +68,11 @@ TEST(Draw, RebalancingUsesTheSampleAlone) {
   const Sample over =
       rebalance(pool.table, draw.sample, Rebalance::over, random).value_or(Sample{});
   EXPECT_EQ(over.rows, draw.sample.rows);
-  EXPECT_THAT(class_weights(pool.table, over), Each(std::ranges::max(draw.tickets_by_class)));
+  EXPECT_THAT(class_weights(pool.table, over), Each(std::ranges::max(draw.units_by_class)));
   const Sample under =
       rebalance(pool.table, draw.sample, Rebalance::under, random).value_or(Sample{});
   EXPECT_TRUE(std::ranges::includes(draw.sample.rows, under.rows));
-  EXPECT_THAT(class_weights(pool.table, under), Each(std::ranges::min(draw.tickets_by_class)));
+  EXPECT_THAT(class_weights(pool.table, under), Each(std::ranges::min(draw.units_by_class)));
 }
 
 class ByRowNumber : public Model {

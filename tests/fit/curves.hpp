@@ -4,9 +4,9 @@
 #include <functional>
 #include <vector>
 
+#include "base/random.hpp"
 #include "fit/collect.hpp"
-#include "leanset/base/random.hpp"
-#include "leanset/fit/points.hpp"
+#include "fit/points.hpp"
 
 namespace leanset {
 

@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include "fit/analysis.hpp"
 #include "fit/curves.hpp"
 #include "fit/trend.hpp"
-#include "leanset/fit/analysis.hpp"
 
 namespace leanset {
 namespace {

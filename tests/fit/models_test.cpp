@@ -1,10 +1,10 @@
-#include "leanset/fit/models.hpp"
+#include "fit/models.hpp"
 
 #include <gmock/gmock.h>
 
+#include "fit/analysis.hpp"
 #include "fit/curves.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/fit/analysis.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {

@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <string>
 
-#include "leanset/base/error.hpp"
-#include "leanset/io/read.hpp"
+#include "io/read.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {

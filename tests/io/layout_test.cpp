@@ -2,7 +2,7 @@
 
 #include "io/layouts.hpp"
 #include "io/planning/plan.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/io/read.hpp"
+#include "io/read.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -13,11 +13,11 @@
 #include <cstdlib>
 #include <fstream>
 
+#include "base/random.hpp"
+#include "io/stream.hpp"
 #include "io/text/times.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/random.hpp"
-#include "leanset/io/stream.hpp"
-#include "leanset/io/write.hpp"
+#include "io/write.hpp"
+#include "leanset/error.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
 
@@ -302,7 +302,7 @@ std::vector<Code> order_of(const Words& times) {
   }
   const Table table = whole(read_text(text, {.order_by = "when"}));
   EXPECT_THAT(feature_names(table), ElementsAre("x"));
-  return table.asides.at(0).codes.visit(
+  return table.metadata.at(0).codes.visit(
       [](auto codes) { return std::vector<Code>(codes.begin(), codes.end()); });
 }
 

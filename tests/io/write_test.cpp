@@ -1,4 +1,4 @@
-#include "leanset/io/write.hpp"
+#include "io/write.hpp"
 
 #include <gmock/gmock.h>
 #include <unistd.h>
@@ -8,8 +8,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "leanset/base/error.hpp"
-#include "leanset/io/cell_text.hpp"
+#include "io/cell_text.hpp"
+#include "leanset/error.hpp"
 #include "support/world.hpp"
 
 namespace leanset {

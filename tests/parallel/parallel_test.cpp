@@ -5,8 +5,8 @@
 #include <numeric>
 #include <thread>
 
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/parallel/work_queue.hpp"
+#include "parallel/node_memory.hpp"
+#include "parallel/work_queue.hpp"
 #include "support/world.hpp"
 
 namespace leanset {

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
-#include "leanset/classify/evaluation.hpp"
-#include "leanset/reduce/thin.hpp"
-#include "leanset/table/distinct.hpp"
+#include "classify/evaluation.hpp"
+#include "reduce/thin.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {

@@ -1,4 +1,4 @@
-#include "leanset/reduce/rival.hpp"
+#include "reduce/rival.hpp"
 
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
 #include "reduce/affinity.hpp"
 #include "support/world.hpp"
 

@@ -3,15 +3,15 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
-#include "leanset/classify/metrics.hpp"
-#include "leanset/reduce/thin.hpp"
-#include "leanset/table/distinct.hpp"
+#include "base/random.hpp"
+#include "classify/metrics.hpp"
 #include "reduce/class_features.hpp"
 #include "reduce/folds.hpp"
+#include "reduce/thin.hpp"
 #include "reduce/validation.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {

@@ -1,8 +1,8 @@
-#include "leanset/report/summary.hpp"
+#include "leanset/report.hpp"
 
 #include <gmock/gmock.h>
 
-#include "leanset/archive/results.hpp"
+#include "archive/results.hpp"
 #include "report/ranking.hpp"
 
 namespace leanset {

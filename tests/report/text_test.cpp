@@ -1,10 +1,10 @@
-#include "leanset/report/text.hpp"
+#include "report/text.hpp"
 
 #include <gtest/gtest.h>
 
 #include <cmath>
 
-#include "leanset/report/summary.hpp"
+#include "leanset/report.hpp"
 
 namespace leanset {
 namespace {

@@ -1,13 +1,13 @@
-#include "leanset/select/ranking.hpp"
+#include "select/ranking.hpp"
 
 #include <gmock/gmock.h>
 
 #include <numeric>
 
-#include "leanset/table/distinct.hpp"
 #include "select/query_budget.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {

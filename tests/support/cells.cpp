@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
 #include "support/world.hpp"
 #include "table/exchange.hpp"
 
@@ -55,7 +55,7 @@ Table repetitive_table(std::uint64_t seed, std::size_t rows, std::size_t values)
   }
   return {.features = {numeric_column("size", sizes), nominal_column("service", services),
                        numeric_column("rate", rates)},
-          .asides = {numeric_column("time", times)},
+          .metadata = {numeric_column("time", times)},
           .classes = {"normal", "dos", "probe"},
           .has_normal_class = true,
           .labels = labels,

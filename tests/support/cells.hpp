@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "leanset/table/shard.hpp"
+#include "table/shard.hpp"
 
 namespace leanset {
 

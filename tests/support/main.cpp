@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "leanset/parallel/session.hpp"
+#include "parallel/session.hpp"
 #include "support/world.hpp"
 
 namespace leanset {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/table.hpp"
+#include "base/random.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "leanset/parallel/communicator.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset {
 

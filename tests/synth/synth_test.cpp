@@ -1,10 +1,10 @@
-#include "leanset/synth/synth.hpp"
+#include "synth/synth.hpp"
 
 #include <gmock/gmock.h>
 
 #include <algorithm>
 
-#include "leanset/table/distinct.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {

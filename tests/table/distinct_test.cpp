@@ -1,4 +1,4 @@
-#include "leanset/table/distinct.hpp"
+#include "table/distinct.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,10 +6,10 @@
 #include <numeric>
 #include <set>
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/split.hpp"
+#include "base/random.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
 namespace {
@@ -74,16 +74,16 @@ TEST(DistinctOnRanks, HashesLargeAndSmallDictionariesAlike) {
 
 TEST(DistinctOnRanks, KeepsTheAsidesOfOneOfTheMergedRows) {
   const auto with_asides = [](Table table) {
-    table.features.push_back(table.asides.front());
+    table.features.push_back(table.metadata.front());
     return rows_as_text(table);
   };
   const Table table = repetitive_table(1, 500, 3);
-  const auto merged = with_asides(
-      replicate(world(), distinct_rows_with_asides(world(), uneven_shard(shuffled(table, 1), 1))));
+  const auto merged = with_asides(replicate(
+      world(), distinct_rows_with_metadata(world(), uneven_shard(shuffled(table, 1), 1))));
   const auto rows = with_asides(table);
   for (const RowText& row : merged) EXPECT_NE(std::ranges::find(rows, row), rows.end());
   EXPECT_EQ(merged.size(), weigh_rows(table).size());
-  EXPECT_EQ(merged, with_asides(distinct_rows_with_asides(alone, shard_of(alone, table)).table));
+  EXPECT_EQ(merged, with_asides(distinct_rows_with_metadata(alone, shard_of(alone, table)).table));
 }
 
 TEST(Distinct, NumbersGroupsByFirstAppearance) {

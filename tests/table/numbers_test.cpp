@@ -8,11 +8,11 @@
 #include <limits>
 #include <set>
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/counts.hpp"
-#include "leanset/table/distinct.hpp"
+#include "base/random.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
+#include "table/counts.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
 namespace {
@@ -136,7 +136,7 @@ TEST(Numbers, TwinsAreEqualInEveryFeature) {
       expected.push_back(twin == first.end() ? training.rows() : twin->second);
     }
     for (const HashBits bits : {HashBits{}, HashBits{0xfff}, HashBits{0}}) {
-      EXPECT_EQ(first_twins(training, *asked, bits), expected);
+      EXPECT_EQ(first_duplicates(training, *asked, bits), expected);
     }
   }
 }

@@ -1,10 +1,10 @@
-#include "leanset/table/shard.hpp"
+#include "table/shard.hpp"
 
 #include <gmock/gmock.h>
 
-#include "leanset/table/counts.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
+#include "table/counts.hpp"
 
 namespace leanset {
 namespace {

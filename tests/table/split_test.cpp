@@ -1,4 +1,4 @@
-#include "leanset/table/split.hpp"
+#include "table/split.hpp"
 
 #include <gmock/gmock.h>
 
@@ -6,7 +6,7 @@
 #include <numeric>
 #include <set>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
 
@@ -50,7 +50,7 @@ Table numbered(const std::vector<ClassId>& labels, const std::vector<Weight>& we
   std::vector<double> numbers(labels.size());
   std::iota(numbers.begin(), numbers.end(), 0);
   return {.features = {numeric_column("x", numbers)},
-          .asides = {numeric_column("time", numbers)},
+          .metadata = {numeric_column("time", numbers)},
           .classes = {"a", "b", "c"},
           .labels = labels,
           .weights = weights};
@@ -65,7 +65,7 @@ TEST(HoldoutOnRanks, KeepsIdenticalRowsOnOneSide) {
 
 TEST(HoldoutOnRanks, KeepsGroupsOnOneSide) {
   const Sides sides = split_and_check(repetitive_table(2, 2000, 400), {.by = SplitBy::group});
-  expect_apart(sides.training.asides, sides.test.asides);
+  expect_apart(sides.training.metadata, sides.test.metadata);
 }
 
 TEST(HoldoutOnRanks, TestsOnEachClassesLaterRows) {
@@ -73,7 +73,7 @@ TEST(HoldoutOnRanks, TestsOnEachClassesLaterRows) {
     const auto [training, test] =
         split_and_check(repetitive_table(3, 2000, 400), {.share = share, .by = SplitBy::order});
     const auto time = [](const Table& table, Row row) {
-      return table.asides[0].numbers[table.asides[0].codes[row]];
+      return table.metadata[0].numbers[table.metadata[0].codes[row]];
     };
     std::vector<double> latest(3, -1e9);
     for (Row row = 0; row < training.rows(); ++row) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "leanset/base/random.hpp"
-#include "leanset/table/table.hpp"
+#include "base/random.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset::forest {
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "classify/cells.hpp"
+#include "classify/classifier.hpp"
 #include "classify/forest/tree.hpp"
-#include "leanset/classify/classifier.hpp"
-#include "leanset/parallel/node_memory.hpp"
+#include "parallel/node_memory.hpp"
 
 namespace leanset::forest {
 namespace {
@@ -114,7 +114,7 @@ class Ballot {
   std::vector<Walk> arrived_;
 };
 
-class ForestModel : public Model {
+class ForestModel : public TestedModel {
  public:
   /// Joins the ranks' trees in rank order, once a node.
   ForestModel(const Communicator& comm, const Table& test, std::vector<Axis> axes, const Trees& own)
@@ -166,8 +166,8 @@ class Forest : public Classifier {
         trees_(options.trees),
         max_depth_(options.max_depth.value_or(std::numeric_limits<int>::max())) {}
 
-  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
-                               std::uint64_t seed) const override {
+  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
+                                     std::uint64_t seed) const override {
     const RowsByClass rows = group_by_class(training_, sample);
     Levels levels = make_levels(comm, training_, rows);
     std::vector<Random> streams;

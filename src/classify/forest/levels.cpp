@@ -6,10 +6,10 @@
 #include <numeric>
 #include <utility>
 
+#include "bins/mdl.hpp"
 #include "classify/cells.hpp"
 #include "classify/set_bits.hpp"
-#include "leanset/bins/mdl.hpp"
-#include "leanset/parallel/node_memory.hpp"
+#include "parallel/node_memory.hpp"
 
 namespace leanset::forest {
 namespace {

@@ -5,10 +5,10 @@
 #include <span>
 #include <vector>
 
-#include "leanset/base/array.hpp"
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/by_class.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/array.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
+#include "table/by_class.hpp"
 
 namespace leanset::forest {
 

@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
+#include "base/random.hpp"
 #include "classify/forest/levels.hpp"
-#include "leanset/base/random.hpp"
-#include "leanset/table/by_class.hpp"
+#include "table/by_class.hpp"
 
 namespace leanset::forest {
 

@@ -6,7 +6,7 @@
 
 #include "classify/aligned.hpp"
 #include "classify/sparse_rows.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset::gaussian_nb {
 

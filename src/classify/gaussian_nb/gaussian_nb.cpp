@@ -6,12 +6,12 @@
 #include <numbers>
 #include <utility>
 
+#include "classify/classifier.hpp"
 #include "classify/gaussian_nb/costs.hpp"
 #include "classify/gaussian_nb/moments.hpp"
 #include "classify/laplace.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/classify/classifier.hpp"
-#include "leanset/parallel/shared_items.hpp"
+#include "leanset/error.hpp"
+#include "parallel/map.hpp"
 
 namespace leanset::gaussian_nb {
 namespace {
@@ -22,7 +22,7 @@ constexpr double smoothing = 1e-9;
 /// whose part is larger than this gets no terms.
 constexpr double largest_base_part = 1e10;
 
-class GaussianModel : public Model {
+class GaussianModel : public TestedModel {
  public:
   GaussianModel(const SparseRows& test, Costs costs) : test_(test), costs_(std::move(costs)) {}
 
@@ -46,8 +46,8 @@ class GaussianNaiveBayes : public Classifier {
     for (const auto& listed : test_rows_.listed) listed_[listed.feature] = &listed;
   }
 
-  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
-                               std::uint64_t) const override {
+  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
+                                     std::uint64_t) const override {
     Costs costs(class_weights(training_, sample), test_rows_.slot_count);
     std::vector<std::vector<Moments>> moments(training_.features.size());
     count_listed_features(training_rows_, training_, sample,
@@ -61,7 +61,7 @@ class GaussianNaiveBayes : public Classifier {
     // Moments need no sorting, so these are read from the rows and not counted.
     const std::vector<std::size_t>& unlisted = training_rows_.unlisted;
     const auto rows = unlisted.empty() ? RowsByClass() : group_by_class(training_, sample);
-    const auto read = compute_on_ranks<Moments>(comm, unlisted.size(), [&](std::size_t i) {
+    const auto read = parallel_map(comm, unlisted.size(), [&](std::size_t i) {
       return class_moments(training_, unlisted[i], rows);
     });
     for (std::size_t i = 0; i < read.size(); ++i) moments[unlisted[i]] = read[i];

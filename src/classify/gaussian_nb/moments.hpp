@@ -3,9 +3,9 @@
 #include <span>
 #include <vector>
 
-#include "leanset/table/by_class.hpp"
-#include "leanset/table/counts.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
+#include "table/by_class.hpp"
+#include "table/counts.hpp"
 
 namespace leanset::gaussian_nb {
 

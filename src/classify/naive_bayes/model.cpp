@@ -12,7 +12,7 @@
 namespace leanset::naive_bayes {
 namespace {
 
-class NaiveBayesModel : public Model {
+class NaiveBayesModel : public TestedModel {
  public:
   NaiveBayesModel(Parameters parameters, const Table& test, const SparseRows& rows)
       : parameters_(std::move(parameters)),
@@ -144,8 +144,8 @@ class NaiveBayesModel : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> make_model(Parameters parameters, const Table& test,
-                                  const SparseRows& rows) {
+std::unique_ptr<TestedModel> make_model(Parameters parameters, const Table& test,
+                                        const SparseRows& rows) {
   return std::make_unique<NaiveBayesModel>(std::move(parameters), test, rows);
 }
 

@@ -4,8 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "classify/classifier.hpp"
 #include "classify/sparse_rows.hpp"
-#include "leanset/classify/classifier.hpp"
 
 namespace leanset::naive_bayes {
 
@@ -23,6 +23,7 @@ struct Parameters {
 
 /// Predicts the class with the highest posterior, the earliest on a tie. `test` and its `rows` must
 /// outlive the model.
-std::unique_ptr<Model> make_model(Parameters parameters, const Table& test, const SparseRows& rows);
+std::unique_ptr<TestedModel> make_model(Parameters parameters, const Table& test,
+                                        const SparseRows& rows);
 
 }  // namespace leanset::naive_bayes

@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "bins/mdl.hpp"
+#include "classify/classifier.hpp"
 #include "classify/laplace.hpp"
 #include "classify/naive_bayes/model.hpp"
 #include "classify/sparse_rows.hpp"
-#include "leanset/bins/mdl.hpp"
-#include "leanset/classify/classifier.hpp"
-#include "leanset/parallel/shared_items.hpp"
+#include "parallel/map.hpp"
 
 namespace leanset::naive_bayes {
 namespace {
@@ -38,8 +38,8 @@ class NaiveBayes : public Classifier {
     }
   }
 
-  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
-                               std::uint64_t) const override {
+  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
+                                     std::uint64_t) const override {
     Parameters parameters{smoothed_logs(class_weights(training_, sample), 1),
                           std::vector<Likelihoods>(training_.features.size())};
     count_listed_features(training_rows_, training_, sample,
@@ -47,7 +47,7 @@ class NaiveBayes : public Classifier {
                             parameters.features[feature] = learn(feature, counts);
                           });
     const std::vector<std::size_t>& unlisted = training_rows_.unlisted;
-    const auto learnt = compute_on_ranks<double>(comm, unlisted.size(), [&](std::size_t i) {
+    const auto learnt = parallel_map(comm, unlisted.size(), [&](std::size_t i) {
       return pack(learn(unlisted[i], count_values(training_, unlisted[i], sample)));
     });
     for (std::size_t i = 0; i < unlisted.size(); ++i) {

@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "classify/cells.hpp"
-#include "leanset/parallel/node_memory.hpp"
+#include "parallel/node_memory.hpp"
 
 namespace leanset::svm {
 

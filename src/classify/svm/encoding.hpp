@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "leanset/base/array.hpp"
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/array.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset::svm {
 

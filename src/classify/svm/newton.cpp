@@ -7,7 +7,8 @@
 #include <optional>
 #include <utility>
 
-#include "leanset/base/error.hpp"
+#include "base/option_name.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::svm {
 namespace {
@@ -164,7 +165,7 @@ std::vector<double> NewtonSolver::solve(std::span<const double> signs) const {
     Vector gradient = weights;
     add_points(points_, pulls, gradient.data());
     if (!std::isfinite(objective + gradient.squaredNorm())) {
-      throw Error("svm: --cost is too large to compute with");
+      throw Error("svm: " OPTION("cost") " is too large to compute with");
     }
     // The Hessian is at least I, so the minimum is at most |gradient|^2 / 2 lower.
     const double left = std::min(gradient.squaredNorm() / 2, before - objective);

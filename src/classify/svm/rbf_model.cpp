@@ -9,7 +9,7 @@
 namespace leanset::svm {
 namespace {
 
-class RbfModel : public Model {
+class RbfModel : public TestedModel {
  public:
   RbfModel(RbfParameters parameters, const Table& test)
       : parameters_(std::move(parameters)), test_(test), parts_(parameters_.points.count) {
@@ -69,7 +69,7 @@ class RbfModel : public Model {
 
 }  // namespace
 
-std::unique_ptr<Model> make_rbf_model(RbfParameters parameters, const Table& test) {
+std::unique_ptr<TestedModel> make_rbf_model(RbfParameters parameters, const Table& test) {
   return std::make_unique<RbfModel>(std::move(parameters), test);
 }
 

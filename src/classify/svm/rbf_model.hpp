@@ -5,8 +5,8 @@
 #include <memory>
 #include <vector>
 
+#include "classify/classifier.hpp"
 #include "classify/svm/encoding.hpp"
-#include "leanset/classify/classifier.hpp"
 
 namespace leanset::svm {
 
@@ -35,6 +35,6 @@ struct RbfParameters {
 
 /// Votes as LIBSVM does, but on dense blocks of rows, and once for all copies of a support vector.
 /// `test` must outlive the model.
-std::unique_ptr<Model> make_rbf_model(RbfParameters parameters, const Table& test);
+std::unique_ptr<TestedModel> make_rbf_model(RbfParameters parameters, const Table& test);
 
 }  // namespace leanset::svm

@@ -3,14 +3,14 @@
 #include <optional>
 #include <utility>
 
+#include "classify/classifier.hpp"
 #include "classify/svm/newton.hpp"
-#include "leanset/classify/classifier.hpp"
-#include "leanset/parallel/shared_items.hpp"
+#include "parallel/map.hpp"
 
 namespace leanset::svm {
 namespace {
 
-class LinearModel : public Model {
+class LinearModel : public TestedModel {
  public:
   /// A class without a plane scores 0.
   LinearModel(const Table& test, Encoding encoding, std::vector<ClassId> labels,
@@ -54,8 +54,8 @@ class LinearSvm : public Classifier {
   LinearSvm(Table training, Table test, double cost)
       : training_(std::move(training)), test_(std::move(test)), cost_(cost) {}
 
-  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
-                               std::uint64_t) const override {
+  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
+                                     std::uint64_t) const override {
     Encoding encoding(training_, sample);
     const Points points = encoding.encode(comm, training_, sample.rows);
     std::vector<double> costs(sample.weights.begin(), sample.weights.end());
@@ -69,7 +69,7 @@ class LinearSvm : public Classifier {
     // Each class against the rest. Of two classes, the second's plane would mirror the first's.
     const std::size_t count = labels.size() > 2 ? labels.size() : labels.size() - 1;
     std::optional<NewtonSolver> solver;
-    auto planes = compute_on_ranks<double>(comm, count, [&](std::size_t c) {
+    auto planes = parallel_map(comm, count, [&](std::size_t c) {
       if (!solver) solver.emplace(points, costs);
       std::vector<double> signs(points.count);
       for (std::size_t i = 0; i < signs.size(); ++i) {

@@ -9,12 +9,13 @@
 #include <tuple>
 #include <utility>
 
+#include "base/option_name.hpp"
+#include "classify/classifier.hpp"
 #include "classify/svm/rbf_model.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/classify/classifier.hpp"
-#include "leanset/parallel/node_memory.hpp"
-#include "leanset/parallel/shared_items.hpp"
-#include "leanset/table/by_class.hpp"
+#include "leanset/error.hpp"
+#include "parallel/map.hpp"
+#include "parallel/node_memory.hpp"
+#include "table/by_class.hpp"
 
 namespace leanset::svm {
 namespace {
@@ -149,13 +150,13 @@ class RbfSvm : public Classifier {
         cost_(options.cost),
         gamma_(options.gamma) {}
 
-  std::unique_ptr<Model> train(const Communicator& comm, const Sample& sample,
-                               std::uint64_t) const override {
+  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
+                                     std::uint64_t) const override {
     const Weight copies = std::accumulate(sample.weights.begin(), sample.weights.end(), Weight{0});
     if (copies > most_copies) {
       throw Error(fmt::format(
           "svm-rbf trains on at most {} rows, counting weights as copies, but was given {}; "
-          "use svm, fewer rows, or a reduction made with --no-weights",
+          "use svm, fewer rows, or a reduction made with " OPTION("no-weights"),
           most_copies, copies));
     }
     const RowsByClass rows = group_by_class(training_, sample);
@@ -165,8 +166,8 @@ class RbfSvm : public Classifier {
     const Problem problem(comm, points, rows, cost_, gamma);
 
     std::vector<Duel> duels = largest_duels_first(rows);
-    auto solved = compute_on_ranks<Support>(comm, duels.size(),
-                                            [&](std::size_t d) { return problem.solve(duels[d]); });
+    auto solved =
+        parallel_map(comm, duels.size(), [&](std::size_t d) { return problem.solve(duels[d]); });
     for (std::size_t d = 0; d < duels.size(); ++d) {
       duels[d].threshold = solved[d].back().coefficient;
       solved[d].pop_back();

@@ -1,8 +1,7 @@
+#include "leanset/evaluate.hpp"
 #include "cli/commands.hpp"
+#include "cli/data_options.hpp"
 #include "cli/method_options.hpp"
-#include "cli/publish.hpp"
-#include "cli/test_rows.hpp"
-#include "leanset/table/distinct.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -16,34 +15,20 @@ class EvaluateCommand : public Command {
   }
 
   void declare(Options& options) override {
-    declare_test_rows(options, rows_);
+    declare_training_and_test(options, input_, options_.reading, options_.test);
     declare_classifiers(options, classifiers_);
   }
 
-  ExitStatus run(Context& context) override {
-    require_test_rows(rows_);
-    const Communicator& comm = context.comm;
-    Results results;
-    TrainingAndTest rows = read_training_and_test(context, rows_, results);
-    const auto merge_copies = [&](Shard shard) {
-      return context.monitor.time(comm, "distinct",
-                                  [&] { return whole_distinct_rows(comm, std::move(shard)); });
-    };
-    const Table training = merge_copies(std::move(rows.training));
-    const Table test = merge_copies(std::move(rows.test).value_or(Shard{}));
-
-    for (const ClassifierOptions& classifier : classifiers_.each()) {
-      results.evaluations.push_back(context.monitor.time(comm, "evaluation", [&] {
-        return evaluate(comm, training, test, classifier, context.common.seed);
-      }));
-    }
-    publish(context, std::move(results));
-    return exit_done;
+  std::optional<Results> run(const CommonOptions& common) override {
+    options_.learners = classifiers_.learners();
+    options_.seed = common.seed;
+    return evaluate(input_, options_, common.context);
   }
 
  private:
-  TestRowOptions rows_;
-  ClassifierList classifiers_{.names = {ClassifierOptions().name}};
+  Input input_;
+  EvaluateOptions options_;
+  ClassifierList classifiers_{options_.learners};
 };
 
 }  // namespace

@@ -1,13 +1,6 @@
-#include <fmt/format.h>
-
+#include "leanset/forecast.hpp"
 #include "cli/commands.hpp"
 #include "cli/method_options.hpp"
-#include "cli/publish.hpp"
-#include "leanset/archive/file.hpp"
-#include "leanset/archive/results.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/curve/measure.hpp"
-#include "leanset/io/sheet.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -25,43 +18,17 @@ class ForecastCommand : public Command {
     options.add("curve FILE", &path_,
                 "an archive of `curve`, or a CSV file with the columns size and score, and "
                 "optionally series, train_count and test_count",
-                {.required = true, .file = File::read});
-    declare_fitting(options, metric_, fit_);
+                {.required = true, .file = File::read_or_updated});
+    declare_forecast(options, options_);
   }
 
-  ExitStatus run(Context& context) override {
-    Results results;
-    if (is_hdf5(path_)) {
-      results = from_tree(load_archive(path_));
-      results.analysis = analyse(stored_points(results), fit_);
-    } else {
-      results.analysis = analyse(scores_alone(sheet_points(read_sheet(context.comm, path_))), fit_);
-    }
-    publish(context, std::move(results));
-    return exit_done;
+  std::optional<Results> run(const CommonOptions& common) override {
+    return forecast(path_, options_, common.context);
   }
 
  private:
-  Points stored_points(const Results& stored) const {
-    if (const auto& curve = stored.curve) {
-      if (count_measured_trials(*curve) < curve->sizes.size() * curve->repeats()) {
-        throw Error(fmt::format("{} is a checkpoint; run its command again to finish it", path_));
-      }
-      return curve_points(*curve, metric_);
-    }
-    if (stored.analysis) return scores_alone(stored.analysis->points);
-    throw Error(fmt::format("{} holds no learning curve; `leanset curve` measures one", path_));
-  }
-
-  Points scores_alone(Points points) const {
-    if (metric_ == Metric()) return points;
-    throw UsageError(fmt::format(
-        "--metric and --prevalence need confusion matrices, and {} has only scores", path_));
-  }
-
   std::string path_;
-  Metric metric_;
-  FitOptions fit_;
+  ForecastOptions options_;
 };
 
 }  // namespace

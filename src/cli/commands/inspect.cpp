@@ -1,8 +1,6 @@
-#include "leanset/io/inspect.hpp"
+#include "leanset/inspect.hpp"
 #include "cli/commands.hpp"
 #include "cli/data_options.hpp"
-#include "cli/publish.hpp"
-#include "leanset/archive/results.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -15,19 +13,14 @@ class InspectCommand : public Command {
             .example = "leanset inspect flows.csv"};
   }
 
-  void declare(Options& options) override { declare_data(options, paths_, reading_); }
+  void declare(Options& options) override { declare_data(options, input_, reading_); }
 
-  ExitStatus run(Context& context) override {
-    const Data data = read_data(context.comm, paths_, reading_, context.monitor);
-    Results results{.data = data.summary};
-    results.inspection = context.monitor.time(context.comm, "inspection",
-                                              [&] { return inspect(context.comm, data); });
-    publish(context, std::move(results));
-    return exit_done;
+  std::optional<Results> run(const CommonOptions& common) override {
+    return inspect(input_, reading_, common.context);
   }
 
  private:
-  std::vector<std::string> paths_;
+  Input input_;
   ReadOptions reading_;
 };
 

@@ -1,9 +1,7 @@
+#include "leanset/rank.hpp"
 #include "cli/commands.hpp"
 #include "cli/data_options.hpp"
 #include "cli/method_options.hpp"
-#include "cli/publish.hpp"
-#include "leanset/archive/results.hpp"
-#include "leanset/table/distinct.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -17,25 +15,18 @@ class RankCommand : public Command {
   }
 
   void declare(Options& options) override {
-    declare_data(options, paths_, reading_);
-    declare_ranking(options, ranking_);
+    declare_data(options, input_, options_.reading);
+    declare_queries(options, options_.queries);
   }
 
-  ExitStatus run(Context& context) override {
-    const Communicator& comm = context.comm;
-    Data data = read_data(comm, paths_, reading_, context.monitor);
-    data.shard =
-        context.monitor.time(comm, "distinct", [&] { return distinct_rows(comm, data.shard); });
-    ranking_.seed = context.common.seed;
-    publish(context, {.data = data.summary,
-                      .ranking = rank_features(comm, data.shard, ranking_, context.monitor)});
-    return exit_done;
+  std::optional<Results> run(const CommonOptions& common) override {
+    options_.seed = common.seed;
+    return rank(input_, options_, common.context);
   }
 
  private:
-  std::vector<std::string> paths_;
-  ReadOptions reading_;
-  RankingOptions ranking_;
+  Input input_;
+  RankOptions options_;
 };
 
 }  // namespace

@@ -1,15 +1,13 @@
 #include <fmt/format.h>
 #include <filesystem>
 
+#include "base/file_clash.hpp"
+#include "base/output_file.hpp"
+#include "base/printable.hpp"
 #include "cli/commands.hpp"
-#include "cli/publish.hpp"
-#include "leanset/archive/file.hpp"
-#include "leanset/archive/results.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/output_file.hpp"
-#include "leanset/base/printable.hpp"
-#include "leanset/report/report.hpp"
-#include "leanset/report/summary.hpp"
+#include "cli/outputs.hpp"
+#include "leanset/report.hpp"
+#include "parallel/session.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -43,28 +41,28 @@ class ReportCommand : public Command {
     options.add("--csv DIR", &csv_, "write the arrays as tidy tables in this folder");
   }
 
-  ExitStatus run(Context& context) override {
-    const CommonOptions& common = context.common;
-    std::vector<Group> archives;
+  std::optional<Results> run(const CommonOptions& common) override {
     std::vector<Results> runs;
     std::string text;
     for (const std::string& path : paths_) {
-      archives.push_back(load_archive(path));
-      runs.push_back(from_tree(archives.back()));
+      runs.push_back(load(path));
       if (paths_.size() > 1 && !common.json) {
         text += fmt::format("{}== {} ==\n\n", text.empty() ? "" : "\n", printable(path));
       }
-      text += common.json ? to_json(archives.back()) : to_text(summarise(runs.back()));
+      text += to_print(runs.back(), common);
     }
 
     std::vector<ReportFile> files;
-    if (!common.html.empty()) files.push_back({common.html, html_page(runs)});
+    if (!common.html.empty()) files.push_back({common.html, html_page(runs, flag_spelling)});
     if (!figures_.empty()) add_folder(figures_, svg_figures(runs), files);
-    if (!csv_.empty()) add_folder(csv_, tidy_tables(archives), files);
-    for (const ReportFile& file : files) check_output(file.name, common.overwrite);
-    for (const ReportFile& file : files) write_file(file, common.overwrite);
+    if (!csv_.empty()) add_folder(csv_, tidy_tables(runs), files);
+    for (const ReportFile& file : files) {
+      refuse_clashes({{{"a report's file", file.name}}}, common.inputs);
+      check_output(file.name, common.context.overwrite);
+    }
+    for (const ReportFile& file : files) write_file(file, common.context.overwrite);
     print(stdout, text);
-    return exit_done;
+    return std::nullopt;
   }
 
  private:

@@ -1,10 +1,6 @@
-#include "leanset/synth/synth.hpp"
-
-#include <fmt/format.h>
-
+#include "leanset/synth.hpp"
 #include "cli/commands.hpp"
 #include "cli/data_options.hpp"
-#include "leanset/report/text.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -19,32 +15,18 @@ class SynthCommand : public Command {
   Traits traits() const override { return {.saves_results = false, .shows_results = false}; }
 
   void declare(Options& options) override {
-    options.add("--rows N", &synth_.rows, "how many rows to make",
-                {.at_least = 1, .required = true});
-    declare_export(options, path_, Export::required);
+    options.add("--rows N", &options_.rows, "how many rows to make", {.required = true});
+    declare_export(options, options_.export_path, Export::required);
   }
 
-  ExitStatus run(Context& context) override {
-    synth_.seed = context.common.seed;
-    TableWriter writer(context.comm, path_,
-                       {.overwrite = context.common.overwrite, .relation = "synthetic flows"});
-    const SynthSummary made = write_synthetic_flows(context.comm, synth_, writer, context.monitor);
-    writer.finish();
-
-    std::vector<std::string> counts;
-    counts.reserve(made.classes.size());
-    for (std::size_t label = 0; label < made.classes.size(); ++label) {
-      counts.push_back(format_count(made.class_counts[label]) + " " + made.classes[label]);
-    }
-    context.monitor.note(fmt::format(
-        "wrote {} to {}: {}", format_count(synth_.rows, "synthetic row", "synthetic rows"),
-        path_ == "-" ? "standard output" : path_, format_list(counts)));
-    return exit_done;
+  std::optional<Results> run(const CommonOptions& common) override {
+    options_.seed = common.seed;
+    synth(options_, common.context);
+    return std::nullopt;
   }
 
  private:
-  SynthOptions synth_;
-  std::string path_;
+  SynthOptions options_;
 };
 
 }  // namespace

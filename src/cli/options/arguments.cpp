@@ -8,8 +8,8 @@
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "base/names.hpp"
+#include "leanset/error.hpp"
 
 // CLI11 only sorts the arguments into options. Values are converted where those of job files are.
 

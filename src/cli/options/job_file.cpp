@@ -10,8 +10,8 @@
 #include <fstream>
 #include <sstream>
 
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -106,7 +106,6 @@ std::string job_text(const std::string& command, const Options& options) {
   for (const Option& option : options) {
     std::vector<std::string> values = texts_of(option);
     if (!option.rules.in_job || values.empty()) continue;
-    if (option.rules.given != nullptr && !*option.rules.given) continue;
     if (option.is_flag() && values.front() == "false") continue;
     if (option.is_text()) {
       for (std::string& value : values) value = toml_string(value);

@@ -15,7 +15,8 @@ namespace leanset::cli {
 /// An enumeration or a bool that is given as a word. Make one with `choice`.
 struct Choice {
   std::span<const std::string_view> words;
-  std::function<std::size_t()> get;
+  /// Nothing, while an optional value is empty.
+  std::function<std::optional<std::size_t>()> get;
   std::function<void(std::size_t)> set;
 };
 
@@ -24,6 +25,14 @@ template <class Enum>
 Choice choice(Enum* value, std::span<const std::string_view> words) {
   return {words, [value] { return static_cast<std::size_t>(*value); },
           [value](std::size_t place) { *value = static_cast<Enum>(place); }};
+}
+
+template <class Enum>
+Choice choice(std::optional<Enum>* value, std::span<const std::string_view> words) {
+  const auto get = [value] {
+    return *value ? std::optional(static_cast<std::size_t>(**value)) : std::nullopt;
+  };
+  return {words, get, [value](std::size_t place) { *value = static_cast<Enum>(place); }};
 }
 
 /// A flag that turns a setting off.
@@ -37,19 +46,23 @@ using Target = std::variant<bool*, TurnsOff, int*, std::int64_t*, std::uint64_t*
                             std::optional<double>*, std::vector<std::string>*, std::vector<int>*>;
 
 /// What becomes of the files that an option names. Outputs are checked before the command runs.
-enum class File { none, read, written, written_or_piped };
+enum class File {
+  none,
+  read,
+  /// If it is an archive, -o may name it too: the new archive holds all that it did.
+  read_or_updated,
+  written,
+  written_or_piped
+};
 
 struct Rules {
   std::vector<std::string> choices;
-  std::optional<double> at_least;
   bool required = false;
   File file = File::none;
   /// False for an option that changes no result, which the archive's `job` leaves out.
   bool in_job = true;
   /// For `--help`: what happens while the target is empty.
   std::string if_absent;
-  /// For an option whose mere presence matters. A job has it only while this is true.
-  bool* given = nullptr;
 };
 
 /// The parser, `--help`, the manual, job files and the archive's `job` all come from this.
@@ -68,7 +81,9 @@ struct Option {
   std::string label() const;
   bool is_positional() const { return !names.starts_with('-'); }
   bool is_path() const { return rules.file != File::none; }
-  bool is_output() const { return is_path() && rules.file != File::read; }
+  bool is_output() const {
+    return rules.file == File::written || rules.file == File::written_or_piped;
+  }
   bool is_flag() const;
   bool is_list() const;
   bool is_text() const;

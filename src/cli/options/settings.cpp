@@ -7,8 +7,8 @@
 #include <sstream>
 #include <utility>
 
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -24,9 +24,6 @@ bool parse_all(const std::string& text, auto& number) {
 
 void convert(const Option& option, const std::string& text, double& number) {
   if (!parse_all(text, number) || !std::isfinite(number)) refuse(option, text, "is not a number");
-  if (option.rules.at_least && number < *option.rules.at_least) {
-    refuse(option, text, fmt::format("must be at least {}", *option.rules.at_least));
-  }
 }
 
 /// "1e6" is whole too. The range ends where that of an archive's and a job file's integers does.
@@ -114,7 +111,8 @@ Texts get(std::vector<T>* target) {
 }
 
 Texts get(const Choice& target) {
-  return {std::string(target.words[target.get()])};
+  const std::optional<std::size_t> place = target.get();
+  return place ? Texts{std::string(target.words[*place])} : Texts{};
 }
 
 Texts get(TurnsOff target) {
@@ -149,7 +147,6 @@ void assign(const Options& options, const Settings& settings) {
     const auto given = settings.find(option.key());
     if (given != settings.end()) {
       std::visit([&](const auto& target) { set(option, given->second, target); }, option.target);
-      if (option.rules.given != nullptr) *option.rules.given = true;
     }
     if (option.rules.required && (given == settings.end() || given->second.empty())) {
       refuse_missing(option, options, settings);

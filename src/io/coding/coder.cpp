@@ -7,7 +7,7 @@
 #include <limits>
 
 #include "io/limits.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 

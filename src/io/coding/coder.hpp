@@ -9,7 +9,7 @@
 #include "io/planning/binding.hpp"
 #include "io/planning/plan.hpp"
 #include "io/text/rows.hpp"
-#include "leanset/table/table.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset::io {
 

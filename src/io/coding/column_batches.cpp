@@ -10,9 +10,9 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/random.hpp"
 #include "io/coding/column_builder.hpp"
 #include "io/text/decimals.hpp"
-#include "leanset/base/random.hpp"
 
 namespace leanset::io {
 namespace {

@@ -1,4 +1,5 @@
 #include "io/coding/column_builder.hpp"
+#include "base/option_name.hpp"
 
 #include <fmt/format.h>
 
@@ -64,7 +65,7 @@ Code ColumnBuilder::interpret(const Batch& batch, std::size_t row, std::size_t c
   if (kind_ == Kind::numeric) {
     refuse_line(header_->input, line,
                 fmt::format("column {} is numeric, but holds {}; if that means a missing cell, "
-                            "give it to --missing",
+                            "give it to " OPTION("missing"),
                             shown(name_), shown(text)));
   }
   if (!first_word_) first_word_ = sighting(line, text);

@@ -12,7 +12,7 @@
 #include "io/coding/token_table.hpp"
 #include "io/text/header.hpp"
 #include "io/text/rows.hpp"
-#include "leanset/table/column.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset::io {
 

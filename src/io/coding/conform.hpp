@@ -3,7 +3,7 @@
 #include <span>
 
 #include "io/coding/coder.hpp"
-#include "leanset/io/read.hpp"
+#include "io/read.hpp"
 
 namespace leanset::io {
 

@@ -8,17 +8,19 @@
 #include <cmath>
 #include <limits>
 
+#include "base/option_name.hpp"
+#include "base/random.hpp"
+#include "base/sort.hpp"
 #include "io/coding/sort_distinct.hpp"
 #include "io/planning/roles.hpp"
 #include "io/text/times.hpp"
-#include "leanset/base/random.hpp"
-#include "leanset/base/sort.hpp"
 
 namespace leanset::io {
 namespace {
 
 constexpr std::string_view ungroup =
-    "save the file without grouping, or give the column to --nominal or --drop";
+    "save the file without grouping, or give the column to " OPTION("nominal") " or " OPTION(
+        "drop");
 
 // Ranks compare hashes, each its own part of them, since the words may be too many for one rank.
 std::int64_t count_distinct_words(const Communicator& comm, const ColumnBuilder& column) {
@@ -116,8 +118,8 @@ void refuse_stray_words(const Communicator& comm, const ColumnBuilder& column) {
   }
   if (cells[numbers] >= cells[words]) {
     refuse_earliest(comm, column.first_word(), column,
-                    "but is otherwise mostly numbers; give the word to --missing, or the column to "
-                    "--nominal or --drop");
+                    "but is otherwise mostly numbers; give the word to " OPTION(
+                        "missing") ", or the column to " OPTION("nominal") " or " OPTION("drop"));
   }
 }
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "io/coding/column_builder.hpp"
-#include "leanset/parallel/communicator.hpp"
+#include "parallel/communicator.hpp"
 
 // What all ranks' cells show a column to be. All ranks make each call together.
 

@@ -9,10 +9,11 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/option_name.hpp"
 #include "io/coding/evidence.hpp"
 #include "io/coding/sort_distinct.hpp"
 #include "io/text/times.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {
@@ -74,7 +75,7 @@ std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::
   if (merged != valid.end()) {
     throw Error(
         fmt::format("column {} has values that are not UTF-8, and two would both become {}; "
-                    "name the file's encoding with --encoding, such as windows-1252",
+                    "name the file's encoding with " OPTION("encoding") ", such as windows-1252",
                     shown(column.name()), shown(merged->first)));
   }
 
@@ -149,7 +150,7 @@ Column settle_times(const Communicator& comm, ColumnBuilder& column, bool day_fi
   std::vector<Moment> moments;
   std::array<std::int64_t, 2> against{};
   const auto refuse = [&](std::string_view cause) {
-    throw Error(fmt::format("--order-by {}: {}", shown(column.name()), cause));
+    throw Error(fmt::format(OPTION("order-by") " {}: {}", shown(column.name()), cause));
   };
   for (const auto& spelling : spellings) {
     const std::optional<Moment> moment = parse_moment(spelling.text);

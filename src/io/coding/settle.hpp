@@ -5,8 +5,8 @@
 #include <string>
 
 #include "io/coding/column_builder.hpp"
-#include "leanset/parallel/communicator.hpp"
-#include "leanset/table/column.hpp"
+#include "leanset/table.hpp"
+#include "parallel/communicator.hpp"
 
 // Turns builders into columns. All ranks make each call together.
 

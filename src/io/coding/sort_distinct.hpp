@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset::io {
 

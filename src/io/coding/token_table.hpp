@@ -10,7 +10,7 @@
 #include <string_view>
 #include <vector>
 
-#include "leanset/table/column.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset::io {
 

@@ -1,4 +1,4 @@
-#include "leanset/io/cell_text.hpp"
+#include "io/cell_text.hpp"
 
 #include <algorithm>
 #include <charconv>

@@ -5,7 +5,7 @@
 
 #include <algorithm>
 
-#include "leanset/io/cell_text.hpp"
+#include "io/cell_text.hpp"
 
 namespace leanset {
 namespace {

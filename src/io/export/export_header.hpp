@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "leanset/io/write.hpp"
-#include "leanset/table/table.hpp"
+#include "io/write.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 

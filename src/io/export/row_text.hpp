@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "leanset/io/cell_text.hpp"
-#include "leanset/io/write.hpp"
-#include "leanset/table/table.hpp"
+#include "io/cell_text.hpp"
+#include "io/write.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset {
 

@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstring>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 

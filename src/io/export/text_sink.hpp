@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "leanset/base/output_file.hpp"
+#include "base/output_file.hpp"
 
 struct gzFile_s;  // NOLINT(readability-identifier-naming): the name is zlib's
 

@@ -1,4 +1,4 @@
-#include "leanset/io/write.hpp"
+#include "io/write.hpp"
 
 #include <fmt/format.h>
 
@@ -7,11 +7,12 @@
 #include <optional>
 #include <utility>
 
+#include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "io/export/export_header.hpp"
 #include "io/export/row_text.hpp"
 #include "io/export/text_sink.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset {
 namespace {
@@ -31,7 +32,8 @@ Ending ending_of(const std::string& path) {
   if (name.ends_with(".csv") || path == "-") return {ExportFormat::csv, compressed};
   if (name.ends_with(".arff")) return {ExportFormat::arff, compressed};
   throw UsageError(fmt::format(
-      "--export {}: the name must end in .csv, .arff, .csv.gz or .arff.gz, or be -", path));
+      OPTION("export") " {}: the name must end in .csv, .arff, .csv.gz or .arff.gz, or be -",
+      path));
 }
 
 /// Consecutive rows of the whole table, as a stretch of one rank's text.

@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "base/names.hpp"
 #include "io/export/export_header.hpp"
 #include "io/layouts.hpp"
 #include "io/planning/label_column.hpp"
 #include "io/planning/roles.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

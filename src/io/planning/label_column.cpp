@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
+#include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "io/export/export_header.hpp"
 #include "io/planning/plan.hpp"
 #include "io/planning/roles.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {
@@ -44,10 +45,11 @@ Labels choose_labels(const Header& header, const ReadOptions& options,
   for (const std::size_t column : ruled_out) open[column].clear();
   const Labels usual = find_labels(header, open);
   if (!options.label.empty()) {
-    const std::size_t given = require_column(columns, options.label, "--label");
+    const std::size_t given = require_column(columns, options.label, OPTION("label"));
     if (ruled_out.contains(given)) {
-      throw UsageError(fmt::format("--label {}: the column has another use already, or is dropped",
-                                   shown(options.label)));
+      throw UsageError(
+          fmt::format(OPTION("label") " {}: the column has another use already, or is dropped",
+                      shown(options.label)));
     }
     return given == usual.fine ? usual : Labels{given};
   }
@@ -59,7 +61,8 @@ Labels choose_labels(const Header& header, const ReadOptions& options,
   const auto last =
       std::find_if(open.rbegin(), open.rend(), [](auto& name) { return !name.empty(); });
   if (last == open.rend() || (header.layout && lists(header.layout->columns, *last))) {
-    throw Error(fmt::format("{} has no label column; name one with --label", header.input));
+    throw Error(
+        fmt::format("{} has no label column; name one with " OPTION("label"), header.input));
   }
   return {.fine = open.rend() - last - 1, .is_a_guess = true};
 }

@@ -5,8 +5,8 @@
 #include <set>
 
 #include "io/layouts.hpp"
+#include "io/read.hpp"
 #include "io/text/header.hpp"
-#include "leanset/io/read.hpp"
 
 // Which columns hold the labels and the weights, by their names and places.
 

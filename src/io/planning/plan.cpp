@@ -8,13 +8,14 @@
 #include <limits>
 #include <set>
 
+#include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "io/export/export_header.hpp"
 #include "io/layouts.hpp"
 #include "io/planning/label_column.hpp"
 #include "io/planning/roles.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
-#include "leanset/table/bin_suffix.hpp"
+#include "leanset/error.hpp"
+#include "table/bin_suffix.hpp"
 
 namespace leanset::io {
 namespace {
@@ -55,11 +56,12 @@ bool is_reduced(const Names& columns) {
 Place choose_aside(const ReadOptions& options, Plan& plan) {
   if (options.order_by.empty() && options.group_by.empty()) return std::nullopt;
   if (!options.order_by.empty() && !options.group_by.empty()) {
-    throw UsageError("--order-by and --group-by: give only one of them");
+    throw UsageError(OPTION("order-by") " and " OPTION("group-by") ": give only one of them");
   }
   const bool orders = !options.order_by.empty();
-  const std::size_t column = orders ? require_column(plan.columns, options.order_by, "--order-by")
-                                    : require_column(plan.columns, options.group_by, "--group-by");
+  const std::size_t column =
+      orders ? require_column(plan.columns, options.order_by, OPTION("order-by"))
+             : require_column(plan.columns, options.group_by, OPTION("group-by"));
   plan.aside = {plan.columns[column], orders ? Kind::unknown : Kind::nominal};
   return column;
 }
@@ -89,9 +91,10 @@ Plan plan_training(const Header& header, const ReadOptions& options) {
     throw Error(fmt::format("{} has one column: no commas, semicolons or tabs part its lines",
                             header.input));
   }
-  const std::set<std::size_t> dropped = require_columns(columns, options.drop, "--drop");
-  const std::set<std::size_t> kept = require_columns(columns, options.keep, "--keep");
-  const std::set<std::size_t> nominal = require_columns(columns, options.nominal, "--nominal");
+  const std::set<std::size_t> dropped = require_columns(columns, options.drop, OPTION("drop"));
+  const std::set<std::size_t> kept = require_columns(columns, options.keep, OPTION("keep"));
+  const std::set<std::size_t> nominal =
+      require_columns(columns, options.nominal, OPTION("nominal"));
   const Place aside = choose_aside(options, plan);
   const Place weights = find_weights(columns);
   plan.ignores_weights = weights && dropped.contains(*weights);
@@ -112,12 +115,13 @@ Plan plan_training(const Header& header, const ReadOptions& options) {
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const bool is_kept = kept.contains(column);
     if (is_kept && (column == label || ruled_out.contains(column))) {
-      throw UsageError(fmt::format("--keep {}: the column has another use already, or is dropped",
-                                   shown(columns[column])));
+      throw UsageError(
+          fmt::format(OPTION("keep") " {}: the column has another use already, or is dropped",
+                      shown(columns[column])));
     }
     if (column == label) continue;
     const bool stays = is_kept || (plan.is_reduced && is_binned(columns[column]));
-    const std::string why = dropped.contains(column) ? "named by --drop"
+    const std::string why = dropped.contains(column) ? "named by " OPTION("drop")
                             : column == weights      ? "the rows' weights"
                             : column == aside        ? "splits the rows for testing"
                             : stays                  ? ""

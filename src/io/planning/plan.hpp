@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
+#include "io/read.hpp"
+#include "io/stream.hpp"
 #include "io/text/header.hpp"
-#include "leanset/io/read.hpp"
-#include "leanset/io/stream.hpp"
 
 namespace leanset::io {
 

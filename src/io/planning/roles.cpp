@@ -7,8 +7,8 @@
 #include <cctype>
 #include <vector>
 
+#include "base/names.hpp"
 #include "io/layouts.hpp"
-#include "leanset/base/names.hpp"
 
 namespace leanset::io {
 namespace {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/names.hpp"
 #include "io/text/header.hpp"
 #include "io/text/records.hpp"
-#include "leanset/base/names.hpp"
 
 namespace leanset::io {
 namespace {

@@ -10,7 +10,7 @@
 #include "io/limits.hpp"
 #include "io/text/records.hpp"
 #include "io/text/scan.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

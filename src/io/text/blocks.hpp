@@ -11,7 +11,7 @@
 
 #include "io/text/header.hpp"
 #include "io/text/source.hpp"
-#include "leanset/parallel/communicator.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset::io {
 

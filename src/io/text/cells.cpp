@@ -10,8 +10,8 @@
 #include <cmath>
 #include <iterator>
 
-#include "leanset/base/error.hpp"
-#include "leanset/io/cell_text.hpp"
+#include "io/cell_text.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

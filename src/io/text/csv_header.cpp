@@ -12,7 +12,7 @@
 #include "io/planning/roles.hpp"
 #include "io/text/header.hpp"
 #include "io/text/records.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

@@ -12,7 +12,7 @@
 #include <new>
 
 #include "io/text/cells.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

@@ -5,11 +5,12 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "io/limits.hpp"
 #include "io/text/records.hpp"
 #include "io/text/scan.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {
@@ -37,7 +38,7 @@ void settle_names(Header& header) {
     field.name = field.unnamed ? fmt::format("column_{}", index + 1) : valid_utf8(spelling);
     if (!field.unnamed && spellings.emplace(field.name, spelling).first->second != spelling) {
       throw Error(fmt::format(
-          "{}: two column names are not UTF-8, and both would become {}; give --encoding",
+          "{}: two column names are not UTF-8, and both would become {}; give " OPTION("encoding"),
           header.input, shown(field.name)));
     }
   }

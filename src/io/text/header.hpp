@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/option_name.hpp"
 #include "io/text/cells.hpp"
 
 namespace leanset::io {
@@ -74,8 +75,8 @@ void split_zeek_line(std::string_view line, const Dialect& dialect,
                      std::vector<std::string_view>& tokens);
 
 inline constexpr std::string_view not_text =
-    "a NUL byte, so this is a binary file and not a table; if it is UTF-16 text, give "
-    "--encoding utf-16";
+    "a NUL byte, so this is a binary file and not a table; if it is UTF-16 text, give " OPTION(
+        "encoding") " utf-16";
 inline constexpr std::string_view misplaced_quote =
     "a quote is not closed, or text follows a closing quote";
 

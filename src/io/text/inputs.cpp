@@ -8,7 +8,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 

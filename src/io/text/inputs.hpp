@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "leanset/parallel/communicator.hpp"
+#include "parallel/communicator.hpp"
 
 namespace leanset::io {
 

@@ -9,9 +9,10 @@
 #include <cerrno>
 #include <cstring>
 
+#include "base/option_name.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/decompress.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {
@@ -24,7 +25,7 @@ class Converted final : public Source {
         converter_(iconv_open("UTF-8", encoding.c_str())) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
       throw UsageError(
-          fmt::format("--encoding {}: not one that `iconv -l` lists", shown(encoding)));
+          fmt::format(OPTION("encoding") " {}: not one that `iconv -l` lists", shown(encoding)));
     }
   }
   ~Converted() override { iconv_close(converter_); }
@@ -65,8 +66,8 @@ class Converted final : public Source {
     std::size_t out_left = converted_.size();
     const bool stopped = iconv(converter_, &in, &in_left, &out, &out_left) == std::size_t(-1);
     if (stopped && (errno == EILSEQ || (errno == EINVAL && cut_short))) {
-      throw Error(
-          fmt::format("{}: its bytes are not {}, which --encoding names", name(), encoding_));
+      throw Error(fmt::format("{}: its bytes are not {}, which " OPTION("encoding") " names",
+                              name(), encoding_));
     }
     converted_.resize(converted_.size() - out_left);
     waiting_.erase(0, waiting_.size() - in_left);

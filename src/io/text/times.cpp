@@ -4,8 +4,8 @@
 #include <chrono>
 #include <string>
 
+#include "base/names.hpp"
 #include "io/text/cells.hpp"
-#include "leanset/base/names.hpp"
 
 namespace leanset::io {
 namespace {

@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/option_name.hpp"
+#include "base/random.hpp"
 #include "io/coding/evidence.hpp"
 #include "io/coding/settle.hpp"
 #include "io/planning/roles.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/random.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {
@@ -38,15 +39,15 @@ Candidate settle_words(const Communicator& comm, const Wanted& wanted, ColumnBui
   std::string reason = wanted.may_be_text ? reason_in_words(comm, builder) : "";
   if (!reason.empty()) return {{.name = wanted.name}, std::move(reason)};
   if (wanted.kind == Kind::unknown && !can_be_nominal(comm, builder)) {
-    throw Error(
-        fmt::format("column {} mixes words with more than {} different numbers; give it "
-                    "to --nominal or --drop, or its words to --missing",
-                    shown(wanted.name), ColumnBuilder::spelled_numbers));
+    throw Error(fmt::format(
+        "column {} mixes words with more than {} different numbers; give it "
+        "to " OPTION("nominal") " or " OPTION("drop") ", or its words to " OPTION("missing"),
+        shown(wanted.name), ColumnBuilder::spelled_numbers));
   }
   if (comm.sum(builder.first_number().has_value()) > 0) {
     monitor.note(
         fmt::format("column {} has more words than numbers, so it is nominal; if its words "
-                    "stand for missing cells, give them to --missing",
+                    "stand for missing cells, give them to " OPTION("missing"),
                     shown(wanted.name)));
   }
   return {settle_nominal(comm, builder)};

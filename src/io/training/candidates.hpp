@@ -7,7 +7,7 @@
 
 #include "io/coding/coder.hpp"
 #include "io/planning/plan.hpp"
-#include "leanset/parallel/monitor.hpp"
+#include "parallel/monitor.hpp"
 
 // All ranks make each call together.
 

@@ -9,7 +9,7 @@
 #include "io/layouts.hpp"
 #include "io/text/blocks.hpp"
 #include "io/text/rows.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {

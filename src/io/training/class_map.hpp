@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "io/read.hpp"
 #include "io/training/renaming.hpp"
-#include "leanset/io/read.hpp"
 
 namespace leanset::io {
 

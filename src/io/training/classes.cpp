@@ -7,12 +7,13 @@
 #include <map>
 #include <set>
 
+#include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "io/layouts.hpp"
 #include "io/limits.hpp"
 #include "io/training/class_map.hpp"
 #include "io/training/renaming.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/base/names.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {
@@ -65,7 +66,7 @@ Names usual_normal_names(const Plan& plan) {
 std::optional<std::string> find_normal(const Names& classes, const Plan& plan,
                                        const ReadOptions& options) {
   if (!options.normal.empty()) {
-    return classes[require_name(classes, options.normal, "--normal", "class")];
+    return classes[require_name(classes, options.normal, OPTION("normal"), "class")];
   }
   for (const std::string& usual : usual_normal_names(plan)) {
     const auto found = std::ranges::find(classes, usual, key_of);
@@ -89,9 +90,9 @@ Renaming find_families(const Renaming& seen, const Plan& plan, bool asked) {
     if (asked && plan.layout == &layout && !families.empty()) return families;
   }
   if (asked) {
-    throw UsageError(
-        "--classes family: only KDD's attack names have known families; give a file "
-        "with a line 'label,class' for each label");
+    throw UsageError(OPTION(
+        "classes") " family: only KDD's attack names have known families; give a file "
+                   "with a line 'label,class' for each label");
   }
   return {};
 }
@@ -99,10 +100,10 @@ Renaming find_families(const Renaming& seen, const Plan& plan, bool asked) {
 Renaming binary_classes(const Renaming& seen, const Plan& plan, const ReadOptions& options) {
   const std::optional<std::string> normal = find_normal(names_of(seen), plan, options);
   if (!normal) {
-    throw UsageError(
-        fmt::format("--classes binary: name the normal class with --normal; the "
-                    "classes are {}",
-                    shown_list(names_of(seen))));
+    throw UsageError(fmt::format(
+        OPTION("classes") " binary: name the normal class with " OPTION("normal") "; the "
+                                                                                  "classes are {}",
+        shown_list(names_of(seen))));
   }
   Renaming binary = {{"normal", "normal"}};
   if (options.normal.empty()) {
@@ -122,8 +123,8 @@ void check_class_scheme(const std::string& scheme) {
   // A missing file is bad input, which reading it will report. A mere word is a mistyped scheme.
   if (scheme.find_first_of("./") != std::string::npos) return;
   if (std::ranges::count(schemes, scheme) == 0 && access(scheme.c_str(), F_OK) != 0) {
-    throw UsageError(fmt::format("--classes {}: must be raw, family, binary or a file that exists",
-                                 shown(scheme)));
+    throw UsageError(fmt::format(
+        OPTION("classes") " {}: must be raw, family, binary or a file that exists", shown(scheme)));
   }
 }
 

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "io/planning/plan.hpp"
-#include "leanset/io/read.hpp"
-#include "leanset/parallel/monitor.hpp"
-#include "leanset/table/table.hpp"
+#include "io/read.hpp"
+#include "leanset/table.hpp"
+#include "parallel/monitor.hpp"
 
 namespace leanset::io {
 

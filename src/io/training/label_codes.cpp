@@ -7,6 +7,7 @@
 #include <set>
 #include <utility>
 
+#include "base/option_name.hpp"
 #include "io/layouts.hpp"
 #include "io/planning/roles.hpp"
 
@@ -136,10 +137,10 @@ void mark_label_codes(const Communicator& comm, const Plan& plan, const Column& 
     }
   }
   if (doubtful.empty()) return;
-  monitor.note(
-      fmt::format("kept, though the label alone decides the value: {}; give a second label to "
-                  "--drop, and a true feature to --keep",
-                  shown_list(doubtful)));
+  monitor.note(fmt::format(
+      "kept, though the label alone decides the value: {}; give a second label to " OPTION(
+          "drop") ", and a true feature to " OPTION("keep"),
+      shown_list(doubtful)));
 }
 
 }  // namespace leanset::io

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "io/read.hpp"
 #include "io/training/candidates.hpp"
-#include "leanset/io/read.hpp"
 
 namespace leanset::io {
 

@@ -6,11 +6,12 @@
 #include <cmath>
 #include <map>
 
+#include "base/option_name.hpp"
 #include "io/coding/evidence.hpp"
 #include "io/layouts.hpp"
 #include "io/limits.hpp"
 #include "io/planning/roles.hpp"
-#include "leanset/base/error.hpp"
+#include "leanset/error.hpp"
 
 namespace leanset::io {
 
@@ -31,10 +32,10 @@ void refuse_label(const Communicator& comm, const Plan& plan,
     }
   }
   for (const auto& [rank, name] : ranked) likely.push_back(name);
-  throw Error(fmt::format("{}: column {} is no usable class label, as it {}; {}", plan.input,
-                          shown(plan.label), fault,
-                          likely.empty() ? "no other column is a candidate for --label"
-                                         : "candidates for --label are " + shown_list(likely)));
+  throw Error(fmt::format(
+      "{}: column {} is no usable class label, as it {}; {}", plan.input, shown(plan.label), fault,
+      likely.empty() ? "no other column is a candidate for " OPTION("label")
+                     : "candidates for " OPTION("label") " are " + shown_list(likely)));
 }
 
 std::string fault_in_numbers(const Communicator& comm, const ColumnBuilder& label) {
@@ -45,7 +46,7 @@ std::string fault_in_numbers(const Communicator& comm, const ColumnBuilder& labe
   }
   if (can_be_nominal(comm, label)) return "";
   return fmt::format(
-      "has more than {} different numbers (if they are classes, give it to --nominal)",
+      "has more than {} different numbers (if they are classes, give it to " OPTION("nominal") ")",
       ColumnBuilder::spelled_numbers);
 }
 

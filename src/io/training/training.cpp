@@ -5,6 +5,7 @@
 
 #include <unordered_map>
 
+#include "base/option_name.hpp"
 #include "io/coding/settle.hpp"
 #include "io/layouts.hpp"
 #include "io/training/candidates.hpp"
@@ -12,8 +13,8 @@
 #include "io/training/copies.hpp"
 #include "io/training/label_codes.hpp"
 #include "io/training/label_faults.hpp"
-#include "leanset/base/error.hpp"
-#include "leanset/parallel/agreement.hpp"
+#include "leanset/error.hpp"
+#include "parallel/agreement.hpp"
 
 namespace leanset::io {
 namespace {
@@ -48,7 +49,7 @@ void take_features(const Plan& plan, std::vector<Candidate>& candidates, Data& d
     data.summary.left_out_reasons.push_back(reasons[name]);
   }
   if (data.shard.table.features.empty()) {
-    throw Error(fmt::format("{} has no features: {} are left out, unless given to --keep",
+    throw Error(fmt::format("{} has no features: {} are left out, unless given to " OPTION("keep"),
                             plan.input, shown_list(data.summary.left_out)));
   }
 }
@@ -85,9 +86,9 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
   mark_label_codes(comm, plan, label, data, candidates, monitor);
   take_features(plan, candidates, data);
   if (raw.aside) {
-    table.asides = {options.order_by.empty()
-                        ? settle_nominal(comm, *raw.aside)
-                        : settle_times(comm, *raw.aside, plan.layout && plan.layout->day_first)};
+    table.metadata = {options.order_by.empty()
+                          ? settle_nominal(comm, *raw.aside)
+                          : settle_times(comm, *raw.aside, plan.layout && plan.layout->day_first)};
   }
 }
 

@@ -2,7 +2,7 @@
 
 #include "io/coding/coder.hpp"
 #include "io/planning/plan.hpp"
-#include "leanset/io/read.hpp"
+#include "io/read.hpp"
 
 namespace leanset::io {
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "leanset/report/text.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/plots.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {
@@ -54,13 +54,13 @@ Figure confusion_figure(const std::string& classifier, const std::vector<std::st
 
 void add_class_rows(const Results& results, Figures& figures) {
   const std::string title = "Rows by class";
-  if (results.reduction) {
+  if (results.find<ReductionRecord>()) {
     std::vector<std::string> names;
     plot::BarPanel panel{"rows (log scale)",
                          plot::Spacing::asinh,
                          count_text,
                          {{"before"}, {"distinct before"}, {"after"}}};
-    for (const ClassRows& rows : results.reduction->classes) {
+    for (const ClassRows& rows : results.find<ReductionRecord>()->classes) {
       names.push_back(rows.name);
       panel.series[0].values.push_back(static_cast<double>(rows.before));
       panel.series[1].values.push_back(static_cast<double>(rows.distinct_before));
@@ -68,8 +68,8 @@ void add_class_rows(const Results& results, Figures& figures) {
     }
     figures.push_back({"rows-by-class", title, "Training rows before and after the reduction.",
                        plot::draw_bars(title, names, {panel})});
-  } else if (results.data) {
-    const DataSummary& data = *results.data;
+  } else if (results.find<DataSummary>()) {
+    const DataSummary& data = results.get<DataSummary>();
     const plot::BarPanel panel{"rows",
                                plot::Spacing::linear,
                                count_text,
@@ -80,23 +80,26 @@ void add_class_rows(const Results& results, Figures& figures) {
 }
 
 void add_confusion(const Results& results, Figures& figures) {
-  if (results.curve) {
-    const Curve& curve = *results.curve;
+  if (results.find<Curve>()) {
+    const Curve& curve = results.get<Curve>();
     figures.push_back(confusion_figure(curve.classifier, curve.classes, final_confusion(curve),
                                        fmt::format(", over all repeats at the largest size ({})",
                                                    format_count(curve.sizes.back()))));
   }
-  for (const Evaluation& evaluation : results.evaluations) {
-    figures.push_back(
-        confusion_figure(evaluation.classifier, evaluation.classes,
-                         confusion_shares(evaluation.confusion.values, evaluation.classes.size()),
-                         results.reduction ? ", after training on the reduced rows" : ""));
+  const Assessment* assessment = results.find<Assessment>();
+  const Evaluations* evaluations = assessment ? &assessment->reduced : results.find<Evaluations>();
+  if (!evaluations) return;
+  for (const Evaluation& evaluation : *evaluations) {
+    figures.push_back(confusion_figure(
+        evaluation.classifier, evaluation.classes,
+        confusion_shares(evaluation.confusion.values, evaluation.classes.size()),
+        results.find<ReductionRecord>() ? ", after training on the reduced rows" : ""));
   }
 }
 
 void add_overlap(const Results& results, Figures& figures) {
-  if (!results.overlap) return;
-  const Overlap& overlap = *results.overlap;
+  if (!results.find<Overlap>()) return;
+  const Overlap& overlap = results.get<Overlap>();
   const std::string title = "The pair confused most: " + format_list(overlap.classes);
   figures.push_back(
       {"overlap", title,

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <set>
 
-#include "leanset/base/names.hpp"
+#include "base/names.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/plots.hpp"
 #include "report/scores.hpp"
@@ -118,8 +118,8 @@ void add_curves(const Sources& sources, Panels panels, Figures& figures) {
   std::vector<Measured> curves;
   std::vector<std::pair<std::string, int>> named;
   for (const Source& source : sources) {
-    if (!source.results.analysis) continue;
-    curves.push_back({source.label, *source.results.analysis});
+    if (!source.results.find<Analysis>()) continue;
+    curves.push_back({source.label, source.results.get<Analysis>()});
     const std::vector<std::string>& series = curves.back().analysis.points.series;
     for (auto name = series.begin(); name != series.end(); ++name) {
       const std::pair panel{*name, static_cast<int>(std::count(series.begin(), name, *name))};

@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "leanset/report/report.hpp"
+#include "leanset/report.hpp"
 
 namespace leanset {
 
@@ -14,7 +14,9 @@ Sources label_sources(std::span<const Results> runs) {
   if (runs.size() == 1) return {{"", runs.front()}};
   using Labeller = std::string (*)(const Results&);
   const Labeller shortest_first[] = {
-      [](const Results& run) { return run.analysis ? run.analysis->points.classifier : ""; },
+      [](const Results& run) {
+        return run.find<Analysis>() ? run.find<Analysis>()->points.classifier : "";
+      },
       [](const Results& run) { return run.path.substr(run.path.rfind('/') + 1); },
       [](const Results& run) { return run.path; }};
   Sources sources;

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "leanset/archive/results.hpp"
+#include "report/parts.hpp"
 
 namespace leanset {
 

@@ -36,8 +36,8 @@ plot::Chart draw_metric(const Search& search, const char* name, double Quality::
 }  // namespace
 
 void add_frontier(const Results& results, Figures& figures) {
-  if (!results.search) return;
-  const Search& search = *results.search;
+  if (!results.find<Search>()) return;
+  const Search& search = results.get<Search>();
   const std::string title = "The search's candidates";
   figures.push_back({"frontier", title,
                      "Scores on validation rows from the training data; sizes are those of the "

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <numeric>
 
-#include "leanset/report/text.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/plots.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 
 void add_ranking(const Results& results, Figures& figures) {
-  if (!results.ranking) return;
-  const Ranking& ranking = *results.ranking;
+  if (!results.find<Ranking>()) return;
+  const Ranking& ranking = results.get<Ranking>();
   std::vector<std::size_t> shown = features_best_first(ranking);
   shown.resize(std::min(shown.size(), most_features_shown));
 

@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "leanset/classify/metrics.hpp"
-#include "leanset/report/text.hpp"
+#include "classify/metrics.hpp"
 #include "report/figures/figures.hpp"
 #include "report/plot/plots.hpp"
+#include "report/text.hpp"
 
 namespace leanset {
 namespace {
@@ -31,8 +31,9 @@ std::size_t place_in(std::vector<std::string>& items, const std::string& item) {
 
 void add_assessment(const Source& source, std::vector<Outcome>& outcomes) {
   const Results& results = source.results;
-  if (!results.reduction) return;
-  const ReductionRecord& record = *results.reduction;
+  const Assessment* assessment = results.find<Assessment>();
+  if (!assessment) return;
+  const ReductionRecord& record = results.get<ReductionRecord>();
   const auto add = [&](const auto& evaluations, const std::string& name, const std::string& family,
                        std::int64_t rows) {
     for (const Evaluation& evaluation : evaluations) {
@@ -41,14 +42,14 @@ void add_assessment(const Source& source, std::vector<Outcome>& outcomes) {
                           evaluation.classification_seconds});
     }
   };
-  add(results.evaluations, "reduced", source.named("reduced"), record.rows_after());
-  add(results.random_sample, "random sample", "random sample", record.rows_after());
-  add(results.baseline, "no reduction", "no reduction", record.rows_before());
+  add(assessment->reduced, "reduced", source.named("reduced"), record.rows_after());
+  add(assessment->random_sample, "random sample", "random sample", record.rows_after());
+  add(assessment->baseline, "no reduction", "no reduction", record.rows_before());
 }
 
 void add_comparison(const Source& source, std::vector<Outcome>& outcomes) {
-  if (!source.results.comparison) return;
-  const Comparison& comparison = *source.results.comparison;
+  if (!source.results.find<Comparison>()) return;
+  const Comparison& comparison = source.results.get<Comparison>();
   for (std::size_t at = 0; at < comparison.configurations.size(); ++at) {
     const Configuration& each = comparison.configurations[at];
     const std::string family = each.method == ReductionMethod::hdr             ? "HDR"
@@ -119,8 +120,8 @@ void add_outcomes(const Sources& sources, Figures& figures) {
 }
 
 void add_volumes(const Results& results, Figures& figures) {
-  if (!results.comparison || results.comparison->volumes.empty()) return;
-  const Comparison& comparison = *results.comparison;
+  if (!results.find<Comparison>() || results.find<Comparison>()->volumes.empty()) return;
+  const Comparison& comparison = results.get<Comparison>();
   plot::Chart chart{"", "training rows", "seconds", plot::Axis(), plot::Axis()};
   chart.y.cover(0);
   for (std::size_t timed = 0; timed < comparison.timed.size(); ++timed) {

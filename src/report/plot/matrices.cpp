@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "leanset/base/random.hpp"
+#include "base/random.hpp"
 #include "report/plot/plots.hpp"
 
 namespace leanset::plot {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "leanset/base/grid.hpp"
+#include "leanset/array.hpp"
 #include "report/plot/frame.hpp"
 
 // Each kind of plot is plain data, and a function that returns it as SVG. NaN is not drawn.

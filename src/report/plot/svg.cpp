@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "leanset/report/text.hpp"
+#include "report/text.hpp"
 
 namespace leanset::plot {
 namespace {

@@ -1,0 +1,99 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leanset/array.hpp"
+#include "leanset/context.hpp"
+#include "leanset/data.hpp"
+#include "leanset/forecast.hpp"
+#include "leanset/learner.hpp"
+#include "leanset/results.hpp"
+
+namespace leanset {
+
+enum class Sampling { random, stratified };
+inline constexpr std::array<std::string_view, 2> sampling_names{"random", "stratified"};
+
+/// Brings every class of a training sample up to the largest, or down to the smallest.
+enum class Rebalance { none, over, under };
+inline constexpr std::array<std::string_view, 3> rebalance_names{"none", "over", "under"};
+
+struct CurveOptions {
+  static constexpr int default_repeats = 10;
+  /// The sizes if none are given, unless the data is large.
+  static constexpr const char* even_default_sizes = "1%:50%:1%";
+
+  ReadOptions reading;
+  /// Without them, a trial is tested on the rows that it did not draw.
+  TestRows test;
+  /// Rows ("5000"), shares ("2.5%") and ranges ("FIRST:LAST:STEP"). If empty, up to half the rows.
+  std::vector<std::string> sizes;
+  /// The trials at each size.
+  std::optional<int> repeats;
+  LearnerPtr learner = make_naive_bayes();
+  Sampling sampling = Sampling::random;
+  Rebalance rebalance = Rebalance::none;
+  /// Draw only this class's rows, and train on all those of the others.
+  std::string grow;
+  ForecastOptions forecast;
+  /// Results of `curve` on the same data, whose trials are kept. Their sizes and repeats are then
+  /// the defaults.
+  std::optional<Results> extend;
+  std::uint64_t seed = 1;
+};
+
+/// How a curve's trials were trained and tested. A text is empty if its option was not in use.
+struct Protocol {
+  std::string holdout;
+  std::string order_by;
+  std::string group_by;
+  Sampling sampling = Sampling::random;
+  Rebalance rebalance = Rebalance::none;
+  bool cuts_from_whole_table = false;
+};
+
+/// What the trials of a learning curve measured. Every score follows from it.
+struct Curve {
+  std::string classifier;
+  std::vector<std::string> classes;
+  /// The rows of each class that the samples were drawn from: what the user has.
+  std::vector<Weight> available;
+  /// If not empty, the sizes count this class's rows alone, and the other classes are held fixed.
+  std::string grown_class;
+  /// The rows of a fixed test set. If 0, each trial is tested on the rows that it did not draw.
+  Weight fixed_test_rows = 0;
+  /// Stands for the data and the options. Curves with the same key have the same trials.
+  std::string trials_key;
+  std::vector<std::int64_t> sizes;
+  Grid<Weight> training_counts;  ///< [size, repeat, class], as drawn, before any rebalancing
+  Grid<Weight> confusion;        ///< [size, repeat, actual, predicted]
+  Grid<Weight> novel_confusion;  ///< of the test rows that have no identical training row
+
+  std::size_t repeats() const { return confusion.shape[1]; }
+  /// Only a checkpoint has trials that are not.
+  bool is_measured(std::size_t size, std::size_t repeat) const {
+    return std::ranges::max(training_counts.slice(size, repeat)) > 0;
+  }
+};
+
+/// A small sample of the two classes that are confused most, for a scatter matrix.
+struct Overlap {
+  std::vector<std::string> classes;
+  /// The numeric features that tell the two apart best, the best first.
+  std::vector<std::string> features;
+  Grid<double> values;      ///< [row, feature]
+  std::vector<int> labels;  ///< [row]: 0 or 1
+};
+
+/// Measures a learning curve for each class, fits it and forecasts. The results have a
+/// DataSummary, a Protocol, a Curve, an Analysis and, if classes are confused, an Overlap.
+Results curve(const Input& input, const CurveOptions& options = {}, const Context& context = {});
+
+}  // namespace leanset

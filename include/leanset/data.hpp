@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "leanset/table.hpp"
+
+namespace leanset {
+
+/// Rows to read as one table.
+struct Input {
+  /// Files or folders. "-" is standard input.
+  std::vector<std::string> files;
+
+  bool empty() const { return files.empty(); }
+};
+
+/// A column is given by its name, loosely, or by its number from 1.
+struct ReadOptions {
+  std::string label;
+  std::vector<std::string> drop;
+  std::vector<std::string> keep;
+  std::vector<std::string> nominal;
+  /// Further words that stand for a missing cell.
+  std::vector<std::string> missing;
+  std::optional<std::int64_t> head;
+  /// "raw", "family", "binary" or the path of a map. If empty, the layout's default.
+  std::string classes;
+  std::string normal;
+  std::string encoding;
+  /// At most one of these. The column becomes the table's only aside, and is not a feature. For
+  /// `order_by` it is numeric, with dates as seconds.
+  std::string order_by;
+  std::string group_by;
+  /// How much text a rank takes at a time. No result depends on it.
+  std::size_t block_bytes = 1 << 20;
+};
+
+/// Where the test rows come from. At most one of these is given.
+struct TestRows {
+  Input input;
+  /// The share of each class to test on, such as "30%". The rest is trained on.
+  std::string holdout;
+
+  bool empty() const { return input.empty() && holdout.empty(); }
+};
+
+/// How labels become classes. Labels match whatever their letter case and surrounding spaces.
+struct ClassMapping {
+  /// `labels[i]` belongs to `classes[i]`.
+  std::vector<std::string> labels;
+  std::vector<std::string> classes;
+  /// The class of any other label. If empty, each is a class of its own.
+  std::string others;
+};
+
+/// What was read. It is the same on every rank.
+struct DataSummary {
+  std::vector<std::string> input_names;
+  std::vector<std::int64_t> input_sizes;
+  std::vector<std::string> input_checksums;
+  std::int64_t rows = 0;
+  std::int64_t unlabelled_rows = 0;
+  std::string label;
+  std::vector<std::string> classes;
+  std::vector<Weight> class_counts;
+  std::vector<std::string> features;
+  std::vector<std::string> left_out;
+  std::vector<std::string> left_out_reasons;
+  /// The known data set whose columns these are, if any.
+  std::string layout;
+  /// For each feature. They are among its missing cells.
+  std::vector<std::int64_t> infinite_cells;
+
+  // What it takes to read more files in the same way.
+  /// All of the first file's, in its order. They also name the columns of files with no header.
+  std::vector<std::string> columns;
+  /// The column that gives the label where `label` has none.
+  std::string coarse_label;
+  ClassMapping class_mapping;
+  std::string encoding;
+  std::vector<std::string> missing_words;
+};
+
+/// What was read from `TestRows::input`.
+struct TestDataSummary : DataSummary {};
+
+}  // namespace leanset

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "leanset/array.hpp"
+#include "leanset/context.hpp"
+#include "leanset/data.hpp"
+#include "leanset/learner.hpp"
+#include "leanset/results.hpp"
+
+namespace leanset {
+
+struct EvaluateOptions {
+  ReadOptions reading;
+  /// They are required.
+  TestRows test;
+  std::vector<LearnerPtr> learners{make_naive_bayes()};
+  std::uint64_t seed = 1;
+};
+
+struct Evaluation {
+  std::string classifier;
+  std::vector<std::string> classes;
+  bool has_normal_class = false;
+  /// By class. A class with none is found only in the test rows, which all count as errors.
+  std::vector<Weight> training_counts;
+  Grid<Weight> confusion;        ///< [actual, predicted]
+  Grid<Weight> novel_confusion;  ///< of the test rows that have no identical training row
+  double training_seconds = 0;
+  double classification_seconds = 0;
+};
+
+/// One for each learner, in order.
+using Evaluations = std::vector<Evaluation>;
+
+/// Trains each learner, and measures it on the test rows. The results have a DataSummary and
+/// Evaluations.
+Results evaluate(const Input& input, const EvaluateOptions& options, const Context& context = {});
+
+/// The classes, then "weighted", "macro" and "micro".
+std::vector<std::string> series_names(const std::vector<std::string>& classes);
+
+/// One value for each series. A class with no test row has NaN, and the means pass over it.
+struct Scores {
+  std::vector<double> precision;
+  std::vector<double> recall;
+  std::vector<double> f_measure;
+
+  double macro_f() const { return f_measure[f_measure.size() - 2]; }
+  double accuracy() const { return f_measure.back(); }
+};
+
+/// `confusion` is square: [actual, predicted].
+Scores score(std::span<const Weight> confusion);
+
+/// Shares, with every class but the first, normal one counted as attack.
+struct Detection {
+  double accuracy;
+  double recall;
+  double false_positive_rate;
+};
+
+/// Without a normal class they are undefined.
+Detection score_detection(std::span<const Weight> confusion, bool has_normal_class = true);
+
+}  // namespace leanset

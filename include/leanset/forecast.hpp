@@ -1,0 +1,171 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leanset/array.hpp"
+#include "leanset/context.hpp"
+#include "leanset/results.hpp"
+
+namespace leanset {
+
+enum class Measure { f, precision, recall, novel_f };
+inline constexpr std::array<std::string_view, 4> measure_names{"f", "precision", "recall",
+                                                               "novel-f"};
+
+/// Which of a curve's scores become points.
+struct Metric {
+  Measure measure = Measure::f;
+  std::vector<std::string> prevalence;  ///< CLASS=SHARE
+
+  bool operator==(const Metric&) const = default;
+};
+
+/// Sizes are amounts of `Points::total`: "5000", "20%", "10x".
+struct FitOptions {
+  static inline const std::vector<std::string> default_cutoffs{"10%", "20%", "50%"};
+  static inline const std::vector<std::string> default_at{"2x", "10x"};
+
+  std::string fit_to;                ///< every size, if empty
+  std::vector<std::string> cutoffs;  ///< if empty, those of the default that can be tested
+  std::vector<std::string> at;       ///< if empty, the default
+  std::vector<std::string> targets;  ///< CLASS=SCORE, or a score for every class
+};
+
+struct ForecastOptions {
+  Metric metric;
+  FitOptions fit;
+};
+
+/// The scores that are fitted, whichever tool measured them. What is not known is NaN or empty.
+struct Points {
+  std::string classifier;
+  std::string metric;
+  /// The traffic mix that the scores hold for, as the user gave it.
+  std::string prevalence;
+  /// If not empty, the sizes count this class's rows alone.
+  std::string grown_class;
+  /// The size that the user has: 100%, or 1x.
+  std::int64_t total = 0;
+  /// If not, `total` is only the largest size.
+  bool knows_total = true;
+
+  std::vector<std::int64_t> sizes;
+  std::vector<std::string> series;
+  Grid<std::int64_t> repeats;  ///< [size, series]: those in which the score is defined
+  Grid<double> mean;           ///< [size, series]
+  Grid<double> deviation;      ///< [size, series]: the standard deviation of the repeats
+  Grid<double> train_count;    ///< [size, series]: the class's training rows, on average
+  Grid<double> test_count;     ///< [size, series]
+
+  std::vector<double> available;           ///< [series]: the class's rows at `total`
+  std::vector<double> held_out;            ///< [series]: its further rows, which only test
+  std::vector<std::string> confused_with;  ///< [series]: where most of the class's errors lie
+};
+
+struct Fit {
+  std::vector<double> parameters;
+  double sse;
+  double rse;
+  double r2;
+  std::string status;
+};
+
+struct ModelFits {
+  std::string model;
+  std::string formula;
+  std::vector<std::string> parameter_names;
+  std::vector<Fit> fits;  ///< [series]
+};
+
+struct Fits {
+  std::int64_t fit_to;  ///< the largest size used
+  std::vector<std::string> series;
+  std::vector<ModelFits> models;
+};
+
+/// Each model is fitted up to a cutoff, and compared with the means at all larger sizes.
+struct Backtest {
+  std::vector<std::int64_t> cutoffs;
+  /// The models, then "last_value" and "forecast".
+  std::vector<std::string> models;
+  std::vector<std::string> series;
+  Grid<double> error;        ///< [cutoff, model, series]: the mean absolute difference
+  Grid<std::string> status;  ///< [cutoff, model, series]
+  Grid<double> coverage;     ///< [cutoff, series]: the share of the means in the 90% interval
+};
+
+/// The default forecast at some sizes, with its 90% interval.
+struct Outlook {
+  std::vector<std::int64_t> sizes;
+  std::vector<std::string> series;
+  Grid<double> estimate;  ///< [size, series]
+  Grid<double> lower;
+  Grid<double> upper;
+};
+
+/// From the easiest to the hardest.
+enum class Verdict {
+  reached,
+  within_noise,
+  reachable,
+  uncertain,
+  too_few_examples,
+  never_tested,
+  levels_off
+};
+
+/// What a target needs. A number that the verdict does not give is NaN.
+struct Need {
+  std::string series;
+  double score;
+  Verdict verdict;
+  /// The training size: from which every measured mean meets the target, or at which the forecast
+  /// does. The range is where its interval's ends do; an uncertain target has only the lower end.
+  double rows;
+  double rows_lower;
+  double rows_upper;
+  /// The size at which the forecast falls below a target that is met now.
+  double lost_at;
+  /// The class whose training rows `have`, `need` and `to_collect` count. If empty, all classes.
+  std::string counted;
+  double have;
+  double need;
+  double to_collect;
+  /// The further rows of `counted`, which only test.
+  double held_out;
+  /// The forecast at the search horizon, if it levels off.
+  double level;
+  std::string confused_with;
+};
+
+struct Forecast {
+  Outlook asked;
+  /// For drawing: from the largest size fitted to the largest asked for or needed.
+  Outlook band;
+  /// [series]: the estimate for the rows that the user has.
+  std::vector<double> current;
+  /// [series]: whether the evidence is too thin to answer a target.
+  std::vector<bool> too_few_examples;
+  std::vector<Need> needs;
+};
+
+struct Analysis {
+  Points points;
+  Fits fits;
+  Backtest backtest;
+  Forecast forecast;
+};
+
+/// Fits and forecasts a curve again. The results are the earlier ones, with a new Analysis.
+Results forecast(Results earlier, const ForecastOptions& options = {}, const Context& context = {});
+
+/// The same from a file: an archive, or a table with the columns size and score, and optionally
+/// series, train_count and test_count.
+Results forecast(const std::string& path, const ForecastOptions& options = {},
+                 const Context& context = {});
+
+}  // namespace leanset

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leanset/context.hpp"
+#include "leanset/data.hpp"
+#include "leanset/results.hpp"
+
+namespace leanset {
+
+enum class FeatureKind { numeric, nominal };
+inline constexpr std::array<std::string_view, 2> feature_kind_names{"numeric", "nominal"};
+
+struct FeatureProfile {
+  std::string name;
+  FeatureKind kind = FeatureKind::numeric;
+  std::int64_t distinct_values = 0;
+  /// In rows of the file, whatever their weights. Infinite cells are among the missing ones.
+  std::int64_t missing_cells = 0;
+  double minimum = 0;
+  double maximum = 0;
+  /// The share of rows whose class is the commonest among the *other* rows with the same value.
+  /// A number that only one row has goes by the next smaller number.
+  double accuracy_alone = 0;
+  /// It avoids nine in ten of the errors of always naming the largest class.
+  bool gives_label_away = false;
+};
+
+struct ClassProfile {
+  std::string name;
+  std::int64_t distinct_rows = 0;
+  /// Those whose features also occur with another class.
+  Weight conflicting_rows = 0;
+};
+
+struct Inspection {
+  std::vector<FeatureProfile> features;
+  std::vector<ClassProfile> classes;
+  /// Rows that equal an earlier row in every feature and the class.
+  Weight repeated_rows = 0;
+  Weight conflicting_rows = 0;
+};
+
+/// Says what was read, and what was left out. The results have a DataSummary and an Inspection.
+Results inspect(const Input& input, const ReadOptions& options = {}, const Context& context = {});
+
+}  // namespace leanset

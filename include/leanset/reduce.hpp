@@ -1,0 +1,215 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leanset/array.hpp"
+#include "leanset/context.hpp"
+#include "leanset/data.hpp"
+#include "leanset/evaluate.hpp"
+#include "leanset/learner.hpp"
+#include "leanset/rank.hpp"
+#include "leanset/results.hpp"
+
+namespace leanset {
+
+/// What k-means sees of a value. `automatic` is asinh for a heavy tail, and linear otherwise.
+enum class Scale { automatic, linear, asinh };
+inline constexpr std::array<std::string_view, 3> scale_names{"auto", "linear", "asinh"};
+
+/// Ways to drop rows that merging has left, in the order that they are applied.
+struct Thinning {
+  /// Draw this many rows, each class in proportion to the square root of its number of rows.
+  std::optional<std::int64_t> sample;
+  /// Keep the rows that 1-NN needs to get the others right. A dropped row's weight goes to the
+  /// nearest kept row of its class. The next three say how.
+  bool condense = false;
+  /// First drop the rows that their nearest neighbours outvote. Smaller, and often better where
+  /// classes overlap, but it can cost a rare class.
+  bool drop_outvoted = false;
+  /// The share of each class's weight that 1-NN on the kept rows may wrongly take from it or give
+  /// to it. A little of it, such as 0.001 or 0.01, buys a much smaller result.
+  double tolerance = 0;
+  /// Then keep more rows, to put a margin around each rare class.
+  bool guard_rare = false;
+  /// A class keeps at least this many rows (1 or more), or all that it has.
+  std::int64_t min_per_class = 1;
+  std::uint64_t seed = 1;
+
+  bool drops_rows() const { return sample || condense; }
+  bool operator==(const Thinning&) const = default;
+};
+
+/// The settings of one reduction.
+struct HdrOptions {
+  /// k: the most bins that a numeric feature gets.
+  int bins = 25;
+  Scale scale = Scale::automatic;
+  /// Stand for each set of merged rows by one of them, with its raw values, and not by their bins.
+  bool originals = false;
+  /// Keep the count of merged rows as a weight. Without it the result is the paper's.
+  bool weights = true;
+  /// Beyond the paper; none by default.
+  Thinning thinning;
+
+  bool operator==(const HdrOptions&) const = default;
+};
+
+struct ReduceOptions {
+  static constexpr double default_max_loss = 0.005;
+
+  ReadOptions reading;
+  /// With them, the learners are trained on the reduced rows, on all rows and on a random sample.
+  TestRows test;
+  /// As in RankOptions.
+  std::optional<std::int64_t> queries;
+  /// These are as in HdrOptions, which has their defaults. The search leaves alone those given.
+  std::optional<int> bins;
+  std::optional<Scale> scale;
+  bool weights = true;
+  bool originals = false;
+  /// Then keep only the rows that 1-NN needs.
+  bool condense = false;
+  /// The fewest rows that condensing or the search leaves a class.
+  std::optional<std::int64_t> min_per_class;
+  /// Search for the smallest reduction that suits the first learner.
+  bool automatic = false;
+  /// How far the search may let accuracy and macro-F1 fall.
+  std::optional<double> max_loss;
+  /// Search for the best reduction of at most this size instead.
+  std::optional<std::int64_t> max_rows;
+  /// A file for the reduced rows: .csv or .arff, and then .gz to compress. "-" is standard output.
+  std::string export_path;
+  std::vector<LearnerPtr> learners{make_knn()};
+  std::uint64_t seed = 1;
+};
+
+/// Bins that cover the whole number line, in the feature's own units.
+struct Bins {
+  Scale scale = Scale::linear;
+  std::vector<double> centres;
+  /// Midway between the centres on the scale. A value equal to an edge is in the bin below it.
+  std::vector<double> edges;
+};
+
+struct KeptFeature {
+  std::string name;
+  /// None for a nominal feature.
+  std::optional<Bins> bins;
+  /// A nominal feature's values in the training rows.
+  std::vector<std::string> values;
+};
+
+/// What became of one class's rows.
+struct ClassRows {
+  std::string name;
+  Weight before = 0;
+  std::int64_t distinct_before = 0;
+  std::int64_t after = 0;
+  /// The rows, among `distinct_before` and `after`, whose features another class has too.
+  std::int64_t conflicting_before = 0;
+  std::int64_t conflicting_after = 0;
+};
+
+struct ReducedRows {
+  Bulk codes;  ///< [row, feature]: a bin's number or a value's place, from 0; -1 is missing
+  Bulk labels;
+  Bulk weights;
+};
+
+/// A reduction as an archive keeps it.
+struct ReductionRecord {
+  HdrOptions options;
+  std::vector<KeptFeature> features;
+  std::vector<ClassRows> classes;
+  /// Neither `apply` nor a report needs them.
+  std::optional<ReducedRows> rows;
+
+  Weight rows_before() const;
+  std::int64_t rows_after() const;
+};
+
+/// Whether a reduction earned its keep. Each list has an evaluation for each classifier.
+struct Assessment {
+  std::vector<Evaluation> reduced;
+  /// Trained on all the rows and features.
+  std::vector<Evaluation> baseline;
+  /// Trained on a stratified random sample of as many raw rows as the reduction has.
+  std::vector<Evaluation> random_sample;
+};
+
+/// On the validation rows.
+struct Quality {
+  /// The mean over the folds, each of which trains on about four fifths of the data.
+  std::int64_t rows = 0;
+  double accuracy = 0;
+  double macro_f = 0;
+  /// The standard errors of their differences from the unreduced rows' scores.
+  double accuracy_error = 0;
+  double macro_f_error = 0;
+};
+
+enum class FeatureSet {
+  selected,  ///< HDR's
+  widened,   ///< those, and the ones that best tell each class from the others
+  all,
+};
+inline constexpr std::array<std::string_view, 3> feature_set_names{"selected", "widened", "all"};
+
+struct Candidate {
+  FeatureSet feature_set = FeatureSet::selected;
+  std::int64_t feature_count = 0;
+  HdrOptions options;
+  Quality quality;
+};
+
+struct Search {
+  std::string classifier;
+  double max_loss = 0;
+  std::optional<std::int64_t> max_rows;
+  int folds = 0;
+  std::int64_t validation_rows = 0;
+  Quality unreduced;
+  /// Smallest first.
+  std::vector<Candidate> candidates;
+  std::size_t chosen = 0;
+
+  /// The greater of the falls in accuracy and in macro-F, each plus so many standard errors.
+  double loss(const Candidate& candidate, double errors = 0) const;
+  bool within_loss(const Candidate& candidate) const { return loss(candidate) <= max_loss; }
+  /// Among many candidates some pass by luck, so those that pass with room to spare come first.
+  bool safely_within_loss(const Candidate& candidate) const {
+    return loss(candidate, 1) <= max_loss;
+  }
+  /// Whether no other candidate is as small, as accurate and as high in macro-F.
+  bool on_frontier(std::size_t candidate) const;
+};
+
+/// Hybrid data reduction: selects features, bins them and merges the rows that have become equal.
+/// The results have a DataSummary, a Ranking and a ReductionRecord; with test rows an Assessment;
+/// and after a search a Search.
+Results reduce(const Input& input, const ReduceOptions& options = {}, const Context& context = {});
+
+struct ApplyOptions {
+  /// Only the label, the missing words, the encoding and the head count.
+  ReadOptions reading;
+  /// As in ReduceOptions, but required.
+  std::string export_path;
+};
+
+struct Applied {
+  std::int64_t rows = 0;
+  /// For each feature, its cells with a nominal value that no training row had.
+  std::vector<std::int64_t> unseen_cells;
+};
+
+/// Puts new rows, labelled or not, through a reduction: one out for each one in, a piece at a time.
+Applied apply(const Results& reduction, const Input& input, const ApplyOptions& options,
+              const Context& context = {});
+
+}  // namespace leanset

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "leanset/error.hpp"
+#include "leanset/results.hpp"
+
+namespace leanset {
+
+/// Cells are plain text, which is escaped when it is shown. A column of numbers is set flush right.
+struct TextTable {
+  std::vector<std::string> header;
+  std::vector<std::vector<std::string>> rows;
+
+  std::vector<bool> numeric_columns() const;
+};
+
+/// What results say, in words and tables. The terminal and the HTML page both show this.
+struct Summary {
+  enum class Kind { heading, paragraph, answer, table };
+  struct Block {
+    Kind kind;
+    std::string text;
+    TextTable table;
+  };
+  std::vector<Block> blocks;
+
+  void heading(std::string text) { blocks.push_back({Kind::heading, std::move(text), {}}); }
+  /// Sentences with no line ends: they are wrapped when shown.
+  void paragraph(std::string text) { blocks.push_back({Kind::paragraph, std::move(text), {}}); }
+  /// A paragraph that answers the user's question and can stand alone. The page opens with these.
+  void answer(std::string text) { blocks.push_back({Kind::answer, std::move(text), {}}); }
+  void table(TextTable cells) { blocks.push_back({Kind::table, {}, std::move(cells)}); }
+};
+
+/// A section for each part that is there.
+Summary summarise(const Results& results, const OptionSpelling& spelling = keyword_spelling);
+
+/// For a terminal.
+std::string to_text(const Summary& summary);
+
+/// The archive's contents. Groups are objects, arrays are nested lists, and an undefined number is
+/// null.
+std::string to_json(const Results& results);
+
+// Several runs are compared: their curves overlay, and their tables share files.
+
+/// One page that needs no network and no script.
+std::string html_page(std::span<const Results> runs,
+                      const OptionSpelling& spelling = keyword_spelling);
+
+struct ReportFile {
+  std::string name;
+  std::string contents;
+};
+
+/// Each plot as an SVG file.
+std::vector<ReportFile> svg_figures(std::span<const Results> runs);
+
+/// A CSV file for each set of arrays that share a group and axes, with a row for each cell.
+std::vector<ReportFile> tidy_tables(std::span<const Results> runs);
+
+}  // namespace leanset

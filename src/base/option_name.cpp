@@ -1,0 +1,42 @@
+#include "base/option_name.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace leanset {
+
+std::string spell_options(std::string_view text, const OptionSpelling& spelling) {
+  constexpr std::string_view marks = OPTION("");
+  constexpr std::string_view opening = marks.substr(0, marks.size() / 2);
+  constexpr std::string_view closing = marks.substr(marks.size() / 2);
+  std::string spelt;
+  while (true) {
+    const std::size_t end = text.find(closing, text.find(opening));
+    if (end == text.npos) return spelt.append(text);
+    const std::size_t start = text.rfind(opening, end);
+    const std::size_t name = start + opening.size();
+    spelt.append(text.substr(0, start)).append(spelling(text.substr(name, end - name)));
+    text.remove_prefix(end + closing.size());
+  }
+}
+
+void require_at_least(std::string_view option, double value, double least) {
+  if (value >= least) return;
+  throw UsageError(fmt::format("{}: '{}' must be at least {}", option, value, least));
+}
+
+std::string keyword_spelling(std::string_view option) {
+  std::string keyword = fmt::format("`{}`", option);
+  std::ranges::replace(keyword, '-', '_');
+  return keyword;
+}
+
+Error::Error(const std::string& message)
+    : std::runtime_error(spell_options(message, keyword_spelling)), unspelt_(message) {}
+
+std::string Error::message(const OptionSpelling& spelling) const {
+  return spell_options(unspelt_.what(), spelling);
+}
+
+}  // namespace leanset

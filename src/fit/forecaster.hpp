@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "fit/points.hpp"
+
+namespace leanset {
+
+/// A score with its 90% interval, all in [0, 1]. NaN for a series that has no point.
+struct Interval {
+  double estimate;
+  double lower;
+  double upper;
+};
+
+/// The default forecast. It knows the points up to a size, and nothing of those beyond.
+class Forecaster {
+ public:
+  Forecaster(const Points& points, std::int64_t largest);
+  ~Forecaster();
+
+  /// Up to the largest size known, this interpolates what was measured.
+  Interval at(std::size_t series, double size) const;
+  const std::vector<Point>& known(std::size_t series) const { return known_[series]; }
+
+ private:
+  struct Series;
+
+  std::vector<std::vector<Point>> known_;
+  std::vector<std::unique_ptr<Series>> series_;
+};
+
+}  // namespace leanset

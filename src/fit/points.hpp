@@ -1,0 +1,59 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "curve/curve.hpp"
+#include "io/sheet.hpp"
+#include "leanset/array.hpp"
+#include "leanset/forecast.hpp"
+
+namespace leanset {
+
+/// One series at one size.
+struct Point {
+  double size;
+  double mean;
+  double deviation;
+  double repeats;
+  double train_count;
+  double test_count;
+};
+
+/// The points of a series that are defined, up to a size.
+std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest);
+
+/// Whether the series is a class that has rows but no score at any size.
+bool is_never_tested(const Points& points, std::size_t series);
+
+/// Whether the series is "weighted", "macro" or "micro", and so not a class.
+bool is_average(const Points& points, std::size_t series);
+
+/// Every trial's scores: [size, repeat, series].
+struct TrialScores {
+  Grid<double> precision;
+  Grid<double> recall;
+  Grid<double> f_measure;
+};
+
+/// `confusion` is [size, repeat, actual, predicted]. If `shares` is given, the test rows are
+/// reweighted to that mix of classes; those with NaN divide the rest as they did before.
+TrialScores score_trials(const Grid<Weight>& confusion, std::span<const double> shares = {});
+
+/// As it reads in a sentence: "F-measure".
+std::string metric_title(const Metric& metric);
+
+/// The names and sizes of a curve's points. Its trials need not have run.
+Points plan_points(const Curve& curve, const Metric& metric);
+Points curve_points(const Curve& curve, const Metric& metric);
+
+/// From the columns size and score, a row a repeat; series, train_count and test_count are
+/// optional.
+Points sheet_points(const Sheet& sheet);
+
+}  // namespace leanset

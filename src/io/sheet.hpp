@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "parallel/communicator.hpp"
+
+namespace leanset {
+
+/// A small table without a label, kept as text so that a wrong cell can be reported with its line.
+struct Sheet {
+  struct Row {
+    std::int64_t line;
+    /// A missing cell is empty.
+    std::vector<std::string> cells;
+  };
+
+  std::string input;
+  std::vector<std::string> names;
+  std::vector<Row> rows;
+
+  /// NaN if the cell is missing. Text that is no number is refused.
+  double number(const Row& row, std::size_t column) const;
+  /// Throws an Error that names the file, the line, the column and the cell.
+  [[noreturn]] void refuse(const Row& row, std::size_t column, std::string_view rule) const;
+};
+
+/// Takes the formats that `read_data` does. The communicator has one rank.
+Sheet read_sheet(const Communicator& comm, const std::string& path);
+
+}  // namespace leanset

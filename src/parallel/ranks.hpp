@@ -1,0 +1,15 @@
+#pragma once
+
+#include <functional>
+
+#include "leanset/context.hpp"
+#include "parallel/communicator.hpp"
+
+namespace leanset {
+
+/// Runs `job` on each of the context's MPI ranks or threads. The caller's thread is one of them,
+/// and among threads it is the root. If any ranks throw, all end, and the lowest one's error is
+/// thrown to every caller. Once the context asks for a stop, that error is Stopped.
+void run_on_ranks(const Context& context, const std::function<void(const Communicator&)>& job);
+
+}  // namespace leanset

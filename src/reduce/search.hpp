@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leanset/learner.hpp"
+#include "leanset/reduce.hpp"
+#include "parallel/monitor.hpp"
+#include "reduce/hdr.hpp"
+
+namespace leanset {
+
+struct SearchOptions {
+  LearnerPtr learner = make_knn();
+  /// How far accuracy and macro-F may each fall below those of the unreduced rows.
+  double max_loss = ReduceOptions::default_max_loss;
+  /// Asks for the best result of at most this size, and not the smallest within the loss.
+  std::optional<std::int64_t> max_rows;
+  /// Where the search starts. Its `originals`, `weights`, `min_per_class` and `seed` hold for every
+  /// candidate. With `condense`, condensing is tried for any classifier and not only for knn.
+  HdrOptions start;
+  bool search_bins = true;
+  bool search_scale = true;
+};
+
+struct AutomaticReduction {
+  Search search;
+  Reduction reduction;
+};
+
+/// Searches for HDR's settings, the features and the thinning, then reduces all the rows with the
+/// chosen ones. If no candidate is within the loss, the one that loses least is chosen.
+AutomaticReduction reduce_automatically(const Communicator& comm, const Shard& distinct,
+                                        const Ranking& ranking, const SearchOptions& options,
+                                        Monitor& monitor);
+
+}  // namespace leanset

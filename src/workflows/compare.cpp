@@ -1,0 +1,96 @@
+#include "leanset/compare.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <set>
+#include <utility>
+
+#include "base/amount.hpp"
+#include "base/option_name.hpp"
+#include "reduce/compare.hpp"
+#include "table/fingerprint.hpp"
+#include "workflows/checkpoint.hpp"
+#include "workflows/rows.hpp"
+
+namespace leanset {
+namespace {
+
+ComparisonPlan plan_comparison(const CompareOptions& options) {
+  require_test_rows(options.test);
+  require_learners(options.learners);
+  const std::set<int> bins(options.bins.begin(), options.bins.end());
+  if (bins.empty()) throw UsageError(OPTION("k") ": the list is empty");
+  require_at_least(OPTION("k"), *bins.begin(), 1);
+  return {.bins = {bins.begin(), bins.end()},
+          .hdr = {.scale = options.scale,
+                  .weights = options.weights,
+                  .thinning = {.seed = options.seed}},
+          .ranking = ranking_options(options.queries, options.seed),
+          .learners = options.learners,
+          .seed = options.seed};
+}
+
+std::vector<std::int64_t> parse_volumes(const CompareOptions& options, std::int64_t training_rows) {
+  auto volumes = parse_amounts(options.volumes, training_rows, OPTION("volumes"));
+  for (const std::int64_t volume : volumes) {
+    if (volume >= 1 && volume <= training_rows) continue;
+    throw UsageError(fmt::format("{} {}: must be from 1 to the {} training rows", OPTION("volumes"),
+                                 volume, training_rows));
+  }
+  return volumes;
+}
+
+std::string checkpoint_key(const Job& job, const ComparedRows& rows, const ComparisonPlan& plan,
+                           const ReadOptions& reading) {
+  if (!job.comm.is_root() || job.context.archive.empty()) return {};
+  std::string key = fmt::format(
+      "compare {} {} {} {} {} {} {} {} {} {}", job.results.get<DataSummary>().input_checksums,
+      fingerprint(rows.test, fingerprint(rows.training, 0)), reading.order_by, reading.group_by,
+      plan.bins, static_cast<int>(plan.hdr.scale), plan.hdr.weights,
+      plan.ranking.queries.value_or(0), plan.volumes, plan.seed);
+  for (const LearnerPtr& learner : plan.learners) key += "\n" + describe(learner->identity());
+  return key;
+}
+
+}  // namespace
+
+Results compare(const Input& input, const CompareOptions& options, const Context& context) {
+  const ComparisonPlan unsized_plan = plan_comparison(options);
+  return run_job(context, options.seed, [&](Job& job) {
+    const Communicator& comm = job.comm;
+    check_files(job, input, options.reading, options.test.input);
+    TrainingAndTest read = read_training_and_test(job, input, options.reading, options.test);
+    ComparisonPlan plan = unsized_plan;
+    plan.volumes = parse_volumes(options, comm.sum(read.training.table.rows()));
+    const ComparedRows rows = job.time("distinct", [&] {
+      return prepare_comparison(comm, std::move(read.training),
+                                std::move(read.test).value_or(Shard{}));
+    });
+
+    Comparison comparison;
+    Checkpoint checkpoint(job, checkpoint_key(job, rows, plan, options.reading),
+                          [&](Results& saved) { saved.add(comparison); });
+    if (const Results saved = checkpoint.load(); saved.find<Comparison>()) {
+      comparison = saved.get<Comparison>();
+      job.monitor.note(fmt::format("resuming from {}, after '{}'", saved.path,
+                                   comparison.configurations.back().name));
+    }
+    const auto save = [&] {
+      checkpoint.mark_unsaved();
+      checkpoint.save();
+    };
+    try {
+      job.time("comparison", [&] { compare(comm, rows, plan, comparison, save, job.monitor); });
+    } catch (const Stopped&) {
+      if (context.archive.empty()) throw;
+      throw Stopped("stopped with the finished configurations saved; the same command resumes");
+    }
+
+    if (comm.is_root()) job.results.add(comparison);
+    finish(job);
+    checkpoint.remove();
+  });
+}
+
+}  // namespace leanset

@@ -1,0 +1,62 @@
+#include "leanset/forecast.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "archive/file.hpp"
+#include "base/option_name.hpp"
+#include "curve/measure.hpp"
+#include "fit/analysis.hpp"
+#include "io/sheet.hpp"
+#include "workflows/rows.hpp"
+
+namespace leanset {
+namespace {
+
+Points scores_alone(Points points, const ForecastOptions& options, const std::string& source) {
+  if (options.metric == Metric()) return points;
+  throw UsageError(fmt::format("{} and {} need confusion matrices, and {} has only scores",
+                               OPTION("metric"), OPTION("prevalence"), source));
+}
+
+Points stored_points(const Results& stored, const ForecastOptions& options) {
+  const std::string source = stored.path.empty() ? "the first argument" : stored.path;
+  if (const auto* curve = stored.find<Curve>()) {
+    if (count_measured_trials(*curve) < curve->sizes.size() * curve->repeats()) {
+      throw Error(fmt::format("{} is a checkpoint; run its command again to finish it", source));
+    }
+    return curve_points(*curve, options.metric);
+  }
+  if (const auto* analysis = stored.find<Analysis>()) {
+    return scores_alone(analysis->points, options, source);
+  }
+  throw Error(fmt::format("{} holds no learning curve; `curve` measures one", source));
+}
+
+/// The job, the seed and the timing stay those of the run that made the curve.
+void forecast_again(Job& job, Results earlier, const ForecastOptions& options) {
+  earlier.add(analyse(stored_points(earlier, options), options.fit));
+  earlier.provenance.forecast_job = job.context.job;
+  job.results = std::move(earlier);
+  finish(job);
+}
+
+}  // namespace
+
+Results forecast(Results earlier, const ForecastOptions& options, const Context& context) {
+  return run_job_on_root(context,
+                         [&](Job& job) { forecast_again(job, std::move(earlier), options); });
+}
+
+Results forecast(const std::string& path, const ForecastOptions& options, const Context& context) {
+  return run_job_on_root(context, [&](Job& job) {
+    if (is_hdf5(path)) return forecast_again(job, load(path), options);
+    check_files(job, {{path}}, {});
+    const Points points = scores_alone(sheet_points(read_sheet(job.comm, path)), options, path);
+    job.results.add(analyse(points, options.fit));
+    finish(job);
+  });
+}
+
+}  // namespace leanset

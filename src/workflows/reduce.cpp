@@ -1,0 +1,93 @@
+#include "leanset/reduce.hpp"
+
+#include <utility>
+
+#include "archive/reduction.hpp"
+#include "base/option_name.hpp"
+#include "io/write.hpp"
+#include "reduce/assessment.hpp"
+#include "reduce/search.hpp"
+#include "table/distinct.hpp"
+#include "workflows/rows.hpp"
+
+namespace leanset {
+namespace {
+
+void check(const ReduceOptions& options) {
+  require_learners(options.learners);
+  if (options.bins) require_at_least(OPTION("k"), *options.bins, 1);
+  if (options.min_per_class) require_at_least(OPTION("min-per-class"), *options.min_per_class, 1);
+  if (options.max_loss) require_at_least(OPTION("max-loss"), *options.max_loss, 0);
+  if (options.max_rows) require_at_least(OPTION("max-rows"), *options.max_rows, 1);
+  if (!options.automatic && (options.max_loss || options.max_rows)) {
+    throw UsageError(std::string(options.max_loss ? OPTION("max-loss") : OPTION("max-rows")) +
+                     " needs " OPTION("auto"));
+  }
+  if (options.max_loss && options.max_rows) {
+    throw UsageError("give " OPTION("max-loss") " or " OPTION("max-rows") ", not both");
+  }
+  if (options.max_loss >= 1) {
+    throw UsageError(OPTION("max-loss") " must be below 1: half a percent is 0.005");
+  }
+  if (options.min_per_class && !options.automatic && !options.condense) {
+    throw UsageError(OPTION("min-per-class") " needs " OPTION("condense") " or " OPTION("auto"));
+  }
+}
+
+HdrOptions hdr_options(const ReduceOptions& options) {
+  HdrOptions hdr{.originals = options.originals,
+                 .weights = options.weights,
+                 .thinning = {.condense = options.condense, .seed = options.seed}};
+  hdr.bins = options.bins.value_or(hdr.bins);
+  hdr.scale = options.scale.value_or(hdr.scale);
+  hdr.thinning.min_per_class = options.min_per_class.value_or(hdr.thinning.min_per_class);
+  return hdr;
+}
+
+Reduction search(Job& job, const Shard& distinct, const Ranking& ranking,
+                 const ReduceOptions& options) {
+  const SearchOptions settings{
+      .learner = options.learners.front(),
+      .max_loss = options.max_loss.value_or(ReduceOptions::default_max_loss),
+      .max_rows = options.max_rows,
+      .start = hdr_options(options),
+      .search_bins = !options.bins,
+      .search_scale = !options.scale};
+  auto found = reduce_automatically(job.comm, distinct, ranking, settings, job.monitor);
+  job.results.add(std::move(found.search));
+  return std::move(found.reduction);
+}
+
+}  // namespace
+
+Results reduce(const Input& input, const ReduceOptions& options, const Context& context) {
+  check(options);
+  const RankingOptions ranking_settings = ranking_options(options.queries, options.seed);
+  return run_job(context, options.seed, [&](Job& job) {
+    const Communicator& comm = job.comm;
+    check_files(job, input, options.reading, options.test.input, options.export_path);
+    TrainingAndTest rows = read_training_and_test(job, input, options.reading, options.test);
+    const Shard distinct =
+        job.time("distinct", [&] { return distinct_rows(comm, std::exchange(rows.training, {})); });
+    const Ranking& ranking =
+        job.results.add(rank_features(comm, distinct, ranking_settings, job.monitor));
+    const Reduction reduction =
+        options.automatic ? search(job, distinct, ranking, options)
+                          : hdr(comm, distinct, ranking, hdr_options(options), job.monitor);
+
+    job.results.add(ReductionRecord{reduction.options, reduction.features,
+                                    count_class_rows(comm, distinct, reduction.rows),
+                                    reduced_rows(comm, reduction)});
+    if (rows.test) {
+      job.results.add(assess(comm, distinct, reduction, *rows.test, options.learners, options.seed,
+                             job.monitor));
+    }
+    if (!options.export_path.empty()) {
+      const WriteOptions writing{.overwrite = context.overwrite, .weights = options.weights};
+      job.time("export", [&] { write_table(comm, reduction.rows, options.export_path, writing); });
+    }
+    finish(job);
+  });
+}
+
+}  // namespace leanset

@@ -1,0 +1,106 @@
+#include "workflows/rows.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "base/amount.hpp"
+#include "base/file_clash.hpp"
+#include "base/option_name.hpp"
+#include "io/write.hpp"
+#include "table/split.hpp"
+
+namespace leanset {
+namespace {
+
+DataSummary spelt(DataSummary summary, const Context& context) {
+  for (std::string& reason : summary.left_out_reasons) {
+    reason = spell_options(reason, context.spelling);
+  }
+  return summary;
+}
+
+std::optional<HoldoutOptions> holdout_options(const ReadOptions& reading, const TestRows& test,
+                                              std::uint64_t seed) {
+  const bool by_order = !reading.order_by.empty();
+  const bool by_group = !reading.group_by.empty();
+  if (test.holdout.empty()) {
+    if (!by_order && !by_group) return std::nullopt;
+    throw UsageError(std::string(by_order ? OPTION("order-by") : OPTION("group-by")) +
+                     " says how to split the rows, so it needs " OPTION("holdout"));
+  }
+  if (!test.input.empty()) {
+    throw UsageError("give " OPTION("test") " or " OPTION("holdout") ", not both");
+  }
+  HoldoutOptions options{.share = parse_share(test.holdout, OPTION("holdout")), .seed = seed};
+  if (by_order) options.by = SplitBy::order;
+  if (by_group) options.by = SplitBy::group;
+  return options;
+}
+
+/// Rows that must stay together can keep a split far from the share that was asked for.
+void note_share(Job& job, const Split& split, double wanted) {
+  const auto weigh = [&](const Shard& side) {
+    const std::vector<Weight> weights = class_weights(side.table);
+    return job.comm.sum(std::reduce(weights.begin(), weights.end()));
+  };
+  const Weight test = weigh(split.test);
+  const double share = static_cast<double>(test) / (weigh(split.training) + test);
+  if (std::abs(share - wanted) < 0.02) return;
+  job.monitor.note(fmt::format(
+      "{}: the test rows are {:.0f}% of all, as near as the rows that must stay together allow",
+      OPTION("holdout"), 100 * share));
+}
+
+}  // namespace
+
+void check_files(Job& job, const Input& input, const ReadOptions& reading, const Input& test,
+                 const std::string& export_path) {
+  if (input.empty()) throw UsageError("there is no input to read");
+  if (job.comm.is_root()) {
+    std::vector<NamedFile> inputs{{OPTION("classes"), reading.classes}};
+    for (const std::string& path : input.files) inputs.push_back({"the data", path});
+    for (const std::string& path : test.files) inputs.push_back({OPTION("test"), path});
+    const NamedFile outputs[] = {{"the archive", job.context.archive},
+                                 {OPTION("export"), export_path}};
+    refuse_clashes(outputs, inputs);
+    if (!export_path.empty()) check_export(export_path, job.context.overwrite);
+  }
+  job.comm.barrier();
+}
+
+Data read_rows(Job& job, const Input& input, const ReadOptions& reading) {
+  Data data = read_data(job.comm, input.files, reading, job.monitor);
+  job.results.add(spelt(data.summary, job.context));
+  return data;
+}
+
+TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadOptions& reading,
+                                       const TestRows& test) {
+  const auto holdout = holdout_options(reading, test, job.results.provenance.seed);
+  const Data data = read_rows(job, input, reading);
+  if (holdout) {
+    Split split = job.time("split", [&] { return hold_out(job.comm, data.shard, *holdout); });
+    note_share(job, split, holdout->share);
+    return {std::move(split.training), std::move(split.test)};
+  }
+  if (test.input.empty()) return {.training = data.shard};
+  Data test_data = read_test_data(job.comm, test.input.files, data, reading, job.monitor);
+  job.results.add(TestDataSummary{spelt(test_data.summary, job.context)});
+  return {data.shard, std::move(test_data.shard)};
+}
+
+void require_test_rows(const TestRows& test) {
+  if (!test.empty()) return;
+  throw UsageError("give rows to test on: " OPTION("test") " FILE or " OPTION("holdout") " 30%");
+}
+
+void require_learners(std::span<const LearnerPtr> learners) {
+  if (!learners.empty() && std::ranges::count(learners, nullptr) == 0) return;
+  throw UsageError(OPTION("classifier") ": a learner is required");
+}
+
+}  // namespace leanset

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "io/read.hpp"
+#include "leanset/data.hpp"
+#include "leanset/learner.hpp"
+#include "workflows/job.hpp"
+
+namespace leanset {
+
+/// Refuses, before any work is done, an archive or an export that would replace an input.
+void check_files(Job& job, const Input& input, const ReadOptions& reading, const Input& test = {},
+                 const std::string& export_path = {});
+
+/// Reads the input, and adds its DataSummary to the results.
+Data read_rows(Job& job, const Input& input, const ReadOptions& reading);
+
+struct TrainingAndTest {
+  Shard training;
+  /// It conforms to `training`. There is none unless test rows were asked for.
+  std::optional<Shard> test;
+};
+
+/// The DataSummary that it adds is of the whole input, the rows held out included.
+TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadOptions& reading,
+                                       const TestRows& test);
+
+// Each throws a UsageError unless what it names is there.
+void require_test_rows(const TestRows& test);
+void require_learners(std::span<const LearnerPtr> learners);
+
+}  // namespace leanset
