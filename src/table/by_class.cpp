@@ -6,7 +6,9 @@ namespace leanset {
 
 RowsByClass group_by_class(const Table& table, const Sample& sample) {
   std::vector<std::size_t> next(table.classes.size());
-  for (const Row row : sample.rows) ++next[table.labels[row]];
+  for (const Row row : sample.rows) {
+    if (table.labels[row] != no_class) ++next[table.labels[row]];
+  }
 
   RowsByClass grouped{.starts = {0}};
   for (std::size_t label = 0; label < next.size(); ++label) {
@@ -16,10 +18,12 @@ RowsByClass group_by_class(const Table& table, const Sample& sample) {
     grouped.starts.push_back(grouped.starts.back() + count);
   }
 
-  grouped.rows.resize(sample.rows.size());
-  grouped.weights.resize(sample.rows.size());
+  grouped.rows.resize(grouped.starts.back());
+  grouped.weights.resize(grouped.starts.back());
   for (std::size_t i = 0; i < sample.rows.size(); ++i) {
-    const std::size_t place = next[table.labels[sample.rows[i]]]++;
+    const ClassId label = table.labels[sample.rows[i]];
+    if (label == no_class) continue;
+    const std::size_t place = next[label]++;
     grouped.rows[place] = sample.rows[i];
     grouped.weights[place] = sample.weights[i];
   }

@@ -7,7 +7,7 @@
 
 namespace leanset {
 
-/// A sample's rows, class after class, and within a class in rising order.
+/// A sample's labelled rows, class after class, and within a class in rising order.
 struct RowsByClass {
   /// The classes that the sample has rows of, in rising order.
   std::vector<ClassId> labels;
@@ -18,7 +18,7 @@ struct RowsByClass {
 };
 
 RowsByClass group_by_class(const Table& table, const Sample& sample);
-/// All the table's rows, as a sample for each of its classes.
+/// All the table's labelled rows, as a sample for each of its classes.
 std::vector<Sample> rows_by_class(const Table& table);
 
 }  // namespace leanset

@@ -4,6 +4,7 @@
 #include <bit>
 #include <memory>
 
+#include "base/assert.hpp"
 #include "base/sort.hpp"
 #include "table/tally.hpp"
 
@@ -16,6 +17,7 @@ Counts count_by_sorting(std::size_t rows, int class_bits, int weight_bits, auto 
   std::vector<Key> keys(rows);
   for (std::size_t i = 0; i < rows; ++i) {
     const Count count = count_of(i);
+    LEANSET_ASSERT(count.label != no_class);
     keys[i] = ((Key{count.code} << class_bits | count.label) << weight_bits) | (count.weight - 1);
   }
   sort_keys(keys);
@@ -47,6 +49,7 @@ Counts count_rows(std::size_t rows, std::size_t values, std::size_t classes, aut
   std::vector<Weight> cells(values * classes);
   for (std::size_t i = 0; i < rows; ++i) {
     const Count count = count_of(i);
+    LEANSET_ASSERT(count.label != no_class);
     cells[count.code * classes + count.label] += count.weight;
   }
   return list_counts(cells, classes);
@@ -132,6 +135,7 @@ Tally tally_values(const Table& table, std::size_t feature) {
       if (row + rows_ahead < rows)
         __builtin_prefetch(&tally.singles[count_of(row + rows_ahead).code]);
       const auto [code, label, weight] = count_of(row);
+      LEANSET_ASSERT(label != no_class);
       tally.add(code, label, weight);
     }
     tally.others = sort_others(tally, values, table.classes.size());

@@ -16,7 +16,7 @@ struct Count {
 };
 
 /// A column's value x class table, as a list of the cells that are not zero, by code and then by
-/// class. Missing cells come first, under `missing_code`.
+/// class. Missing cells come first, under `missing_code`. Only labelled rows can be counted.
 using Counts = std::vector<Count>;
 
 /// From the dense table, [code, class].

@@ -83,45 +83,75 @@ struct Merged {
   std::vector<Row> rows;
   std::vector<Weight> weights;
   Hashes hashes;
+  /// The lowest of the rows merged into each. Empty if the table's are not tracked.
+  std::vector<std::int64_t> source_rows;
+  /// For each row of the table, its position in `rows`. Empty unless it was asked for.
+  std::vector<Row> position_of_row;
 };
 
-Merged merge_rows(const Table& table, Hashes hashes, HashBits bits) {
+enum class WithMap : bool { no, yes };
+
+/// For each group, the row whose metadata have the lowest hash. That depends on no row order.
+std::vector<Row> representatives(const Table& table, const RowGroups& groups) {
+  std::vector<Row> chosen = groups.first_row;
+  if (table.metadata.empty()) return chosen;
+  const Hashes hashes = hash_rows(table.metadata, table.rows());
+  for (Row row = 0; row < table.rows(); ++row) {
+    Row& best = chosen[groups.group_of_row[row]];
+    if (hashes[row] < hashes[best]) best = row;
+  }
+  return chosen;
+}
+
+/// The positions of these different rows by hash, and where hashes are equal by their cells.
+std::vector<Row> canonical_order(std::span<const Codes> columns, std::span<const Row> rows,
+                                 const Hashes& hashes) {
+  std::vector<Row> order = order_by_hash(hashes);
+  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
+    while (end < order.size() && hashes[order[end]] == hashes[order[first]]) ++end;
+    if (end - first == 1) continue;
+    std::sort(order.begin() + first, order.begin() + end,
+              [&](Row a, Row b) { return compare_rows(columns, rows[a], rows[b]) < 0; });
+  }
+  return order;
+}
+
+/// `hashes` are those of the rows' features.
+Merged merge_rows(const Table& table, Hashes hashes, HashBits bits, WithMap with_map) {
   std::vector<Codes> columns = feature_codes(table);
   columns.emplace_back(table.labels);
+  // The class is part of the hash while rows are grouped. It is then taken out again, so that rows
+  // with equal features end up adjacent.
   const auto class_hash = [&](Row row) { return scramble(table.labels[row]) & bits.mask; };
   for (Row row = 0; row < table.rows(); ++row) hashes[row] ^= class_hash(row);
   RowGroups groups = group_rows(columns, hashes);
-
-  std::vector<Row>& chosen = groups.first_row;
-  std::vector<Weight> weights(chosen.size());
-  for (Row row = 0; row < table.rows(); ++row) {
-    weights[groups.group_of_row[row]] += table.weight(row);
-  }
-  if (!table.metadata.empty()) {
-    const Hashes aside_hashes = hash_rows(table.metadata, table.rows());
-    for (Row row = 0; row < table.rows(); ++row) {
-      Row& best = chosen[groups.group_of_row[row]];
-      if (aside_hashes[row] < aside_hashes[best]) best = row;
-    }
-  }
-  groups.group_of_row = std::vector<Row>();
+  const std::vector<Row> chosen = representatives(table, groups);
   hashes = pick(hashes, chosen);
   for (Row group = 0; group < chosen.size(); ++group) hashes[group] ^= class_hash(chosen[group]);
+  const std::vector<Row> order = canonical_order(columns, chosen, hashes);
 
-  std::vector<Row> order = order_by_hash(hashes);
-  hashes = pick(hashes, order);
-  for (std::size_t first = 0, end = 0; first < order.size(); first = end) {
-    while (end < order.size() && hashes[end] == hashes[first]) ++end;
-    if (end - first == 1) continue;
-    std::sort(order.begin() + first, order.begin() + end,
-              [&](Row a, Row b) { return compare_rows(columns, chosen[a], chosen[b]) < 0; });
+  std::vector<Row> position_of_group = std::move(groups.first_row);
+  for (Row at = 0; at < order.size(); ++at) position_of_group[order[at]] = at;
+  std::vector<Row> positions = std::move(groups.group_of_row);
+  for (Row& entry : positions) entry = position_of_group[entry];
+
+  Merged merged{.rows = pick(chosen, order), .hashes = pick(hashes, order)};
+  hashes = Hashes();
+  merged.weights.resize(order.size());
+  for (Row row = 0; row < table.rows(); ++row) merged.weights[positions[row]] += table.weight(row);
+  if (!table.source_rows.empty()) {
+    merged.source_rows = pick(table.source_rows, merged.rows);
+    for (Row row = 0; row < table.rows(); ++row) {
+      std::int64_t& lowest = merged.source_rows[positions[row]];
+      lowest = std::min(lowest, table.source_rows[row]);
+    }
   }
-  return {pick(chosen, order), pick(weights, order), std::move(hashes)};
+  if (with_map == WithMap::yes) merged.position_of_row = std::move(positions);
+  return merged;
 }
 
-/// Replaces the table by the merged rows whose hashes fall in this rank's part of their range, and
-/// returns those hashes. One column is in flight at a time.
-Hashes send_rows(const Communicator& comm, Table& table, const Merged& merged) {
+/// Each rank owns an equal part of the range of hashes.
+Routes routes_to_owners(const Communicator& comm, const Merged& merged) {
   Routes routes{.rows = merged.rows};
   for (int rank = 0; rank <= comm.size(); ++rank) {
     const auto start = std::ranges::partition_point(merged.hashes, [&](std::uint64_t hash) {
@@ -129,12 +159,51 @@ Hashes send_rows(const Communicator& comm, Table& table, const Merged& merged) {
     });
     routes.starts.push_back(start - merged.hashes.begin());
   }
+  return routes;
+}
+
+/// Replaces the table by the merged rows that are routed to this rank, and returns their hashes.
+/// One column is in flight at a time.
+Hashes send_rows(const Communicator& comm, const Routes& routes, const Merged& merged,
+                 Table& table) {
+  if (tracks_source_rows(comm, table)) {
+    table.source_rows = exchange_values<std::int64_t>(comm, routes, merged.source_rows);
+  }
   for (auto* columns : {&table.features, &table.metadata}) {
     for (Column& column : *columns) column = exchange_column(comm, routes, column);
   }
   table.labels = exchange_values<ClassId>(comm, routes, pick(table.labels, merged.rows));
   table.weights = exchange_values<Weight>(comm, routes, merged.weights);
   return exchange_values<std::uint64_t>(comm, routes, merged.hashes);
+}
+
+/// Each rank merges its own rows, and sends them to the owners of their hashes, which merge again.
+MappedDistinctRows merge_over_ranks(const Communicator& comm, Table table, HashBits bits,
+                                    WithMap with_map) {
+  Merged merged = merge_rows(table, hash_features(table, bits), bits, with_map);
+  std::vector<Row> sent_position_of_row;
+  Routes back;
+  if (comm.size() > 1) {
+    const Routes routes = routes_to_owners(comm, merged);
+    Hashes hashes = send_rows(comm, routes, merged, table);
+    if (with_map == WithMap::yes) back = reversed(comm, routes);
+    sent_position_of_row = std::move(merged.position_of_row);
+    merged = {};
+    merged = merge_rows(table, std::move(hashes), bits, with_map);
+  }
+  table.weights = {};
+  table.source_rows = {};
+  table = take_rows(std::move(table), merged.rows);
+  table.weights = std::move(merged.weights);
+  table.source_rows = std::move(merged.source_rows);
+  Shard distinct = in_rank_order(comm, std::move(table));
+
+  std::vector<std::int64_t> positions(merged.position_of_row.begin(), merged.position_of_row.end());
+  for (std::int64_t& position : positions) position += distinct.runs.front().first;
+  if (comm.size() > 1 && with_map == WithMap::yes) {
+    positions = pick(exchange_values<std::int64_t>(comm, back, positions), sent_position_of_row);
+  }
+  return {std::move(distinct), std::move(positions)};
 }
 
 bool numbers_hardly_repeat(const Communicator& comm, const Table& shard) {
@@ -184,18 +253,12 @@ Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits) {
 }
 
 Shard distinct_rows_with_metadata(const Communicator& comm, Shard shard, HashBits bits) {
-  // Unless the caller keeps a copy, each column is freed as soon as it has been sent.
-  Table table = std::move(shard.table);
-  Merged merged = merge_rows(table, hash_features(table, bits), bits);
-  if (comm.size() > 1) {
-    Hashes hashes = send_rows(comm, table, merged);
-    merged = {};
-    merged = merge_rows(table, std::move(hashes), bits);
-  }
-  table.weights = {};
-  table = take_rows(std::move(table), merged.rows);
-  table.weights = std::move(merged.weights);
-  return in_rank_order(comm, std::move(table));
+  return merge_over_ranks(comm, std::move(shard.table), bits, WithMap::no).distinct;
+}
+
+MappedDistinctRows distinct_rows_with_map(const Communicator& comm, Shard shard, HashBits bits) {
+  shard.table.metadata.clear();
+  return merge_over_ranks(comm, std::move(shard.table), bits, WithMap::yes);
 }
 
 Table whole_distinct_rows(const Communicator& comm, Shard shard) {
@@ -207,11 +270,15 @@ Table whole_distinct_rows(const Communicator& comm, Shard shard) {
   const auto hashes = assemble<std::uint64_t>(comm, shard.runs, hash_features(shard.table));
   Table whole = replicate(comm, std::move(shard));
   Merged merged;
-  if (comm.is_node_leader()) merged = merge_rows(whole, {hashes.begin(), hashes.end()}, {});
+  if (comm.is_node_leader())
+    merged = merge_rows(whole, {hashes.begin(), hashes.end()}, {}, WithMap::no);
   const Array<Row> rows = share_on_node<Row>(comm, std::move(merged.rows));
   whole.weights = {};
   whole = take_rows_on_node(comm, std::move(whole), rows.span());
   whole.weights = share_on_node<Weight>(comm, std::move(merged.weights));
+  if (!whole.source_rows.empty()) {
+    whole.source_rows = share_on_node<std::int64_t>(comm, std::move(merged.source_rows));
+  }
   return whole;
 }
 

@@ -29,8 +29,18 @@ std::vector<Row> rows_that_may_repeat(const Communicator& comm, const Table& sha
 
 /// Merges the rows that are equal in every feature and the class, and adds their weights. The
 /// result has a canonical order: it is the same for any order of the input and any rank count.
-/// Rows with equal features are adjacent, and on one rank. Metadata are dropped.
+/// Rows with equal features are adjacent, and on one rank. Metadata are dropped. Unlabelled rows
+/// merge only with each other. A row keeps the lowest source row of those merged into it.
 Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits = {});
+
+struct MappedDistinctRows {
+  Shard distinct;
+  /// For each row of this rank's input, the position of its distinct row among those of all ranks.
+  std::vector<std::int64_t> position_of_row;
+};
+/// As `distinct_rows`, and says where each row went.
+MappedDistinctRows distinct_rows_with_map(const Communicator& comm, Shard shard,
+                                          HashBits bits = {});
 
 /// `replicate(distinct_rows(shard))`. Move the shard in, and its memory is free for the result.
 Table whole_distinct_rows(const Communicator& comm, Shard shard);

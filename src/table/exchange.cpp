@@ -51,6 +51,17 @@ Codes exchange_codes(const Communicator& comm, const Routes& routes, const Colum
 
 }  // namespace
 
+Routes reversed(const Communicator& comm, const Routes& routes) {
+  std::vector<std::vector<std::size_t>> sent(comm.size());
+  for (int rank = 0; rank < comm.size(); ++rank)
+    sent[rank] = {routes.part(routes.rows, rank).size()};
+  Routes back{.starts = {0}};
+  for (const auto& arrived : comm.all_to_all(sent)) {
+    back.starts.push_back(back.starts.back() + arrived.front());
+  }
+  return back;
+}
+
 Column exchange_column(const Communicator& comm, const Routes& routes, const Column& column) {
   Column arrived = column;
   if (!column.is_numeric()) {

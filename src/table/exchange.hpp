@@ -35,6 +35,10 @@ std::vector<T> exchange_values(const Communicator& comm, const Routes& routes,
   return arrived;
 }
 
+/// The routes on which a value for each row that arrived goes back to its sender. They name no
+/// rows.
+Routes reversed(const Communicator& comm, const Routes& routes);
+
 /// Sends a shard's column along the routes. Numbers travel with the entries that they use.
 Column exchange_column(const Communicator& comm, const Routes& routes, const Column& column);
 

@@ -3,9 +3,16 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/assert.hpp"
 #include "parallel/node_memory.hpp"
 
 namespace leanset {
+
+bool tracks_source_rows(const Communicator& comm, const Table& shard) {
+  const bool is_tracked = comm.sum(std::ssize(shard.source_rows)) > 0;
+  LEANSET_ASSERT(!is_tracked || shard.source_rows.size() == shard.rows());
+  return is_tracked;
+}
 
 Shard in_rank_order(const Communicator& comm, Table table) {
   const Run run = run_in_rank_order(comm, table.rows());

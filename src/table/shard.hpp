@@ -17,6 +17,9 @@ struct Shard {
   std::vector<Run> runs;
 };
 
+/// Whether the rows have `source_rows`. All ranks call it, as a shard with no rows cannot tell.
+bool tracks_source_rows(const Communicator& comm, const Table& shard);
+
 /// The ranks' tables as shards that lie end to end in rank order.
 Shard in_rank_order(const Communicator& comm, Table table);
 

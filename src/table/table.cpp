@@ -29,7 +29,7 @@ std::vector<Weight> class_weights(const Table& table, const Sample& sample) {
     Weight stretch = 0;
     for (; i < sample.rows.size() && table.labels[sample.rows[i]] == label; ++i)
       stretch += sample.weights[i];
-    totals[label] += stretch;
+    if (label != no_class) totals[label] += stretch;
   }
   return totals;
 }
@@ -50,6 +50,7 @@ Table take_rows(Table table, std::span<const Row> rows) {
   }
   table.labels = pick(table.labels, rows);
   if (!table.weights.empty()) table.weights = pick(table.weights, rows);
+  if (!table.source_rows.empty()) table.source_rows = pick(table.source_rows, rows);
   return table;
 }
 

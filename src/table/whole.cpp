@@ -132,6 +132,9 @@ Table replicate(const Communicator& comm, Shard shard) {
   if (comm.sum(table.weights.empty() ? 0 : 1) > 0) {
     table.weights = assemble<Weight>(comm, shard.runs, all_rows(table).weights);
   }
+  if (tracks_source_rows(comm, table)) {
+    table.source_rows = assemble(comm, shard.runs, table.source_rows.span());
+  }
   table.labels = assemble(comm, shard.runs, table.labels.span());
   return table;
 }
@@ -165,6 +168,7 @@ Table take_rows_on_node(const Communicator& comm, Table whole, std::span<const R
   };
   whole.labels = picked(whole.labels);
   if (!whole.weights.empty()) whole.weights = picked(whole.weights);
+  if (!whole.source_rows.empty()) whole.source_rows = picked(whole.source_rows);
   return whole;
 }
 

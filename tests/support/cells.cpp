@@ -25,7 +25,7 @@ std::vector<RowText> rows_as_text(const Table& table) {
   std::vector<RowText> rows;
   for (std::size_t row = 0; row < table.rows(); ++row) {
     rows.push_back(text_of(table.features, row));
-    rows.back().push_back(table.classes[table.labels[row]]);
+    rows.back().push_back(table.labels[row] == no_class ? "" : table.classes[table.labels[row]]);
   }
   return rows;
 }
@@ -60,6 +60,16 @@ Table repetitive_table(std::uint64_t seed, std::size_t rows, std::size_t values)
           .has_normal_class = true,
           .labels = labels,
           .weights = weights};
+}
+
+Table with_identities(Table table) {
+  std::vector<std::int64_t> sources(table.rows());
+  std::iota(sources.begin(), sources.end(), 0);
+  table.source_rows = std::move(sources);
+  std::vector<ClassId> labels(table.labels.begin(), table.labels.end());
+  for (std::size_t row = 0; row < labels.size(); row += 4) labels[row] = no_class;
+  table.labels = std::move(labels);
+  return table;
 }
 
 Shard uneven_shard(const Table& whole, std::uint64_t seed) {

@@ -19,8 +19,11 @@ std::vector<RowText> rows_as_text(const Table& table);
 std::map<RowText, Weight> weigh_rows(const Table& table);
 
 /// Weighted rows of three classes that repeat and conflict: two numeric features, a nominal one
-/// and a numeric aside, each with at most `values` values. Features have missing cells.
+/// and a numeric metadata column, each with at most `values` values. Features have missing cells.
 Table repetitive_table(std::uint64_t seed, std::size_t rows, std::size_t values);
+
+/// The table with its rows' positions as source rows, and with every fourth row unlabelled.
+Table with_identities(Table table);
 
 /// This rank's rows, cut at random places, with numeric dictionaries of its own.
 Shard uneven_shard(const Table& whole, std::uint64_t seed);

@@ -9,7 +9,6 @@
 #include "base/random.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
-#include "table/split.hpp"
 
 namespace leanset {
 namespace {
@@ -57,6 +56,28 @@ TEST(DistinctOnRanks, EqualsAMapInOneOrderHoweverTheRowsArrive) {
   }
 }
 
+TEST(DistinctOnRanks, KeepTheLowestSourceRowAndSayWhereEachRowWent) {
+  for (std::uint64_t seed = 0; seed < 8; ++seed) {
+    const Table table = with_identities(some_table(seed));
+    const std::vector<RowText> texts = rows_as_text(table);
+    const Shard input = uneven_shard(shuffled(table, seed), seed);
+    for (const HashBits bits : hashes) {
+      const auto [distinct, position_of_row] = distinct_rows_with_map(world(), input, bits);
+      const Table whole = replicate(world(), distinct);
+      const std::vector<RowText> merged = rows_as_text(whole);
+      EXPECT_EQ(weigh_rows(whole), weigh_rows(table));
+      EXPECT_EQ(merged, rows_as_text(distinct_rows(alone, shard_of(alone, table), bits).table));
+      for (Row row = 0; row < whole.rows(); ++row) {
+        EXPECT_EQ(whole.source_rows[row], std::ranges::find(texts, merged[row]) - texts.begin());
+      }
+      EXPECT_EQ(position_of_row.size(), input.table.rows());
+      for (Row row = 0; row < position_of_row.size(); ++row) {
+        EXPECT_EQ(merged.at(position_of_row[row]), texts[input.table.source_rows[row]]);
+      }
+    }
+  }
+}
+
 TEST(DistinctOnRanks, HashesLargeAndSmallDictionariesAlike) {
   std::vector<double> cells(140'000);
   for (std::size_t row = 0; row < cells.size(); ++row) cells[row] = row % 70'000;
@@ -72,18 +93,19 @@ TEST(DistinctOnRanks, HashesLargeAndSmallDictionariesAlike) {
   EXPECT_EQ(hash_features(few)[0], hash_features(table)[5]);
 }
 
-TEST(DistinctOnRanks, KeepsTheAsidesOfOneOfTheMergedRows) {
-  const auto with_asides = [](Table table) {
+TEST(DistinctOnRanks, KeepsTheMetadataOfOneOfTheMergedRows) {
+  const auto with_metadata = [](Table table) {
     table.features.push_back(table.metadata.front());
     return rows_as_text(table);
   };
   const Table table = repetitive_table(1, 500, 3);
-  const auto merged = with_asides(replicate(
+  const auto merged = with_metadata(replicate(
       world(), distinct_rows_with_metadata(world(), uneven_shard(shuffled(table, 1), 1))));
-  const auto rows = with_asides(table);
+  const auto rows = with_metadata(table);
   for (const RowText& row : merged) EXPECT_NE(std::ranges::find(rows, row), rows.end());
   EXPECT_EQ(merged.size(), weigh_rows(table).size());
-  EXPECT_EQ(merged, with_asides(distinct_rows_with_metadata(alone, shard_of(alone, table)).table));
+  EXPECT_EQ(merged,
+            with_metadata(distinct_rows_with_metadata(alone, shard_of(alone, table)).table));
 }
 
 TEST(Distinct, NumbersGroupsByFirstAppearance) {
@@ -106,15 +128,16 @@ TEST(Distinct, NumbersGroupsByFirstAppearance) {
 TEST(Distinct, FindsTheTestRowsThatTrainingLacks) {
   for (std::uint64_t seed = 0; seed < 12; ++seed) {
     const Table table = repetitive_table(seed, 300, 5 + seed);
-    const Split split = hold_out(alone, shard_of(alone, table), {.by = SplitBy::order});
-    const Table& test = split.test.table;
-    const auto seen = texts_of(split.training.table.features);
+    const std::vector<Row> rows = all_rows(table).rows;
+    const Table training = take_rows(table, std::span(rows).first(200));
+    const Table test = take_rows(table, std::span(rows).subspan(200));
+    const auto seen = texts_of(training.features);
     std::vector<std::uint8_t> expected(test.rows());
     for (Row row = 0; row < test.rows(); ++row) {
       expected[row] = !seen.contains(text_of(test.features, row));
     }
     for (const HashBits bits : hashes) {
-      EXPECT_EQ(novel_rows(split.training.table, test, bits), expected);
+      EXPECT_EQ(novel_rows(training, test, bits), expected);
     }
   }
 }

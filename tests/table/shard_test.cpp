@@ -4,6 +4,7 @@
 
 #include "support/cells.hpp"
 #include "support/world.hpp"
+#include "table/by_class.hpp"
 #include "table/counts.hpp"
 
 namespace leanset {
@@ -39,6 +40,29 @@ TEST(ShardOnRanks, ReplicatingGivesTheTableBack) {
     EXPECT_EQ(rows_as_text(whole), rows_as_text(table));
     EXPECT_EQ(all_rows(whole).weights, all_rows(table).weights);
   }
+}
+
+TEST(ShardOnRanks, RowsKeepTheirSourceRows) {
+  const Table table = with_identities(repetitive_table(1, 300, 5));
+  const std::vector<Row> some{299, 7, 7, 0, 120};
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    const Table whole = replicate(world(), uneven_shard(table, seed));
+    const Table taken = take_rows_on_node(world(), take_features(whole, {}), some);
+    EXPECT_THAT(replicate(world(), shard_of(world(), taken)).source_rows,
+                testing::ElementsAreArray(some));
+  }
+  EXPECT_TRUE(replicate(world(), uneven_shard(repetitive_table(1, 9, 5), 1)).source_rows.empty());
+}
+
+TEST(UnlabelledRows, BelongToNoClass) {
+  const Table table{.features = {numeric_column("x", std::vector{1.0, 2.0, 3.0, 4.0})},
+                    .classes = {"a", "b"},
+                    .labels = std::vector<ClassId>{1, no_class, 0, 1},
+                    .weights = std::vector<Weight>{1, 2, 4, 8}};
+  EXPECT_THAT(class_weights(table), testing::ElementsAre(4, 9));
+  EXPECT_THAT(class_weights(table, all_rows(table)), testing::ElementsAre(4, 9));
+  EXPECT_THAT(group_by_class(table, all_rows(table)).rows, testing::ElementsAre(2, 0, 3));
+  EXPECT_THROW(count_values(table, 0), std::logic_error);
 }
 
 TEST(ShardOnRanks, OwnersGetTheCountsOfTheWholeTable) {
