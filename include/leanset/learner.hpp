@@ -39,7 +39,7 @@ class Predictor {
   virtual std::vector<ClassId> predict(std::span<const Row> rows) const;
 };
 
-/// What a learner has learnt. It serves any table that conforms to its training table.
+/// What a learner has learnt. It may outlive the learner, and serves any conforming table.
 class Model {
  public:
   virtual ~Model() = default;
@@ -80,13 +80,13 @@ class Learner {
   /// The work on a table, to train on or to score, that need not be repeated for each model. All
   /// ranks call it together, and hold the table whole.
   virtual std::shared_ptr<const PreparedTable> prepare(const Communicator& comm, Table table) const;
-  /// Learns from the sample of a table that `prepare` gave. The ranks of `comm` may share the work,
-  /// and must all get the same model, whatever their number.
+  /// Learns from one or more labelled rows of a table that `prepare` gave. The ranks of `comm` may
+  /// share the work, and must all get the same model, whatever their number.
   virtual std::unique_ptr<Model> train(const Communicator& comm,
                                        const std::shared_ptr<const PreparedTable>& training,
                                        const Sample& sample, std::uint64_t seed) const = 0;
 
-  /// Prepares and trains on every row, on the calling thread.
+  /// Prepares and trains on every labelled row, on the calling thread.
   std::unique_ptr<Model> fit(const Table& training, std::uint64_t seed = 1) const;
 };
 

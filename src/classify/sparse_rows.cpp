@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "parallel/node_memory.hpp"
 #include "table/commonest.hpp"
@@ -9,7 +10,7 @@
 namespace leanset {
 namespace {
 
-/// Calls `use(row, slots)` for this rank's share of the node's rows.
+/// Calls `use(row, slots)` for this rank's share of the host's rows.
 void for_each_list(const Communicator& comm, const Table& table, const SparseRows& sparse,
                    auto use) {
   constexpr std::size_t block = 256;
@@ -22,6 +23,7 @@ void for_each_list(const Communicator& comm, const Table& table, const SparseRow
     for (const SparseRows::Listed column : sparse.listed) {
       table.features[column.feature].codes.visit([&](auto codes) {
         for (std::size_t i = 0; i < rows; ++i) {
+          // A commonest value is overwritten by the next, which needs no branch.
           lists[i * width + lengths[i]] = column.first_slot + codes[first + i];
           lengths[i] += codes[first + i] != column.commonest ? 1 : 0;
         }
@@ -62,8 +64,6 @@ void add_remainder(Counts& counts, Code code, std::vector<Weight> left) {
                 remainder.end());
 }
 
-}  // namespace
-
 SparseRows make_sparse_rows(const Communicator& comm, const Table& table) {
   SparseRows sparse;
   const std::size_t most_cells = std::min<std::size_t>(table.rows(), 1 << 17);
@@ -94,12 +94,18 @@ SparseRows make_sparse_rows(const Communicator& comm, const Table& table) {
   return sparse;
 }
 
-void count_listed_features(const SparseRows& rows, const Table& table, const Sample& sample,
+}  // namespace
+
+SparseTable::SparseTable(const Communicator& comm, Table rows)
+    : PreparedTable(std::move(rows)), sparse(make_sparse_rows(comm, table())) {}
+
+void count_listed_features(const SparseTable& prepared, const Sample& sample,
                            const std::function<void(std::size_t, const Counts&)>& use) {
+  const Table& table = prepared.table();
   const std::size_t classes = table.classes.size();
-  const std::vector<Weight> cells = count_slots(rows, table, sample);
+  const std::vector<Weight> cells = count_slots(prepared.sparse, table, sample);
   const std::vector<Weight> totals = class_weights(table, sample);
-  for (const auto [feature, first_slot, commonest] : rows.listed) {
+  for (const auto [feature, first_slot, commonest] : prepared.sparse.listed) {
     const std::size_t values = table.features[feature].dictionary_size();
     Counts counts = list_counts({&cells[first_slot * classes], values * classes}, classes);
     add_remainder(counts, commonest, totals);

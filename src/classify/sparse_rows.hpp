@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "leanset/table.hpp"
+#include "leanset/learner.hpp"
 #include "parallel/communicator.hpp"
 #include "table/counts.hpp"
 
@@ -35,11 +35,15 @@ struct SparseRows {
   }
 };
 
-/// Held once a node.
-SparseRows make_sparse_rows(const Communicator& comm, const Table& table);
+/// A table with its sparse rows, which are held once a host. Both Naive Bayes learners train on it
+/// and classify it.
+struct SparseTable : PreparedTable {
+  SparseTable(const Communicator& comm, Table rows);
+  SparseRows sparse;
+};
 
-/// Calls `use(feature, counts)` with the sample's counts of each listed feature.
-void count_listed_features(const SparseRows& rows, const Table& table, const Sample& sample,
+/// Calls `use(feature, counts)` with the sample's counts of each listed feature, in order.
+void count_listed_features(const SparseTable& prepared, const Sample& sample,
                            const std::function<void(std::size_t, const Counts&)>& use);
 
 }  // namespace leanset

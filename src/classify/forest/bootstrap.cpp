@@ -41,7 +41,7 @@ float bootstrap_count(Weight copies, Random& random) {
   }
   const auto& at_most = poisson_distributions[copies];
   const double draw = random.uniform();
-  // Nearly all counts are small, and a branch on each would be a coin toss.
+  // Nearly all counts are small, and a branch on each would often be mispredicted.
   int count =
       (draw >= at_most[0]) + (draw >= at_most[1]) + (draw >= at_most[2]) + (draw >= at_most[3]);
   while (draw >= at_most[count]) ++count;

@@ -11,9 +11,9 @@ namespace leanset::forest {
 
 /// The features that are tried at once, one in each vector lane. Lanes never mix, so the result
 /// is the same on any vector width.
-inline constexpr std::size_t batch_size = 8;
+inline constexpr std::size_t features_at_once = 8;
 template <class T>
-using Batch = std::array<T, batch_size>;
+using PerFeature = std::array<T, features_at_once>;
 
 /// A row of the bootstrap.
 struct Entry {
@@ -34,15 +34,15 @@ struct NodeRows {
 
 struct Cuts {
   /// Half the weighted Gini impurity of the two sides. Infinite if the feature is constant here.
-  Batch<float> impurity;
+  PerFeature<float> impurity;
   /// The highest level that goes left.
-  Batch<std::int32_t> level;
+  PerFeature<std::int32_t> level;
 };
 
 /// Each feature's best cut. A small node tries every cut; a larger one tries evenly spaced levels
 /// between its own lowest and highest, so the cuts grow finer as the tree descends. Leaves the
 /// entries' levels in `gathered`.
-Cuts best_cuts(const Levels& levels, const Batch<std::uint32_t>& features, const NodeRows& node,
-               Batch<Level>* gathered);
+Cuts best_cuts(const Levels& levels, const PerFeature<std::uint32_t>& features,
+               const NodeRows& node, PerFeature<Level>* gathered);
 
 }  // namespace leanset::forest

@@ -16,14 +16,14 @@ namespace {
 
 constexpr std::size_t most_levels = std::size_t{std::numeric_limits<Level>::max()} + 1;
 
-/// Lays out one feature after another. Its tables by code are touched only at the sample's values,
+/// Quantises one feature after another. Its tables by code are touched only at the sample's values,
 /// so a small sample costs little however long the dictionaries are.
-class Surveyor {
+class Quantiser {
  public:
-  explicit Surveyor(const RowsByClass& sample) : sample_(sample) {}
+  explicit Quantiser(const RowsByClass& sample) : sample_(sample) {}
 
   /// Writes an axis's levels and places, and the level of each of the sample's rows.
-  void lay_out(const Column& column, Axis::Extent* levels, double* places, Level* cells) {
+  void quantise(const Column& column, Axis::Extent* levels, double* places, Level* cells) {
     find_values(column);
     if (column.is_numeric()) {
       places[missing_code] = place_missing_cells(column);
@@ -62,16 +62,16 @@ class Surveyor {
     for_each_set_bit(found, [&](Code code) { values_.push_back(code); });
   }
 
-  /// A level of their own lets a tree learn from the fact that cells are missing.
+  /// Moves the missing code to just after the lower weighted median, and returns its place. A level
+  /// of their own lets a tree learn from the fact that cells are missing.
   double place_missing_cells(const Column& column) {
     const bool has_missing = weights_[missing_code] > 0;
     auto median = values_.begin() + (has_missing ? 1 : 0);
     if (median == values_.end()) return 0;
-    Weight above = 0;
-    for (auto value = median + 1; value != values_.end(); ++value) above += weights_[*value];
-    for (Weight below = weights_[*median]; below < above; above -= weights_[*median]) {
-      below += weights_[*++median];
-    }
+    Weight total = 0;
+    for (auto value = median; value != values_.end(); ++value) total += weights_[*value];
+    Weight so_far = weights_[*median];
+    while (so_far < total - so_far) so_far += weights_[*++median];
     const double middle = column.numbers[*median];
     if (!has_missing) return middle;
     const auto next = median + 1;
@@ -88,11 +88,11 @@ class Surveyor {
   std::vector<Level> level_of_code_;
 };
 
-/// Node memory in which each feature has a stretch of its own.
+/// An array for each feature, in one allocation that a host's ranks share.
 template <class T>
-class Stretches {
+class FeatureArrays {
  public:
-  Stretches(const Communicator& comm, const Table& table, auto length_of) {
+  FeatureArrays(const Communicator& comm, const Table& table, auto length_of) {
     for (const Column& column : table.features) {
       starts_.push_back(starts_.back() + length_of(column));
     }
@@ -113,9 +113,7 @@ class Stretches {
 }  // namespace
 
 double Axis::between(std::size_t lower, std::size_t higher) const {
-  const auto place = [&](Code code) {
-    return code < places.size() ? places[code] : training->numbers[code];
-  };
+  const auto place = [&](Code code) { return code < places.size() ? places[code] : numbers[code]; };
   return cut_between(place(levels[lower].high), place(levels[higher].low));
 }
 
@@ -135,25 +133,25 @@ void Axis::locate(const Column& column, std::span<const Row> rows, double* out) 
 Levels make_levels(const Communicator& comm, const Table& table, const RowsByClass& sample) {
   const std::size_t rows = sample.rows.size();
   const std::size_t features = table.features.size();
-  const Stretches<Axis::Extent> extents(comm, table, [&](const Column& column) {
+  const FeatureArrays<Axis::Extent> extents(comm, table, [&](const Column& column) {
     return std::min({column.dictionary_size(), rows, most_levels});
   });
-  const Stretches<double> places(comm, table, [](const Column& column) {
+  const FeatureArrays<double> places(comm, table, [](const Column& column) {
     return column.is_numeric() ? 1 : column.dictionary_size();
   });
 
   Levels levels;
-  Surveyor surveyor(sample);
+  Quantiser quantiser(sample);
   levels.cells = fill_on_node<Level>(comm, rows * features, [&](std::span<Level> cells) {
     fill_by_columns(cells.data(), rows, features, part_on_node(comm, features),
                     [&](std::size_t feature, Level* column) {
-                      surveyor.lay_out(table.features[feature], extents.start(feature),
-                                       places.start(feature), column);
+                      quantiser.quantise(table.features[feature], extents.start(feature),
+                                         places.start(feature), column);
                     });
   });
   for (std::size_t feature = 0; feature < features; ++feature) {
     levels.axes.push_back(
-        {&table.features[feature], extents.array(feature), places.array(feature)});
+        {table.features[feature].numbers, extents.array(feature), places.array(feature)});
   }
   return levels;
 }

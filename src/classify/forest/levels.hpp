@@ -24,7 +24,8 @@ struct Axis {
     Code high;
   };
 
-  const Column* training;
+  /// The training column's dictionary, if it is numeric.
+  Array<double> numbers;
   Array<Extent> levels;
   /// By training code. A number stands at itself, so a numeric feature lists only its missing
   /// cells, which stand just above the median. Nominal values stand at 1, 2, ... from the rarest
@@ -34,18 +35,17 @@ struct Axis {
 
   /// A threshold that parts two levels, midway between them.
   double between(std::size_t lower, std::size_t higher) const;
-  /// The places of these rows of a test column.
+  /// The places of these rows of a conforming column.
   void locate(const Column& column, std::span<const Row> rows, double* out) const;
 };
 
-/// The sample as the trees see it, once a node.
+/// The sample as the trees see it, held once a host.
 struct Levels {
   std::vector<Axis> axes;
   /// [place in RowsByClass, feature]. Row-major, so that a subtree stays in cache.
   Array<Level> cells;
 };
 
-/// The table must outlive the axes.
 Levels make_levels(const Communicator& comm, const Table& table, const RowsByClass& sample);
 
 }  // namespace leanset::forest

@@ -1,3 +1,7 @@
+// Grows a classification tree depth first (Breiman, Friedman, Olshen and Stone, "Classification and
+// Regression Trees", 1984). A node's rows are a stretch of one array, which a split partitions in
+// place. The partition is stable, so the rows stay grouped by class, as cuts.hpp needs them.
+
 #include "classify/forest/tree.hpp"
 
 #include <algorithm>
@@ -6,6 +10,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/assert.hpp"
 #include "classify/forest/bootstrap.hpp"
 #include "classify/forest/cuts.hpp"
 
@@ -97,22 +102,22 @@ class Grower {
     for (std::size_t tried = 0; tried < features_.size() && (tried < tries_ || !best);) {
       const bool is_extra = tried >= tries_;
       const std::size_t count =
-          std::min(batch_size, (is_extra ? features_.size() : tries_) - tried);
-      Batch<std::uint32_t> batch;
+          std::min(features_at_once, (is_extra ? features_.size() : tries_) - tried);
+      PerFeature<std::uint32_t> drawn;
       for (std::size_t lane = 0; lane < count; ++lane, ++tried) {
         std::swap(features_[tried], features_[tried + random.below(features_.size() - tried)]);
-        batch[lane] = features_[tried];
+        drawn[lane] = features_[tried];
       }
-      std::fill(batch.begin() + count, batch.end(), batch[0]);
+      std::fill(drawn.begin() + count, drawn.end(), drawn[0]);
 
-      const Cuts cuts = best_cuts(levels_, batch, rows, gathered_.data());
+      const Cuts cuts = best_cuts(levels_, drawn, rows, gathered_.data());
       const auto* const winner =
           is_extra ? std::ranges::find_if(cuts.impurity, [&](float x) { return x < least; })
                    : std::ranges::min_element(cuts.impurity);
       if (winner == cuts.impurity.end() || *winner >= least) continue;
       const auto lane = static_cast<std::uint32_t>(winner - cuts.impurity.begin());
       least = *winner;
-      best = {batch[lane], lane, cuts.level[lane]};
+      best = {drawn[lane], lane, cuts.level[lane]};
       std::swap(gathered_, chosen_);
     }
     return best;
@@ -122,10 +127,11 @@ class Grower {
   void divide(const Pending& node, const Split& split) {
     Entry* const entries = &entries_[node.first_entry];
     Entry* const spare = spare_entries_.data();
-    const Batch<Level>* const chosen = chosen_.data();
+    const PerFeature<Level>* const chosen = chosen_.data();
     std::uint32_t left = 0;
     std::uint32_t i = 0;
-    // Unsigned distances from the cut wrap around on the other side, so no branch is needed.
+    // The threshold lies between the nearest levels on the two sides. A row's distance from the
+    // cut is huge as an unsigned number on the side that it is not on, so no branch is needed.
     auto gap_below = std::numeric_limits<std::uint32_t>::max();
     auto gap_above = gap_below;
     std::uint32_t kept_runs = node.first_run;
@@ -145,6 +151,7 @@ class Grower {
       if (went_left > 0) runs_[kept_runs++] = {went_left, run.label};
       if (went_left < run.count) spare_runs_.push_back({run.count - went_left, run.label});
     }
+    LEANSET_ASSERT(left > 0 && left < node.entries);
     std::copy_n(spare, node.entries - left, entries + left);
     runs_.resize(kept_runs);
     runs_.insert(runs_.end(), spare_runs_.begin(), spare_runs_.end());
@@ -188,8 +195,8 @@ class Grower {
   std::vector<Entry> spare_entries_;
   std::vector<ClassRun> runs_;
   std::vector<ClassRun> spare_runs_;
-  std::vector<Batch<Level>> gathered_;
-  std::vector<Batch<Level>> chosen_;
+  std::vector<PerFeature<Level>> gathered_;
+  std::vector<PerFeature<Level>> chosen_;
   std::vector<Pending> pending_;
   std::vector<std::uint32_t> pure_vote_;
   std::vector<Node> nodes_;

@@ -1,3 +1,8 @@
+// The inner loop of Gaussian Naive Bayes. Tabulated terms are added a row at a time, with a class
+// in each vector lane. The sums are then transposed, and the other features are computed with a row
+// in each lane, which wastes no lane when the classes are few. Lanes never mix, so the sums are the
+// same at any vector width.
+
 #include "classify/gaussian_nb/costs.hpp"
 
 #include <algorithm>
@@ -20,13 +25,14 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::CappedTag<double, class_lanes>;
 
 constexpr std::size_t block_rows = 256;
-using Block = std::array<double, block_rows>;
+/// A number for each row of a block.
+using RowValues = std::array<double, block_rows>;
 
 /// Sums the base and the terms of `count` vectors of classes, from class `first` on, in registers.
 /// `sums` is [class][row].
 template <std::size_t count>
 HWY_INLINE void add_terms(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
-                          std::size_t first, Block* HWY_RESTRICT sums) {
+                          std::size_t first, RowValues* HWY_RESTRICT sums) {
   static_assert(SparseRows::stride == 4);
   const Doubles d;
   const std::size_t lanes = hn::Lanes(d);
@@ -57,7 +63,7 @@ HWY_INLINE void add_terms(const Costs& costs, const SparseRows& sparse, std::spa
 }
 
 void start_sums(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
-                Block* sums) {
+                RowValues* sums) {
   const std::size_t lanes = hn::Lanes(Doubles());
   for (std::size_t c = 0; c < costs.classes; c += 3 * lanes) {
     if (costs.classes - c > 2 * lanes) {
@@ -70,13 +76,12 @@ void start_sums(const Costs& costs, const SparseRows& sparse, std::span<const Ro
   }
 }
 
-/// From here on a vector holds one class of several rows.
-HWY_INLINE void add_bell(const Costs::Bell& bell, std::size_t classes, std::span<const Row> rows,
-                         Block* HWY_RESTRICT sums) {
+HWY_INLINE void add_gaussian(const Costs::GaussianTerm& term, std::size_t classes,
+                             std::span<const Row> rows, RowValues* HWY_RESTRICT sums) {
   const hn::CappedTag<double, block_rows> d;
-  alignas(64) Block values;
+  alignas(64) RowValues values;
   std::fill(values.begin() + rows.size(), values.end(), 0);
-  for_each_number(*bell.column, rows, [&](std::size_t i, double value) { values[i] = value; });
+  for_each_number(*term.column, rows, [&](std::size_t i, double value) { values[i] = value; });
   const std::size_t end = rows.size();
   // One NaN makes the sum NaN. So may an overflow, which only costs time.
   auto total = hn::Zero(d);
@@ -85,23 +90,24 @@ HWY_INLINE void add_bell(const Costs::Bell& bell, std::size_t classes, std::span
   const bool has_missing = !hn::AllTrue(d, hn::Eq(total, total));
 
   for (std::size_t c = 0; c < classes; ++c) {
-    const auto mean = hn::Set(d, bell.mean[c]);
-    const auto slope = hn::Set(d, bell.slope[c]);
-    const auto refund = hn::Set(d, -bell.offset[c]);
+    const auto mean = hn::Set(d, term.gaussian->mean[c]);
+    const auto slope = hn::Set(d, term.gaussian->slope[c]);
+    // The base has the offset, which a missing value must not pay.
+    const auto if_missing = hn::Set(d, -term.gaussian->offset[c]);
     HWY_UNROLL(4)
     for (std::size_t i = 0; i < end; i += hn::Lanes(d)) {
       const auto value = hn::Load(d, &values[i]);
       const auto distance = hn::Mul(hn::Sub(value, mean), slope);
       auto cost = hn::Mul(distance, distance);
-      if (has_missing) cost = hn::IfThenElse(hn::Eq(value, value), cost, refund);
+      if (has_missing) cost = hn::IfThenElse(hn::Eq(value, value), cost, if_missing);
       hn::Store(hn::Add(hn::Load(d, &sums[c][i]), cost), d, &sums[c][i]);
     }
   }
 }
 
-HWY_INLINE Block cheapest(const Costs& costs, const Block* sums) {
+HWY_INLINE RowValues cheapest(const Costs& costs, const RowValues* sums) {
   const hn::CappedTag<double, block_rows> d;
-  Block labels;
+  RowValues labels;
   for (std::size_t i = 0; i < block_rows; i += hn::Lanes(d)) {
     auto least = hn::Set(d, std::numeric_limits<double>::infinity());
     auto label = hn::Set(d, costs.first_class);
@@ -120,27 +126,27 @@ HWY_INLINE Block cheapest(const Costs& costs, const Block* sums) {
 
 void classify_rows(const Costs& costs, const SparseRows& sparse, std::span<const Row> rows,
                    ClassId* out) {
-  // A bell goes through several blocks in turn, which finds more of its dictionary in the cache.
+  // A feature is added to several blocks in turn, which finds more of its dictionary in the cache.
   constexpr std::size_t most_blocks = 8;
   const std::size_t width = costs.base.size();
-  const std::size_t blocks = costs.bells.empty() ? 1 : most_blocks;
+  const std::size_t blocks = costs.gaussian_terms.empty() ? 1 : most_blocks;
   const auto memory = allocate_aligned<double>(blocks * width * block_rows);
   std::fill_n(memory.get(), blocks * width * block_rows, 0);
   for (std::size_t start = 0; start < rows.size(); start += blocks * block_rows) {
     const auto for_each_block = [&](auto use) HWY_ATTR {
-      auto* sums = reinterpret_cast<Block*>(memory.get());
+      auto* sums = reinterpret_cast<RowValues*>(memory.get());
       const std::size_t end = std::min(start + blocks * block_rows, rows.size());
       for (std::size_t first = start; first < end; first += block_rows, sums += width) {
         use(rows.subspan(first, std::min(block_rows, end - first)), sums);
       }
     };
-    for_each_block([&](auto block, Block* sums)
+    for_each_block([&](auto block, RowValues* sums)
                        HWY_ATTR { start_sums(costs, sparse, block, sums); });
-    for (const auto& bell : costs.bells) {
-      for_each_block([&](auto block, Block* sums)
-                         HWY_ATTR { add_bell(bell, costs.classes, block, sums); });
+    for (const auto& term : costs.gaussian_terms) {
+      for_each_block([&](auto block, RowValues* sums)
+                         HWY_ATTR { add_gaussian(term, costs.classes, block, sums); });
     }
-    for_each_block([&](auto block, Block* sums) HWY_ATTR {
+    for_each_block([&](auto block, RowValues* sums) HWY_ATTR {
       out = std::copy_n(cheapest(costs, sums).begin(), block.size(), out);
     });
   }

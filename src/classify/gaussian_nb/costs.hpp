@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "classify/aligned.hpp"
+#include "classify/gaussian_nb/model.hpp"
 #include "classify/sparse_rows.hpp"
 #include "leanset/table.hpp"
 
@@ -13,14 +14,12 @@ namespace leanset::gaussian_nb {
 /// Vectors hold one class in each lane, and the classes are padded to a multiple of this.
 inline constexpr std::size_t class_lanes = 4;
 
-/// What each feature of a test row costs each class: minus the log of its likelihood.
+/// What each feature of one table's rows costs each class.
 struct Costs {
-  /// A feature whose cost is offset + ((x - mean) * slope)^2.
-  struct Bell {
+  /// A feature whose cost is computed from each row's value.
+  struct GaussianTerm {
     const Column* column;
-    std::vector<double> mean;
-    std::vector<double> slope;
-    std::vector<double> offset;
+    const Gaussian* gaussian;
   };
 
   /// With the priors alone. That of a class without weight is infinite.
@@ -29,12 +28,12 @@ struct Costs {
   std::size_t classes;
   /// The first that has weight, which wins if all costs overflow.
   ClassId first_class;
-  /// The prior, the bells' offsets, and the costs of the values that the sparse rows leave out.
+  /// The prior, the Gaussian terms' offsets, and the costs of the listed commonest values.
   std::vector<double> base;
   /// [slot, class]: what a listed value costs beyond its column's commonest.
   Aligned<double> terms;
-  /// The features that have no terms.
-  std::vector<Bell> bells;
+  /// The features that are not tabulated in `terms`.
+  std::vector<GaussianTerm> gaussian_terms;
 };
 
 /// For each row, its cheapest class, the earliest on a tie.

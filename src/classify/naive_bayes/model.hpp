@@ -1,11 +1,10 @@
 #pragma once
 
-#include <cstddef>
 #include <memory>
+#include <tuple>
 #include <vector>
 
-#include "classify/classifier.hpp"
-#include "classify/sparse_rows.hpp"
+#include "leanset/learner.hpp"
 
 namespace leanset::naive_bayes {
 
@@ -14,16 +13,17 @@ struct Likelihoods {
   std::vector<double> cuts;
   /// log P(bin | class): [bin, class].
   std::vector<double> logs;
+
+  auto fields() { return std::tie(cuts, logs); }
 };
 
 struct Parameters {
+  std::vector<Weight> class_weights;
   std::vector<double> log_priors;
   std::vector<Likelihoods> features;
 };
 
-/// Predicts the class with the highest posterior, the earliest on a tie. `test` and its `rows` must
-/// outlive the model.
-std::unique_ptr<TestedModel> make_model(Parameters parameters, const Table& test,
-                                        const SparseRows& rows);
+/// Predicts the class with the highest posterior, the earliest on a tie.
+std::unique_ptr<Model> make_model(const Table& training, Parameters parameters);
 
 }  // namespace leanset::naive_bayes

@@ -1,89 +1,126 @@
+// Naive Bayes on discretised features. Each numeric feature is cut by the minimum description
+// length rule (Fayyad and Irani, "Multi-interval discretization of continuous-valued attributes for
+// classification learning", 1993), and every probability is Laplace's estimate from counts.
+//
+// Features with few values are counted together, in one pass over the sample's sparse rows. The
+// others need a sort each, so the ranks share them.
+
 #include <algorithm>
+#include <mutex>
 
 #include "bins/mdl.hpp"
-#include "classify/classifier.hpp"
+#include "classify/binding.hpp"
+#include "classify/labelled_rows.hpp"
 #include "classify/laplace.hpp"
 #include "classify/naive_bayes/model.hpp"
 #include "classify/sparse_rows.hpp"
 #include "parallel/map.hpp"
 
+// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+
 namespace leanset::naive_bayes {
 namespace {
 
-/// The cuts, the logarithms, and how many the cuts are.
-std::vector<double> pack(const Likelihoods& feature) {
-  std::vector<double> packed = feature.cuts;
-  packed.insert(packed.end(), feature.logs.begin(), feature.logs.end());
-  packed.push_back(static_cast<double>(feature.cuts.size()));
-  return packed;
+std::vector<double> cuts_of(const Table& table, std::size_t feature, const Counts& counts) {
+  return mdl_cuts(counts, table.features[feature].numbers, table.classes.size(), CutCost::rows);
 }
 
-Likelihoods unpack(const std::vector<double>& packed) {
-  const auto logs = packed.begin() + static_cast<std::ptrdiff_t>(packed.back());
-  return {{packed.begin(), logs}, {logs, packed.end() - 1}};
-}
-
-class NaiveBayes : public Classifier {
+class TableWithCuts : public SparseTable {
  public:
-  NaiveBayes(const Communicator& comm, const Table& training, const Table& test,
-             bool cuts_from_whole_table)
-      : training_(training),
-        test_(test),
-        classes_(training.classes.size()),
-        training_rows_(make_sparse_rows(comm, training)),
-        test_rows_(&test == &training ? training_rows_ : make_sparse_rows(comm, test)) {
-    if (!cuts_from_whole_table) return;
-    for (std::size_t feature = 0; feature < training.features.size(); ++feature) {
-      fixed_cuts_.push_back(cut(feature, count_values(training, feature)));
-    }
-  }
+  using SparseTable::SparseTable;
 
-  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
-                                     std::uint64_t) const override {
-    Parameters parameters{smoothed_logs(class_weights(training_, sample), 1),
-                          std::vector<Likelihoods>(training_.features.size())};
-    count_listed_features(training_rows_, training_, sample,
-                          [&](std::size_t feature, const Counts& counts) {
-                            parameters.features[feature] = learn(feature, counts);
-                          });
-    const std::vector<std::size_t>& unlisted = training_rows_.unlisted;
-    const auto learnt = parallel_map(comm, unlisted.size(), [&](std::size_t i) {
-      return pack(learn(unlisted[i], count_values(training_, unlisted[i], sample)));
-    });
-    for (std::size_t i = 0; i < unlisted.size(); ++i) {
-      parameters.features[unlisted[i]] = unpack(learnt[i]);
-    }
-    return make_model(std::move(parameters), test_, test_rows_);
+  /// A numeric feature's cuts from all the labelled rows. They are found when first asked for,
+  /// since a table that is only classified needs none.
+  std::vector<double> whole_table_cuts(std::size_t feature) const {
+    const std::scoped_lock lock(mutex_);
+    if (cuts_.empty()) cuts_ = cut_every_feature();
+    return cuts_[feature];
   }
 
  private:
-  std::vector<double> cut(std::size_t feature, const Counts& counts) const {
-    if (!training_.features[feature].is_numeric()) return {};
-    return mdl_cuts(counts, training_.features[feature].numbers, classes_, CutCost::rows);
-  }
-
-  Likelihoods learn(std::size_t feature, const Counts& counts) const {
-    const Column& column = training_.features[feature];
-    if (!column.is_numeric()) return {{}, nominal_logs(column, counts, classes_)};
-    std::vector<double> cuts = fixed_cuts_.empty() ? cut(feature, counts) : fixed_cuts_[feature];
-    std::vector<Weight> binned((cuts.size() + 1) * classes_);
-    const auto number = [&](const Count& count) { return column.numbers[count.code]; };
-    auto count = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
-    for (std::size_t bin = 0; bin <= cuts.size(); ++bin) {
-      const auto end = bin < cuts.size()
-                           ? std::ranges::upper_bound(count, counts.end(), cuts[bin], {}, number)
-                           : counts.end();
-      for (; count != end; ++count) binned[bin * classes_ + count->label] += count->weight;
+  std::vector<std::vector<double>> cut_every_feature() const {
+    const Sample labelled = labelled_rows(table());
+    std::vector<std::vector<double>> cuts(table().features.size());
+    for (std::size_t feature = 0; feature < cuts.size(); ++feature) {
+      if (!table().features[feature].is_numeric()) continue;
+      cuts[feature] = cuts_of(table(), feature, count_values(table(), feature, labelled));
     }
-    return {std::move(cuts), smoothed_logs(binned, classes_)};
+    return cuts;
   }
 
-  Table training_;
-  Table test_;
-  std::size_t classes_;
-  SparseRows training_rows_;
-  SparseRows test_rows_;
-  std::vector<std::vector<double>> fixed_cuts_;
+  mutable std::mutex mutex_;
+  mutable std::vector<std::vector<double>> cuts_;
+};
+
+/// The weight in each bin and class: [bin, class].
+std::vector<Weight> count_bins(const Column& column, const Counts& counts,
+                               std::span<const double> cuts, std::size_t classes) {
+  std::vector<Weight> binned((cuts.size() + 1) * classes);
+  const auto number = [&](const Count& count) { return column.numbers[count.code]; };
+  auto count = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
+  for (std::size_t bin = 0; bin <= cuts.size(); ++bin) {
+    const auto end = bin < cuts.size()
+                         ? std::ranges::upper_bound(count, counts.end(), cuts[bin], {}, number)
+                         : counts.end();
+    for (; count != end; ++count) binned[bin * classes + count->label] += count->weight;
+  }
+  return binned;
+}
+
+class NaiveBayes : public Learner {
+ public:
+  explicit NaiveBayes(const NaiveBayesOptions& options) : options_(options) {}
+
+  LearnerIdentity identity() const override {
+    const std::string source(cut_source_names[options_.cuts_from_whole_table ? 1 : 0]);
+    return {.name = "naive-bayes", .options = {{"discretize", source}}};
+  }
+
+  Abilities abilities() const override {
+    return {.looks_beyond_sample = options_.cuts_from_whole_table};
+  }
+
+  std::shared_ptr<const PreparedTable> prepare(const Communicator& comm,
+                                               Table table) const override {
+    return std::make_shared<TableWithCuts>(comm, std::move(table));
+  }
+
+  std::unique_ptr<Model> train(const Communicator& comm,
+                               const std::shared_ptr<const PreparedTable>& training,
+                               const Sample& sample, std::uint64_t) const override {
+    const auto prepared = as_prepared<TableWithCuts>(comm, *training);
+    const Table& table = prepared->table();
+    Parameters parameters{.class_weights = class_weights(table, sample)};
+    parameters.log_priors = smoothed_logs(parameters.class_weights, 1);
+    parameters.features.resize(table.features.size());
+    count_listed_features(*prepared, sample, [&](std::size_t feature, const Counts& counts) {
+      parameters.features[feature] = learn(*prepared, feature, counts);
+    });
+    const std::vector<std::size_t>& unlisted = prepared->sparse.unlisted;
+    auto learnt = parallel_map(comm, unlisted.size(), [&](std::size_t i) {
+      return learn(*prepared, unlisted[i], count_values(table, unlisted[i], sample));
+    });
+    for (std::size_t i = 0; i < unlisted.size(); ++i) {
+      parameters.features[unlisted[i]] = std::move(learnt[i]);
+    }
+    return make_model(table, std::move(parameters));
+  }
+
+ private:
+  Likelihoods learn(const TableWithCuts& prepared, std::size_t feature,
+                    const Counts& counts) const {
+    const Table& table = prepared.table();
+    const Column& column = table.features[feature];
+    const std::size_t classes = table.classes.size();
+    if (!column.is_numeric()) return {{}, nominal_logs(column, counts, classes)};
+    std::vector<double> cuts = options_.cuts_from_whole_table ? prepared.whole_table_cuts(feature)
+                                                              : cuts_of(table, feature, counts);
+    const std::vector<Weight> binned = count_bins(column, counts, cuts, classes);
+    return {std::move(cuts), smoothed_logs(binned, classes)};
+  }
+
+  NaiveBayesOptions options_;
 };
 
 }  // namespace
@@ -91,10 +128,8 @@ class NaiveBayes : public Classifier {
 
 namespace leanset {
 
-std::unique_ptr<Classifier> make_naive_bayes(const Communicator& comm, const Table& training,
-                                             const Table& test, const ClassifierOptions& options) {
-  return std::make_unique<naive_bayes::NaiveBayes>(comm, training, test,
-                                                   options.cuts_from_whole_table);
+LearnerPtr make_naive_bayes(const NaiveBayesOptions& options) {
+  return std::make_shared<naive_bayes::NaiveBayes>(options);
 }
 
 }  // namespace leanset

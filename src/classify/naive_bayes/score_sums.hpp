@@ -16,10 +16,11 @@ struct ScoreSums {
   static constexpr std::size_t lanes = 8;
 
   /// A numeric feature that the sparse rows do not list.
-  struct Ladder {
+  struct UnlistedFeature {
     const Codes* codes;
-    /// A code takes term number (how many of these it reaches), counted from `first_term`.
-    std::vector<Code> rungs;
+    /// The first code of each bin. A code that reaches n of them takes the n-th term after
+    /// `first_term`, which is that of a missing cell.
+    std::vector<Code> bin_edges;
     std::uint32_t first_term;
   };
 
@@ -29,7 +30,7 @@ struct ScoreSums {
   std::vector<std::int32_t> terms;
   /// A copy of the term of each slot, which spares a look-up for each cell.
   Aligned<std::int32_t> slot_terms;
-  std::vector<Ladder> ladders;
+  std::vector<UnlistedFeature> unlisted;
   /// A smaller lead than this may be due to rounding.
   std::int32_t margin = 0;
 };

@@ -34,7 +34,7 @@ Encoding::Encoding(const Table& training, const Sample& sample) {
 
 Encoding::Scale Encoding::fit_scale(const Column& column, std::size_t feature,
                                     const Sample& sample) {
-  // Less one, the missing code wraps around to the top.
+  // With 1 subtracted, the missing code becomes the largest, and so is never the minimum.
   Code before_lowest = std::numeric_limits<Code>::max();
   Code highest = missing_code;
   column.codes.visit([&](auto codes) {

@@ -38,7 +38,7 @@ class Encoding {
  public:
   Encoding(const Table& training, const Sample& sample);
 
-  /// Rows of the training table, or of one that conforms to it. The result is held once a node.
+  /// Rows of the training table, or of one that conforms to it. The result is held once a host.
   Points encode(const Communicator& comm, const Table& table, std::span<const Row> rows) const;
 
  private:

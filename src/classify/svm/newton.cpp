@@ -148,22 +148,22 @@ std::vector<double> NewtonSolver::solve(std::span<const double> signs) const {
   std::vector<double> slacks(points_.count, 1);
   std::vector<double> rates(points_.count);
   std::vector<Term> active;
-  std::vector<Term> pulls;
+  std::vector<Term> gradient_terms;
   Hessian hessian(points_, terms_, first_hessian_);
 
   for (double before = std::numeric_limits<double>::infinity();;) {
     active.clear();
-    pulls.clear();
+    gradient_terms.clear();
     double objective = weights.squaredNorm() / 2;
     for (const Term& term : terms_) {
       const double slack = slacks[term.point];
       if (slack <= 0) continue;
       active.push_back(term);
-      pulls.push_back({term.point, -term.factor * slack * signs[term.point]});
+      gradient_terms.push_back({term.point, -term.factor * slack * signs[term.point]});
       objective += term.factor * slack * slack / 2;
     }
     Vector gradient = weights;
-    add_points(points_, pulls, gradient.data());
+    add_points(points_, gradient_terms, gradient.data());
     if (!std::isfinite(objective + gradient.squaredNorm())) {
       throw Error("svm: " OPTION("cost") " is too large to compute with");
     }

@@ -10,7 +10,8 @@ namespace leanset::svm {
 
 /// Minimises LIBLINEAR's objective, |w|^2 / 2 + sum of cost_i max(0, 1 - sign_i w . x_i)^2, by
 /// Newton's method with an exact line search. The objective is piecewise quadratic, and only the
-/// *active* points, those inside the margin, enter its gradient and Hessian.
+/// *active* points, those inside the margin, enter its gradient and Hessian. See Keerthi and
+/// DeCoste, "A modified finite Newton method for fast solution of large scale linear SVMs", 2005.
 class NewtonSolver {
  public:
   NewtonSolver(const Points& points, std::span<const double> costs);

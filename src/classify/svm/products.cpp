@@ -17,9 +17,9 @@ namespace hn = hwy::HWY_NAMESPACE;
 using Doubles = hn::CappedTag<double, dense_lanes>;
 
 /// Points go four at a time, which shares the loads and stores of the vector among them.
-constexpr std::size_t abreast = 4;
+constexpr std::size_t group_size = 4;
 template <class T>
-using Four = std::array<T, abreast>;
+using Four = std::array<T, group_size>;
 
 struct Group {
   Four<std::uint32_t> points;
@@ -28,9 +28,9 @@ struct Group {
 
 /// Fills up the last group with terms of factor 0, and fetches the points of a later one.
 HWY_INLINE Group group_at(const Points& points, std::span<const Term> terms, std::size_t first) {
-  constexpr std::size_t terms_ahead = 2 * abreast;
+  constexpr std::size_t terms_ahead = 2 * group_size;
   Group group;
-  for (std::size_t i = 0; i < abreast; ++i) {
+  for (std::size_t i = 0; i < group_size; ++i) {
     const Term term = first + i < terms.size() ? terms[first + i] : Term{terms[first].point, 0};
     group.points[i] = term.point;
     group.factors[i] = term.factor;
@@ -50,7 +50,7 @@ HWY_INLINE Four<double> dot(const Points& points, const Four<std::uint32_t>& whi
                             const double* vector) {
   const Doubles d;
   Four<const float*> x;
-  for (std::size_t i = 0; i < abreast; ++i) x[i] = points.dense_of(which[i]);
+  for (std::size_t i = 0; i < group_size; ++i) x[i] = points.dense_of(which[i]);
   alignas(32) Four<std::array<double, dense_lanes>> parts;
   for (std::size_t lane = 0; lane < dense_lanes; lane += hn::Lanes(d)) {
     auto sum0 = hn::Zero(d);
@@ -70,7 +70,7 @@ HWY_INLINE Four<double> dot(const Points& points, const Four<std::uint32_t>& whi
     hn::Store(sum3, d, &parts[3][lane]);
   }
   Four<double> dots;
-  for (std::size_t i = 0; i < abreast; ++i) {
+  for (std::size_t i = 0; i < group_size; ++i) {
     double sum = (parts[i][0] + parts[i][1]) + (parts[i][2] + parts[i][3]);
     for (const std::uint32_t slot : points.slots_of(which[i])) sum += vector[slot];
     dots[i] = sum;
@@ -95,10 +95,10 @@ HWY_INLINE void add_scaled(const Four<double>& factors, std::size_t width, auto 
 
 HWY_INLINE void add_group(const Points& points, const Group& group, double* sum) {
   Four<const float*> x;
-  for (std::size_t i = 0; i < abreast; ++i) x[i] = points.dense_of(group.points[i]);
+  for (std::size_t i = 0; i < group_size; ++i) x[i] = points.dense_of(group.points[i]);
   const auto load = [&](std::size_t i, std::size_t j) HWY_ATTR { return load_dense(x[i] + j); };
   add_scaled(group.factors, points.dense_width, load, sum);
-  for (std::size_t i = 0; i < abreast; ++i) {
+  for (std::size_t i = 0; i < group_size; ++i) {
     for (const std::uint32_t slot : points.slots_of(group.points[i])) sum[slot] += group.factors[i];
   }
 }
@@ -120,16 +120,16 @@ HWY_INLINE void add_slot_rows(const Points& points, std::span<const std::uint32_
 }  // namespace
 
 void project_all(const Points& points, const double* vector, double* out) {
-  for (std::size_t first = 0; first < points.count; first += abreast) {
+  for (std::size_t first = 0; first < points.count; first += group_size) {
     Four<std::uint32_t> which;
-    for (std::size_t i = 0; i < abreast; ++i) which[i] = std::min(first + i, points.count - 1);
+    for (std::size_t i = 0; i < group_size; ++i) which[i] = std::min(first + i, points.count - 1);
     const auto dots = dot(points, which, vector);
-    for (std::size_t i = 0; i < abreast; ++i) out[which[i]] = dots[i];
+    for (std::size_t i = 0; i < group_size; ++i) out[which[i]] = dots[i];
   }
 }
 
 void add_all(const Points& points, std::span<const Term> terms, double* sum) {
-  for (std::size_t first = 0; first < terms.size(); first += abreast) {
+  for (std::size_t first = 0; first < terms.size(); first += group_size) {
     add_group(points, group_at(points, terms, first), sum);
   }
   sum[points.dimensions] = 0;
@@ -137,10 +137,10 @@ void add_all(const Points& points, std::span<const Term> terms, double* sum) {
 
 void add_all_projected(const Points& points, std::span<const Term> terms, const double* vector,
                        double* sum) {
-  for (std::size_t first = 0; first < terms.size(); first += abreast) {
+  for (std::size_t first = 0; first < terms.size(); first += group_size) {
     Group group = group_at(points, terms, first);
     const auto dots = dot(points, group.points, vector);
-    for (std::size_t i = 0; i < abreast; ++i) group.factors[i] *= dots[i];
+    for (std::size_t i = 0; i < group_size; ++i) group.factors[i] *= dots[i];
     add_group(points, group, sum);
   }
   sum[points.dimensions] = 0;
@@ -149,13 +149,13 @@ void add_all_projected(const Points& points, std::span<const Term> terms, const 
 void add_all_outer(const Points& points, std::span<const Term> terms, double* matrix) {
   const Doubles d;
   const std::size_t width = points.dense_width;
-  std::vector<double> widened(abreast * width);
+  std::vector<double> widened(group_size * width);
   double* const x = widened.data();
   const auto load = [=](std::size_t i, std::size_t j)
                         HWY_ATTR { return hn::LoadU(d, x + i * width + j); };
-  for (std::size_t first = 0; first < terms.size(); first += abreast) {
+  for (std::size_t first = 0; first < terms.size(); first += group_size) {
     const Group group = group_at(points, terms, first);
-    for (std::size_t i = 0; i < abreast; ++i) {
+    for (std::size_t i = 0; i < group_size; ++i) {
       const float* const dense = points.dense_of(group.points[i]);
       for (std::size_t j = 0; j < width; j += hn::Lanes(d)) {
         hn::StoreU(load_dense(dense + j), d, x + i * width + j);
@@ -165,7 +165,8 @@ void add_all_outer(const Points& points, std::span<const Term> terms, double* ma
     }
     for (std::size_t row = 0; row <= points.numerics; ++row) {
       Four<double> factors;
-      for (std::size_t i = 0; i < abreast; ++i) factors[i] = group.factors[i] * x[i * width + row];
+      for (std::size_t i = 0; i < group_size; ++i)
+        factors[i] = group.factors[i] * x[i * width + row];
       add_scaled(factors, row + 1, load, matrix + row * (points.dimensions + 1));
     }
   }

@@ -1,76 +1,85 @@
+// LIBSVM predicts one sparse row at a time. Here the kernel is computed for a dense block of rows,
+// and once for all the copies of a support vector and all the machines that it is in.
+//
+// Votes alone are too coarse to rank rows. So a class's decision value is its votes plus
+// m / (3 (1 + |m|)), where m is the least of its machines' values, taken in its favour. The
+// addition is below a third in size, so it cannot outweigh a vote. scikit-learn's SVC refines its
+// votes likewise, but with the sum of the values, which says less about the nearest boundary.
+
 #include "classify/svm/rbf_model.hpp"
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <utility>
 
+#include "classify/binding.hpp"
+#include "classify/scores.hpp"
+#include "classify/svm/decisions.hpp"
 #include "classify/svm/distances.hpp"
 
 namespace leanset::svm {
 namespace {
 
-class RbfModel : public TestedModel {
+class RbfPredictor : public DecisionPredictor {
  public:
-  RbfModel(RbfParameters parameters, const Table& test)
-      : parameters_(std::move(parameters)), test_(test), parts_(parameters_.points.count) {
-    for (std::size_t d = 0; d < parameters_.duels.size(); ++d) {
-      for (const Support& support : std::exchange(parameters_.duels[d].supports, {})) {
-        parts_[support.point].push_back({d, support.coefficient});
-      }
-    }
-  }
-
-  std::vector<ClassId> predict(std::span<const Row> rows) const override {
-    const std::vector<Duel>& duels = parameters_.duels;
-    std::vector<ClassId> predicted;
-    std::vector<int> votes;
-    for (std::size_t first = 0; first < rows.size(); first += block_rows) {
-      const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
-      const auto sums = decide(parameters_.encoding.encode(Communicator(), test_, block));
-      for (std::size_t i = 0; i < block.size(); ++i) {
-        votes.assign(parameters_.labels.size(), 0);
-        for (std::size_t d = 0; d < duels.size(); ++d) {
-          ++votes[sums[d][i] >= duels[d].threshold ? duels[d].first : duels[d].second];
-        }
-        predicted.push_back(parameters_.labels[std::ranges::max_element(votes) - votes.begin()]);
-      }
-    }
-    return predicted;
-  }
+  RbfPredictor(const Communicator&, const RbfParameters& model, const PreparedTable& table)
+      : DecisionPredictor(model.classes, model.labels, block_rows),
+        model_(model),
+        table_(table.table()) {}
 
  private:
-  struct Part {
-    std::size_t duel;
-    double coefficient;
-  };
+  Grid<double> decision_values(std::span<const Row> rows) const override {
+    const std::size_t classes = model_.labels.size();
+    const auto sums = kernel_sums(model_.encoding.encode(Communicator(), table_, rows));
+    Grid<double> votes({rows.size(), classes});
+    Grid<double> least({rows.size(), classes}, std::numeric_limits<float>::max());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      for (std::size_t m = 0; m < sums.size(); ++m) {
+        const auto [first, second, threshold] = model_.machines[m];
+        const double value = sums[m][i] - threshold;
+        ++votes(i, value >= 0 ? first : second);
+        least(i, first) = std::min(least(i, first), value);
+        least(i, second) = std::min(least(i, second), -value);
+      }
+      refine(votes.slice(i), least.slice(i));
+    }
+    return votes;
+  }
 
-  /// [duel][row]
-  std::vector<Block> decide(const Points& rows) const {
+  /// A later class with as many votes as the winner may draw level with it, but not pass it.
+  static void refine(std::span<double> votes, std::span<const double> least) {
+    const ClassId winner = first_highest(votes);
+    for (std::size_t c = 0; c < votes.size(); ++c) {
+      votes[c] += least[c] / (3 * (1 + std::abs(least[c])));
+    }
+    for (double& value : votes) value = std::min(value, votes[winner]);
+  }
+
+  /// [machine][row]
+  std::vector<Block> kernel_sums(const Points& rows) const {
     const PointBlock block(rows, 0);
-    std::vector<Block> sums(parameters_.duels.size());
-    for (std::size_t point = 0; point < parameters_.points.count; ++point) {
-      if (parts_[point].empty()) continue;
-      Block kernel = block.squared_distances(parameters_.points, point);
+    std::vector<Block> sums(model_.machines.size());
+    for (std::size_t point = 0; point < model_.points.count; ++point) {
+      if (model_.coefficients[point].empty()) continue;
+      Block kernel = block.squared_distances(model_.points, point);
       // Highway's Exp fuses multiplies and adds, so it rounds differently from target to target.
-      for (double& value : kernel) value = std::exp(-parameters_.gamma * value);
-      for (const Part& part : parts_[point]) {
-        for (std::size_t i = 0; i < block_rows; ++i) {
-          sums[part.duel][i] += part.coefficient * kernel[i];
-        }
+      for (double& value : kernel) value = std::exp(-model_.gamma * value);
+      for (const auto [machine, coefficient] : model_.coefficients[point]) {
+        for (std::size_t i = 0; i < block_rows; ++i) sums[machine][i] += coefficient * kernel[i];
       }
     }
     return sums;
   }
 
-  RbfParameters parameters_;
-  const Table& test_;
-  std::vector<std::vector<Part>> parts_;  ///< by point
+  const RbfParameters& model_;
+  const Table& table_;
 };
 
 }  // namespace
 
-std::unique_ptr<TestedModel> make_rbf_model(RbfParameters parameters, const Table& test) {
-  return std::make_unique<RbfModel>(std::move(parameters), test);
+std::unique_ptr<Model> make_rbf_model(const Table& training, RbfParameters parameters) {
+  return model_with<RbfPredictor>(training, std::move(parameters));
 }
 
 }  // namespace leanset::svm

@@ -1,40 +1,42 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <vector>
 
-#include "classify/classifier.hpp"
 #include "classify/svm/encoding.hpp"
+#include "leanset/learner.hpp"
 
 namespace leanset::svm {
 
-/// A support vector's part in the decision between two classes.
-struct Support {
-  std::uint64_t point;
-  double coefficient;
-};
-
-/// The first class wins where the sum over the supports is at least the threshold.
-struct Duel {
+/// A one-against-one machine. Its decision value is the sum, over its support vectors, of the
+/// coefficient times the kernel, less the threshold. From 0 up, it votes for the first class.
+struct Machine {
+  /// Places in `RbfParameters::labels`.
   std::size_t first;
   std::size_t second;
   double threshold = 0;
-  std::vector<Support> supports;
+};
+
+/// A support vector's coefficient in one machine.
+struct Coefficient {
+  std::size_t machine;
+  double value;
 };
 
 struct RbfParameters {
   Encoding encoding;
-  Points points;
-  /// What the duels' class numbers stand for.
-  std::vector<ClassId> labels;
-  std::vector<Duel> duels;
   double gamma;
+  std::size_t classes;
+  /// The classes that the sample has.
+  std::vector<ClassId> labels;
+  std::vector<Machine> machines;
+  Points points;
+  /// By point. One that is no support vector has none.
+  std::vector<std::vector<Coefficient>> coefficients;
 };
 
-/// Votes as LIBSVM does, but on dense blocks of rows, and once for all copies of a support vector.
-/// `test` must outlive the model.
-std::unique_ptr<TestedModel> make_rbf_model(RbfParameters parameters, const Table& test);
+/// Predicts the class with the most votes, the earliest on a tie, as LIBSVM does.
+std::unique_ptr<Model> make_rbf_model(const Table& training, RbfParameters parameters);
 
 }  // namespace leanset::svm

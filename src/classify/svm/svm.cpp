@@ -1,90 +1,101 @@
-#include <algorithm>
-#include <limits>
+// A linear support vector machine for each class against the rest, with the squared hinge loss and
+// the regularised bias of LIBLINEAR (Fan, Chang, Hsieh, Wang and Lin, "LIBLINEAR: a library for
+// large linear classification", 2008). The ranks share the classes, and newton.hpp solves for one.
+
+#include <fmt/format.h>
+
 #include <optional>
 #include <utility>
 
-#include "classify/classifier.hpp"
+#include "base/assert.hpp"
+#include "base/option_name.hpp"
+#include "classify/binding.hpp"
+#include "classify/svm/decisions.hpp"
 #include "classify/svm/newton.hpp"
 #include "parallel/map.hpp"
 
 namespace leanset::svm {
 namespace {
 
-class LinearModel : public TestedModel {
- public:
-  /// A class without a plane scores 0.
-  LinearModel(const Table& test, Encoding encoding, std::vector<ClassId> labels,
-              std::vector<std::vector<double>> planes)
-      : test_(test),
-        encoding_(std::move(encoding)),
-        labels_(std::move(labels)),
-        planes_(std::move(planes)) {}
-
-  std::vector<ClassId> predict(std::span<const Row> rows) const override {
-    constexpr std::size_t block_rows = 512;
-    const Communicator alone;
-    std::vector<ClassId> predicted(rows.size(), labels_.front());
-    std::vector<double> scores;
-    std::vector<double> best;
-    for (std::size_t first = 0; first < rows.size(); first += block_rows) {
-      const auto block = rows.subspan(first, std::min(block_rows, rows.size() - first));
-      const Points points = encoding_.encode(alone, test_, block);
-      best.assign(block.size(), -std::numeric_limits<double>::infinity());
-      for (std::size_t c = 0; c < labels_.size(); ++c) {
-        scores.assign(block.size(), 0);
-        if (c < planes_.size()) project(points, planes_[c].data(), scores.data());
-        for (std::size_t i = 0; i < block.size(); ++i) {
-          if (scores[i] > best[i]) predicted[first + i] = labels_[c];
-          best[i] = std::max(best[i], scores[i]);
-        }
-      }
-    }
-    return predicted;
-  }
-
- private:
-  const Table& test_;
-  Encoding encoding_;
-  std::vector<ClassId> labels_;
-  std::vector<std::vector<double>> planes_;
+struct LinearParameters {
+  Encoding encoding;
+  std::size_t classes;
+  /// The classes that the sample has.
+  std::vector<ClassId> labels;
+  /// One for each of them. Of two classes only the first has one, and a single class has none.
+  std::vector<std::vector<double>> planes;
 };
 
-class LinearSvm : public Classifier {
+class LinearPredictor : public DecisionPredictor {
  public:
-  LinearSvm(Table training, Table test, double cost)
-      : training_(std::move(training)), test_(std::move(test)), cost_(cost) {}
+  LinearPredictor(const Communicator&, const LinearParameters& model, const PreparedTable& table)
+      : DecisionPredictor(model.classes, model.labels, block_rows),
+        model_(model),
+        table_(table.table()) {}
 
-  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
-                                     std::uint64_t) const override {
-    Encoding encoding(training_, sample);
-    const Points points = encoding.encode(comm, training_, sample.rows);
+ private:
+  static constexpr std::size_t block_rows = 512;
+
+  Grid<double> decision_values(std::span<const Row> rows) const override {
+    const Points points = model_.encoding.encode(Communicator(), table_, rows);
+    Grid<double> values({rows.size(), model_.labels.size()});
+    std::vector<double> of_class(rows.size());
+    for (std::size_t c = 0; c < model_.planes.size(); ++c) {
+      project(points, model_.planes[c].data(), of_class.data());
+      for (std::size_t i = 0; i < rows.size(); ++i) values(i, c) = of_class[i];
+    }
+    if (model_.labels.size() == 2) {
+      for (std::size_t i = 0; i < rows.size(); ++i) values(i, 1) = -values(i, 0);
+    }
+    return values;
+  }
+
+  const LinearParameters& model_;
+  const Table& table_;
+};
+
+class LinearSvm : public Learner {
+ public:
+  explicit LinearSvm(const SvmOptions& options) : options_(options) {}
+
+  LearnerIdentity identity() const override {
+    return {.name = "svm", .options = {{"cost", fmt::to_string(options_.cost)}}};
+  }
+
+  std::unique_ptr<Model> train(const Communicator& comm,
+                               const std::shared_ptr<const PreparedTable>& training,
+                               const Sample& sample, std::uint64_t) const override {
+    LEANSET_ASSERT(!sample.rows.empty());
+    const Table& table = training->table();
+    Encoding encoding(table, sample);
+    const Points points = encoding.encode(comm, table, sample.rows);
     std::vector<double> costs(sample.weights.begin(), sample.weights.end());
-    for (double& cost : costs) cost *= cost_;
+    for (double& cost : costs) cost *= options_.cost;
     std::vector<ClassId> labels;
-    const auto weights = class_weights(training_, sample);
+    const auto weights = class_weights(table, sample);
     for (std::size_t label = 0; label < weights.size(); ++label) {
       if (weights[label] > 0) labels.push_back(static_cast<ClassId>(label));
     }
 
-    // Each class against the rest. Of two classes, the second's plane would mirror the first's.
+    // Of two classes, the second's plane would mirror the first's.
     const std::size_t count = labels.size() > 2 ? labels.size() : labels.size() - 1;
+    // Only a rank that gets a class pays for the solver's first Hessian.
     std::optional<NewtonSolver> solver;
     auto planes = parallel_map(comm, count, [&](std::size_t c) {
       if (!solver) solver.emplace(points, costs);
       std::vector<double> signs(points.count);
       for (std::size_t i = 0; i < signs.size(); ++i) {
-        signs[i] = training_.labels[sample.rows[i]] == labels[c] ? 1 : -1;
+        signs[i] = table.labels[sample.rows[i]] == labels[c] ? 1 : -1;
       }
       return solver->solve(signs);
     });
-    return std::make_unique<LinearModel>(test_, std::move(encoding), std::move(labels),
-                                         std::move(planes));
+    return model_with<LinearPredictor>(
+        table, LinearParameters{std::move(encoding), weights.size(), std::move(labels),
+                                std::move(planes)});
   }
 
  private:
-  Table training_;
-  Table test_;
-  double cost_;
+  SvmOptions options_;
 };
 
 }  // namespace
@@ -92,9 +103,9 @@ class LinearSvm : public Classifier {
 
 namespace leanset {
 
-std::unique_ptr<Classifier> make_svm(const Communicator&, const Table& training, const Table& test,
-                                     const ClassifierOptions& options) {
-  return std::make_unique<svm::LinearSvm>(training, test, options.cost);
+LearnerPtr make_svm(const SvmOptions& options) {
+  require_at_least(OPTION("cost"), options.cost, svm::least_coefficient);
+  return std::make_shared<svm::LinearSvm>(options);
 }
 
 }  // namespace leanset

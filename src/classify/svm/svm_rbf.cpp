@@ -1,3 +1,7 @@
+// A support vector machine with a Gaussian kernel for each pair of classes, trained by LIBSVM
+// (Chang and Lin, "LIBSVM: a library for support vector machines", 2011). LIBSVM is given one pair
+// at a time, so that the ranks can share the pairs.
+
 #include <fmt/format.h>
 #include <svm.h>
 
@@ -9,8 +13,9 @@
 #include <tuple>
 #include <utility>
 
+#include "base/assert.hpp"
 #include "base/option_name.hpp"
-#include "classify/classifier.hpp"
+#include "classify/svm/decisions.hpp"
 #include "classify/svm/rbf_model.hpp"
 #include "leanset/error.hpp"
 #include "parallel/map.hpp"
@@ -45,7 +50,28 @@ double default_gamma(const Points& points, std::span<const Weight> weights) {
   return spread > 0 ? 1 / spread : 1;
 }
 
-/// The sample in LIBSVM's sparse form, once a node.
+/// LIBSVM prints its progress through a global pointer, which is its only mutable global. The
+/// pointer is set once, so that threads that train at the same time only read it.
+void silence_libsvm() {
+  [[maybe_unused]] static const bool is_silent = [] {
+    svm_set_print_string_function([](const char*) {});
+    return true;
+  }();
+}
+
+struct SupportVector {
+  std::size_t point;
+  double coefficient;
+};
+
+struct Solution {
+  std::vector<SupportVector> supports;
+  double threshold = 0;
+
+  auto fields() { return std::tie(supports, threshold); }
+};
+
+/// The sample in LIBSVM's sparse form, held once a host.
 class Problem {
  public:
   Problem(const Communicator& comm, const Points& points, const RowsByClass& sample, double cost,
@@ -59,35 +85,33 @@ class Problem {
                   .eps = 1e-3,
                   .C = cost,
                   .shrinking = 1} {
-    svm_set_print_string_function([](const char*) {});
+    silence_libsvm();
     nodes_ = fill_on_node<svm_node>(comm, points.count * stride_, [&](auto nodes) {
       const Run part = part_on_node(comm, points.count);
       for (std::size_t i = part.first; i < part.end(); ++i) write(points, i, &nodes[i * stride_]);
     });
   }
 
-  /// The supports, and after them the threshold.
-  ///
   /// Copies of a row only raise the limit on its coefficient, by C each. So a heavy row first gets
   /// a few, and if none reaches its limit, the solution is that for all the copies.
-  std::vector<Support> solve(const Duel& duel) const {
+  Solution solve(const Machine& machine) const {
     constexpr Weight growth = 16;
-    const std::size_t all = count_copies(duel, most_copies);
-    for (Weight few = growth; 2 * count_copies(duel, few) <= all; few *= growth) {
-      std::vector<Support> supports = solve(duel, few);
-      const auto wants_more = [&](const Support& support) {
+    const std::size_t all = count_copies(machine, most_copies);
+    for (Weight few = growth; 2 * count_copies(machine, few) <= all; few *= growth) {
+      Solution solution = solve(machine, few);
+      const auto is_at_limit = [&](const SupportVector& support) {
         return sample_.weights[support.point] > few &&
                std::abs(support.coefficient) > (few - 0.5) * settings_.C;
       };
-      if (std::none_of(supports.begin(), supports.end() - 1, wants_more)) return supports;
+      if (std::ranges::none_of(solution.supports, is_at_limit)) return solution;
     }
-    return solve(duel, most_copies);
+    return solve(machine, most_copies);
   }
 
  private:
-  std::size_t count_copies(const Duel& duel, Weight most_of_a_row) const {
+  std::size_t count_copies(const Machine& machine, Weight most_of_a_row) const {
     std::size_t count = 0;
-    for (const std::size_t c : {duel.first, duel.second}) {
+    for (const std::size_t c : {machine.first, machine.second}) {
       for (std::size_t i = sample_.starts[c]; i < sample_.starts[c + 1]; ++i) {
         count += std::min(sample_.weights[i], most_of_a_row);
       }
@@ -95,17 +119,17 @@ class Problem {
     return count;
   }
 
-  std::vector<Support> solve(const Duel& duel, Weight most_of_a_row) const {
+  Solution solve(const Machine& machine, Weight most_of_a_row) const {
     std::vector<double> signs;
     std::vector<svm_node*> copies;
-    for (const std::size_t c : {duel.first, duel.second}) {
+    for (const std::size_t c : {machine.first, machine.second}) {
       for (std::size_t i = sample_.starts[c]; i < sample_.starts[c + 1]; ++i) {
         // LIBSVM only reads them.
         copies.insert(copies.end(), std::min(sample_.weights[i], most_of_a_row),
                       const_cast<svm_node*>(&nodes_[i * stride_]));
       }
       // The decision value is positive for the class that LIBSVM meets first, if its label is 1.
-      signs.resize(copies.size(), c == duel.first ? 1 : -1);
+      signs.resize(copies.size(), c == machine.first ? 1 : -1);
     }
     const svm_problem problem{static_cast<int>(copies.size()), signs.data(), copies.data()};
     if (const char* fault = svm_check_parameter(&problem, &settings_)) {
@@ -115,14 +139,14 @@ class Problem {
     const auto destroy = [](svm_model* trained) { svm_free_and_destroy_model(&trained); };
     const std::unique_ptr<svm_model, decltype(destroy)> model(svm_train(&problem, &settings_));
     // The model copies no vector: it points into `nodes_`, in the order of the problem.
-    std::vector<Support> supports;
+    std::vector<SupportVector> supports;
     for (int i = 0; i < model->l; ++i) {
-      const std::uint64_t point = (model->SV[i] - nodes_.data()) / stride_;
+      const std::size_t point = (model->SV[i] - nodes_.data()) / stride_;
+      LEANSET_ASSERT(point < sample_.rows.size());
       if (supports.empty() || supports.back().point != point) supports.push_back({point, 0});
       supports.back().coefficient += model->sv_coef[0][i];
     }
-    supports.push_back({0, model->rho[0]});
-    return supports;
+    return {std::move(supports), model->rho[0]};
   }
 
   static void write(const Points& points, std::size_t point, svm_node* out) {
@@ -142,16 +166,34 @@ class Problem {
   Array<svm_node> nodes_;
 };
 
-class RbfSvm : public Classifier {
- public:
-  RbfSvm(Table training, Table test, const ClassifierOptions& options)
-      : training_(std::move(training)),
-        test_(std::move(test)),
-        cost_(options.cost),
-        gamma_(options.gamma) {}
+/// A machine for each pair of classes, the costliest first.
+std::vector<Machine> pair_classes(const RowsByClass& rows) {
+  std::vector<Machine> machines;
+  for (std::size_t second = 1; second < rows.labels.size(); ++second) {
+    for (std::size_t first = 0; first < second; ++first) machines.push_back({first, second});
+  }
+  const auto size = [&](std::size_t c) { return rows.starts[c + 1] - rows.starts[c]; };
+  std::ranges::sort(machines, std::greater(), [&](const Machine& machine) {
+    return std::tuple(size(machine.first) * size(machine.second), machine.first, machine.second);
+  });
+  return machines;
+}
 
-  std::unique_ptr<TestedModel> train(const Communicator& comm, const Sample& sample,
-                                     std::uint64_t) const override {
+class RbfSvm : public Learner {
+ public:
+  RbfSvm(const SvmOptions& options, const RbfKernel& kernel)
+      : cost_(options.cost), gamma_(kernel.gamma) {}
+
+  LearnerIdentity identity() const override {
+    LearnerIdentity own{.name = "svm-rbf", .options = {{"cost", fmt::to_string(cost_)}}};
+    if (gamma_) own.options["gamma"] = fmt::to_string(*gamma_);
+    return own;
+  }
+
+  std::unique_ptr<Model> train(const Communicator& comm,
+                               const std::shared_ptr<const PreparedTable>& training,
+                               const Sample& sample, std::uint64_t) const override {
+    LEANSET_ASSERT(!sample.rows.empty());
     const Weight copies = std::accumulate(sample.weights.begin(), sample.weights.end(), Weight{0});
     if (copies > most_copies) {
       throw Error(fmt::format(
@@ -159,39 +201,28 @@ class RbfSvm : public Classifier {
           "use svm, fewer rows, or a reduction made with " OPTION("no-weights"),
           most_copies, copies));
     }
-    const RowsByClass rows = group_by_class(training_, sample);
-    Encoding encoding(training_, sample);
-    Points points = encoding.encode(comm, training_, rows.rows);
+    const Table& table = training->table();
+    const RowsByClass rows = group_by_class(table, sample);
+    Encoding encoding(table, sample);
+    Points points = encoding.encode(comm, table, rows.rows);
     const double gamma = gamma_ ? *gamma_ : default_gamma(points, rows.weights);
     const Problem problem(comm, points, rows, cost_, gamma);
 
-    std::vector<Duel> duels = largest_duels_first(rows);
-    auto solved =
-        parallel_map(comm, duels.size(), [&](std::size_t d) { return problem.solve(duels[d]); });
-    for (std::size_t d = 0; d < duels.size(); ++d) {
-      duels[d].threshold = solved[d].back().coefficient;
-      solved[d].pop_back();
-      duels[d].supports = std::move(solved[d]);
+    std::vector<Machine> machines = pair_classes(rows);
+    const std::vector<Solution> solutions = parallel_map(
+        comm, machines.size(), [&](std::size_t m) { return problem.solve(machines[m]); });
+    std::vector<std::vector<Coefficient>> coefficients(points.count);
+    for (std::size_t m = 0; m < machines.size(); ++m) {
+      machines[m].threshold = solutions[m].threshold;
+      for (const auto [point, coefficient] : solutions[m].supports) {
+        coefficients[point].push_back({m, coefficient});
+      }
     }
-    return make_rbf_model(
-        {std::move(encoding), std::move(points), rows.labels, std::move(duels), gamma}, test_);
+    return make_rbf_model(table, {std::move(encoding), gamma, table.classes.size(), rows.labels,
+                                  std::move(machines), std::move(points), std::move(coefficients)});
   }
 
  private:
-  static std::vector<Duel> largest_duels_first(const RowsByClass& rows) {
-    std::vector<Duel> duels;
-    for (std::size_t second = 1; second < rows.labels.size(); ++second) {
-      for (std::size_t first = 0; first < second; ++first) duels.push_back({first, second});
-    }
-    const auto size = [&](std::size_t c) { return rows.starts[c + 1] - rows.starts[c]; };
-    std::ranges::sort(duels, std::greater(), [&](const Duel& duel) {
-      return std::tuple(size(duel.first) * size(duel.second), duel.first, duel.second);
-    });
-    return duels;
-  }
-
-  Table training_;
-  Table test_;
   double cost_;
   std::optional<double> gamma_;
 };
@@ -201,9 +232,10 @@ class RbfSvm : public Classifier {
 
 namespace leanset {
 
-std::unique_ptr<Classifier> make_svm_rbf(const Communicator&, const Table& training,
-                                         const Table& test, const ClassifierOptions& options) {
-  return std::make_unique<svm::RbfSvm>(training, test, options);
+LearnerPtr make_svm_rbf(const SvmOptions& options, const RbfKernel& kernel) {
+  require_at_least(OPTION("cost"), options.cost, svm::least_coefficient);
+  if (kernel.gamma) require_at_least(OPTION("gamma"), *kernel.gamma, svm::least_coefficient);
+  return std::make_shared<svm::RbfSvm>(options, kernel);
 }
 
 }  // namespace leanset
