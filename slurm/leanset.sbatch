@@ -15,7 +15,7 @@
 #SBATCH --open-mode=append
 set -u
 
-readonly stopped_early=75
+readonly stopped_early=75 killed=137 terminated=143
 program=${LEANSET:-$(command -v leanset || echo build/leanset)}
 read -ra launcher <<<"${LEANSET_LAUNCHER:-srun --mpi=pmix}"
 arguments=("$@")
@@ -29,15 +29,17 @@ fi
 # Slurm warns this shell alone. Both launchers pass USR1 on to the ranks.
 "${launcher[@]}" "$program" run "${arguments[@]}" &
 run=$!
-trap 'warned=1; kill -USR1 "$run"' USR1
+warned=0
+trap 'warned=1; interrupted=1; kill -USR1 "$run"' USR1
 while
-  warned=0
+  interrupted=0
   wait "$run"
   status=$?
-  ((warned && status > 128))
+  ((interrupted && status > 128))
 do :; done
 
-if ((status == stopped_early)); then
+# Once one rank has abandoned its work, Slurm may kill the others, and srun reports that instead.
+if ((status == stopped_early || (warned && (status == killed || status == terminated)))); then
   if ((${SLURM_RESTART_COUNT:-0} < ${LEANSET_REQUEUES:-20})); then
     echo "leanset.sbatch: requeueing job $job" >&2
     scontrol requeue "$job"

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "parallel/threads.hpp"
+
 namespace leanset {
 namespace {
 
@@ -11,6 +13,27 @@ struct Part {
   std::int64_t lowest = 0;
   std::int64_t highest = 0;
 };
+
+/// Calls `use(rank, rows)` for bounded stretches of each rank's rows, in order.
+void for_each_piece(const std::vector<Part>& parts, std::size_t columns, auto use) {
+  if (columns == 0) return;
+  const std::size_t step = std::max<std::size_t>(1, Bulk::values_in_piece / columns);
+  for (int from = 0; from < std::ssize(parts); ++from) {
+    for (std::size_t first = 0; first < parts[from].rows; first += step) {
+      use(from, Run{first, std::min(step, parts[from].rows - first)});
+    }
+  }
+}
+
+std::vector<std::int64_t> values_of(const auto& cell, Run rows, std::size_t columns) {
+  std::vector<std::int64_t> values(rows.count * columns);
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    for (std::size_t column = 0; column < columns; ++column) {
+      values[row * columns + column] = cell(rows.first + row, column);
+    }
+  }
+  return values;
+}
 
 }  // namespace
 
@@ -34,22 +57,21 @@ Bulk bulk_of_ranks(const Communicator& comm, const std::vector<std::size_t>& loc
     bulk.lowest = std::min(bulk.lowest, part.lowest);
     bulk.highest = std::max(bulk.highest, part.highest);
   }
-  bulk.read = [comm, parts, columns, cell = std::move(cell)](const Bulk::Sink& sink) {
-    if (columns == 0) return;
-    const std::size_t step = std::max<std::size_t>(1, Bulk::values_in_piece / columns);
-    for (int from = 0; from < comm.size(); ++from) {
-      for (std::size_t first = 0; first < parts[from].rows; first += step) {
-        const std::size_t rows = from == comm.rank() ? std::min(step, parts[from].rows - first) : 0;
-        std::vector<std::int64_t> piece(rows * columns);
-        for (std::size_t row = 0; row < rows; ++row) {
-          for (std::size_t column = 0; column < columns; ++column) {
-            piece[row * columns + column] = cell(first + row, column);
-          }
-        }
-        const auto gathered = comm.gather(piece);
+  if (!comm.is_one_process()) {
+    bulk.read = [comm, parts, columns, cell = std::move(cell)](const Bulk::Sink& sink) {
+      for_each_piece(parts, columns, [&](int from, Run rows) {
+        const auto gathered =
+            comm.gather(values_of(cell, from == comm.rank() ? rows : Run(), columns));
         if (comm.is_root()) sink(gathered[from]);
-      }
-    }
+      });
+    };
+    return bulk;
+  }
+  bulk.read = [is_root = comm.is_root(), parts, columns,
+               cells = share_among_threads(comm, std::move(cell))](const Bulk::Sink& sink) {
+    if (!is_root) return;
+    for_each_piece(parts, columns,
+                   [&](int from, Run rows) { sink(values_of(*cells[from], rows, columns)); });
   };
   return bulk;
 }

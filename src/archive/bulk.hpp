@@ -11,8 +11,9 @@
 namespace leanset {
 
 /// The ranks' rows, end to end in rank order. `local_shape` is {rows} or {rows, columns} of this
-/// rank, and `cell(row, column)` must stay valid until the archive is saved. All ranks make it
-/// together, store it in their trees, and pour it together; only the root's sink gets rows.
+/// rank, and `cell(row, column)` must own what it reads. All ranks make it together, and only the
+/// root's sink gets rows. MPI ranks read it together. Among threads the root reads it alone, during
+/// the job or after it, and the others' reading does nothing.
 Bulk bulk_of_ranks(const Communicator& comm, const std::vector<std::size_t>& local_shape,
                    std::function<std::int64_t(std::size_t row, std::size_t column)> cell);
 

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <filesystem>
 #include <random>
+#include <set>
 #include <utility>
 
 #include "base/option_name.hpp"
@@ -17,6 +18,22 @@ namespace leanset {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// The library's only mutable global state. It belongs to the process, as signals do.
+struct TemporaryFiles {
+  std::mutex mutex;
+  std::set<std::string> paths;
+};
+
+TemporaryFiles& temporary_files() {
+  static TemporaryFiles files;
+  return files;
+}
+
+void forget_temporary_file(const std::string& path) {
+  const std::lock_guard lock(temporary_files().mutex);
+  temporary_files().paths.erase(path);
+}
 
 [[noreturn]] void fail(const std::string& path, std::string_view reason) {
   throw Error(fmt::format("cannot write {}: {}", path, reason));
@@ -56,13 +73,16 @@ OutputFile::OutputFile(const std::string& path, bool overwrite)
   std::random_device entropy;
   temporary_path_ = fs::path(path_).replace_filename(
       fmt::format(".leanset-{:08x}{:08x}.tmp", entropy(), entropy()));
+  const std::lock_guard lock(temporary_files().mutex);
   descriptor_ = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   if (descriptor_ < 0) fail(path_, std::strerror(errno));
+  temporary_files().paths.insert(temporary_path_);
 }
 
 OutputFile::~OutputFile() {
   if (descriptor_ >= 0) close(descriptor_);
   if (!temporary_path_.empty()) unlink(temporary_path_.c_str());
+  forget_temporary_file(temporary_path_);
 }
 
 void OutputFile::write(std::string_view bytes) {
@@ -80,12 +100,19 @@ void OutputFile::commit() {
   // Unlike a rename, a link refuses to replace what another run has written in the meantime.
   if (overwrite_ || link(temporary_path_.c_str(), path_.c_str()) != 0) {
     if (!overwrite_ && errno == EEXIST) {
+      forget_temporary_file(temporary_path_);
       throw Error(fmt::format("{} appeared during this run, whose own output is kept as {}", path_,
                               std::exchange(temporary_path_, {})));
     }
     if (rename(temporary_path_.c_str(), path_.c_str()) != 0) fail(path_, std::strerror(errno));
   }
   sync_folder(fs::path(path_).parent_path());
+}
+
+std::unique_lock<std::mutex> remove_temporary_files() {
+  std::unique_lock lock(temporary_files().mutex);
+  for (const std::string& path : temporary_files().paths) unlink(path.c_str());
+  return lock;
 }
 
 }  // namespace leanset

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mutex>
 #include <string>
 #include <string_view>
 
@@ -29,5 +30,9 @@ class OutputFile {
   bool overwrite_;
   int descriptor_;
 };
+
+/// Removes the temporary file of every OutputFile, for a program that is about to end without
+/// unwinding. While the lock is held, no thread makes another.
+[[nodiscard]] std::unique_lock<std::mutex> remove_temporary_files();
 
 }  // namespace leanset

@@ -11,8 +11,8 @@
 #include <cstdlib>
 #include <new>
 
-// AddressSanitizer's own operators check more than these would.
-#ifndef __SANITIZE_ADDRESS__
+// The sanitizers' own operators check more than these would.
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
 
 namespace {
 

@@ -11,10 +11,10 @@
 #include "cli/options/arguments.hpp"
 #include "cli/options/job_file.hpp"
 #include "cli/outputs.hpp"
+#include "cli/session.hpp"
 #include "leanset/error.hpp"
 #include "leanset/results.hpp"
 #include "parallel/agreement.hpp"
-#include "parallel/session.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -95,7 +95,11 @@ class Invocation {
     return std::nullopt;
   }
 
-  void run(const Communicator& world) {
+  bool is_resumable() const {
+    return command_->traits().resumable && !common_.context.archive.empty();
+  }
+
+  void run(const Session& session, const Communicator& world) {
     Context& context = common_.context;
     context.job = job_text(command_->about().name, options_);
     require_agreement(world, context.job, "the job");
@@ -107,8 +111,11 @@ class Invocation {
       if (!common_.quiet) show_on_console(context);
     }
     context.spelling = flag_spelling;
-    if (!traits.root_only && world.size() > 1)
-      context.ranks = std::make_shared<Communicator>(world);
+    context.should_stop = session.should_stop;
+    if (!traits.root_only) context.ranks = session.ranks;
+    if (context.ranks && context.threads > 1 && context.note) {
+      context.note("--threads is not used: under a launcher, each rank keeps one core busy");
+    }
     const std::optional<Results> results = command_->run(common_);
     if (results && world.is_root()) show(*results, options_, common_);
   }
@@ -125,20 +132,21 @@ class Invocation {
 int main(int argc, char** argv) {
   // Slurm's warning of the time limit must not kill a run that has no checkpoint to save.
   std::signal(SIGUSR1, SIG_IGN);
-  leanset::cli::Invocation invocation;
+  using namespace leanset::cli;
+  Invocation invocation;
   std::exception_ptr refusal;
   try {
     if (const auto text = invocation.parse({argv + 1, argv + argc})) {
-      leanset::cli::print(stdout, *text);
-      return leanset::exit_done;
+      print(stdout, *text);
+      return exit_done;
     }
   } catch (...) {
     // Inside the session, all ranks' refusals become one message.
     refusal = std::current_exception();
   }
-  return leanset::run_session([&](const leanset::Communicator& world) {
+  const bool is_resumable = !refusal && invocation.is_resumable();
+  return run_session(is_resumable, [&](const Session& session, const leanset::Communicator& world) {
     if (refusal) std::rethrow_exception(refusal);
-    invocation.run(world);
-    return leanset::exit_done;
+    invocation.run(session, world);
   });
 }

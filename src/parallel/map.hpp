@@ -20,14 +20,18 @@ namespace leanset {
 void parallel_for(const Communicator& comm, std::size_t count,
                   const std::function<void(std::size_t item)>& compute);
 
+template <class Result>
+struct FinishedItem {
+  std::size_t item;
+  Result result;
+
+  auto fields() { return std::tie(item, result); }
+};
+
 /// `compute(item)` for each item, on one rank. Every rank gets all the results.
 template <class Compute, class Result = std::invoke_result_t<Compute, std::size_t>>
 std::vector<Result> parallel_map(const Communicator& comm, std::size_t count, Compute compute) {
-  struct Finished {
-    std::size_t item;
-    Result result;
-    auto fields() { return std::tie(item, result); }
-  };
+  using Finished = FinishedItem<Result>;
   std::vector<Finished> own;
   parallel_for(comm, count, [&](std::size_t item) { own.push_back({item, compute(item)}); });
   std::vector<Result> results(count);
@@ -59,7 +63,8 @@ void map_messages(const Communicator& comm, std::size_t count,
                   const Collector<Message>& collector);
 
 /// As above, but the results go to the root alone. After a stop it collects the items that are
-/// under way, and then throws Stopped on every rank.
+/// under way, and then throws Stopped on every rank. `compute` runs on a thread of its own, at the
+/// same time as the collector, which runs on the caller's.
 template <class Result>
 void parallel_map(const Communicator& comm, std::size_t count, auto compute,
                   const Collector<Result>& collector) {

@@ -26,9 +26,9 @@ double seconds_now() {
 
 Monitor::Cost Monitor::cost_so_far(const Communicator& comm) {
   return {.seconds = seconds_now(),
-          .busy_seconds = cpu_seconds() - comm.traffic().seconds_waiting,
+          .busy_seconds = comm.state().busy_seconds(),
           .peak_memory = peak_memory(),
-          .bytes_sent = static_cast<std::int64_t>(comm.traffic().bytes_sent)};
+          .bytes_sent = static_cast<std::int64_t>(comm.state().bytes_sent)};
 }
 
 Monitor::Stopwatch::Stopwatch(Monitor& monitor, const Communicator& comm, std::string_view phase)

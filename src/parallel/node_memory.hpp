@@ -8,13 +8,14 @@
 
 #include "leanset/array.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/threads.hpp"
 
-// What every rank must see whole exists once a node. All ranks call these functions together;
+// What every rank must see whole exists once a host. All ranks call these functions together;
 // letting go of the memory is each rank's own affair.
 
 namespace leanset {
 
-/// Zeroed memory, aligned for any vector, of the length that the node's leader asks for.
+/// Zeroed memory, aligned for any vector, of the length that the host's leader asks for.
 struct NodeBytes {
   std::shared_ptr<std::byte> memory;
   std::size_t length = 0;
@@ -28,7 +29,7 @@ Array<T> as_array(const NodeBytes& bytes) {
   return {bytes.memory, {reinterpret_cast<const T*>(bytes.memory.get()), bytes.length / sizeof(T)}};
 }
 
-/// `count` values that the node's ranks write together: each calls `fill(std::span<T>)`.
+/// `count` values that the host's ranks write together: each calls `fill(std::span<T>)`.
 template <Plain T>
 Array<T> fill_on_node(const Communicator& comm, std::size_t count, auto fill) {
   const NodeBytes bytes = allocate_on_node(comm, count * sizeof(T));
@@ -37,13 +38,14 @@ Array<T> fill_on_node(const Communicator& comm, std::size_t count, auto fill) {
   return as_array<T>(bytes);
 }
 
-/// This rank's even, contiguous part of `count` items that its node works through.
+/// This rank's even, contiguous part of `count` items that its host works through.
 Run part_on_node(const Communicator& comm, std::uint64_t count);
 
-/// The node leader's values. What the other ranks pass is ignored.
+/// The host leader's values. What the other ranks pass is ignored.
 template <Plain T>
 Array<T> share_on_node(const Communicator& comm, Array<T> values) {
   if (comm.size() == 1) return values;
+  if (comm.is_one_process()) return *share_among_threads(comm, std::move(values)).front();
   return fill_on_node<T>(comm, values.size(), [&](std::span<T> shared) {
     if (comm.is_node_leader()) std::copy(values.begin(), values.end(), shared.begin());
   });

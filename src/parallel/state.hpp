@@ -1,71 +1,105 @@
 #pragma once
 
-#include <mpi.h>
-
-#include <algorithm>
+#include <array>
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <functional>
+#include <memory>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "parallel/communicator.hpp"
 
-// No call to MPI has its result checked: under the default error handler, which the communicators
-// that we make inherit, a failed call ends the job with MPI's own message.
+// Every collective opens with a collective error check, in which the ranks learn the worst
+// condition that any of them is in. A rank that has thrown joins the next check, whichever
+// collective the others are in, and they unwind. No rank leaves a check until all have entered it,
+// so they all throw from the same one.
 
 namespace leanset {
 
-/// A message on its way.
-struct Letter {
-  std::vector<std::int64_t> values;
-  int tag = 0;
-  MPI_Request request = MPI_REQUEST_NULL;
+/// In rising order of precedence.
+enum class Condition : std::uint8_t { working, stopping, failed };
+
+/// Unwinds a rank because another has failed. It is no std::exception, so that only run_on_ranks
+/// catches it.
+struct PeerFailed {};
+
+/// What the ranks of a host tell each other without a collective. It starts as zeros.
+struct HostCounters {
+  /// Successive maps take their items from these in turn, so that one can be reset at leisure.
+  std::array<std::atomic<std::uint64_t>, 2> items_taken;
+  /// The number of the last error check that a rank entered while stopping or failed.
+  alignas(64) std::atomic<std::uint64_t> urgent_check;
 };
 
+/// One rank's end of a communicator. As it stands it serves a rank alone; threads and MPI each
+/// override the virtual functions.
 struct Communicator::State {
-  /// Null for a process alone.
-  MPI_Comm ranks = MPI_COMM_NULL;
-  /// For roll calls only, so that a rank that has failed can answer one at any point.
-  MPI_Comm roll_call = MPI_COMM_NULL;
   int rank = 0;
   int size = 1;
-  std::vector<std::vector<int>> nodes{{0}};
-  std::size_t node = 0;
-  /// MPI counts are ints, so longer messages travel in pieces.
-  std::size_t piece_bytes = std::size_t{1} << 30;
-  Traffic traffic;
-  /// They are kept here since MPI goes on using them while a rank unwinds from an error.
-  std::deque<Letter> outbox;
-  std::vector<std::deque<Letter>> inboxes;  ///< [sender]
+  bool is_one_process = true;
+  /// The groups of ranks that share memory, and the place of this rank's among them.
+  std::vector<std::vector<int>> hosts{{0}};
+  std::size_t host = 0;
+  /// Null for a rank alone.
+  std::shared_ptr<HostCounters> counters;
+  std::uint64_t checks_done = 0;
+  std::uint64_t maps_begun = 0;
+  /// It may be empty.
+  std::function<bool()> should_stop;
 
-  std::size_t integers_in_piece() const {
-    return std::max<std::size_t>(1, piece_bytes / sizeof(std::int64_t));
-  }
+  std::uint64_t bytes_sent = 0;
+  /// The CPU time of this rank's thread that went on waiting, and that of threads working for it.
+  double seconds_waiting = 0;
+  double seconds_delegated = 0;
+
+  virtual ~State() = default;
+
+  /// Returns the worst condition of any rank, once all have called it.
+  Condition report(Condition own);
+  /// Throws PeerFailed or Stopped, on all ranks or on none.
+  void check_for_errors();
+  /// For the gaps in a long computation. It waits and throws, as above, if this rank is asked to
+  /// stop or if another on its host is known to be stopping or failed. Otherwise it costs little.
+  void poll_for_errors();
+  double busy_seconds() const;
+
+  // Each opens with `check_for_errors`, and leaves this rank's message to itself to the caller.
+  virtual void sum_each(std::span<std::int64_t>) { check_for_errors(); }
+  virtual void broadcast(Bytes, int /*from*/, const Place&) { check_for_errors(); }
+  virtual void gather(Bytes, bool /*to_all*/, const Place&) { check_for_errors(); }
+  virtual void exchange(std::span<const Bytes>, const Place&) { check_for_errors(); }
+
+ private:
+  virtual Condition worst_condition(Condition own) { return own; }
+  void throw_unless_all_work(Condition own);
 };
 
-/// Unwinds a rank because another has failed. It is no std::exception, so that only the session
-/// catches it.
-struct PeerFailed {
-  int status;
+/// Gives a rank another `should_stop` until the end of the scope.
+class ScopedShouldStop {
+ public:
+  ScopedShouldStop(Communicator::State& state, std::function<bool()> should_stop)
+      : state_(state), earlier_(std::exchange(state.should_stop, std::move(should_stop))) {}
+  ScopedShouldStop(const ScopedShouldStop&) = delete;
+  ScopedShouldStop& operator=(const ScopedShouldStop&) = delete;
+  ~ScopedShouldStop() { state_.should_stop = std::move(earlier_); }
+
+ private:
+  Communicator::State& state_;
+  std::function<bool()> earlier_;
 };
 
-/// Each field is reduced to its minimum over the ranks.
-struct RollCall {
-  int lowest_failed_rank;
-  int all_failed;
-  int negated_status;
-};
+[[noreturn]] void throw_stopped();
 
-/// Returns false if `give_up` says so before every rank has answered.
-bool call_roll(Communicator::State& state, RollCall& answers, const std::function<bool()>& give_up);
-
-/// Polls until `ready`. A long wait sleeps between polls, to leave the core to ranks that work.
-void wait_until(Communicator::State& state, const std::function<bool()>& ready);
+/// Copies the message of rank `from` to its place.
+void deliver(Communicator::Bytes message, int from, const Communicator::Place& place);
 
 /// One of `parts` even, contiguous parts of `count` items.
 Run even_part(std::uint64_t count, std::size_t part, std::size_t parts);
 
-double cpu_seconds();
+/// The CPU time of the calling thread.
+double thread_seconds();
 
 }  // namespace leanset

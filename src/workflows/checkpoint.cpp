@@ -35,7 +35,10 @@ std::string describe(const LearnerIdentity& identity) {
 }
 
 Checkpoint::Checkpoint(Job& job, std::string_view key, std::function<void(Results&)> add_parts)
-    : job_(job), add_parts_(std::move(add_parts)), next_save_(next_save(job.context, 0)) {
+    : job_(job),
+      add_parts_(std::move(add_parts)),
+      start_(seconds_now()),
+      next_save_(next_save(job.context, 0)) {
   require_at_least(OPTION("checkpoint-every"), job.context.checkpoint_seconds.value_or(0), 0);
   if (!job.comm.is_root() || job.context.archive.empty()) return;
   path_ = fmt::format("{}.{}.checkpoint", job.context.archive,
@@ -69,7 +72,7 @@ void Checkpoint::save() {
 }
 
 void Checkpoint::complete() {
-  if (was_saved_) save();
+  if (was_saved_ || seconds_now() - start_ > 1) save();
 }
 
 void Checkpoint::remove() const {

@@ -30,7 +30,7 @@ class Checkpoint {
   /// Saves unsaved work, unless the last save was too recent.
   void save_if_due();
   void save();
-  /// Saves the last of the work, unless the run was too short to have had a checkpoint.
+  /// Saves the last of the work, unless it all took under a second and none of it was saved.
   void complete();
   /// For when the archive is safe.
   void remove() const;
@@ -41,6 +41,7 @@ class Checkpoint {
   std::string path_;
   bool has_unsaved_work_ = false;
   bool was_saved_ = false;
+  double start_;
   double next_save_;
 };
 

@@ -90,6 +90,17 @@ TEST_F(Output, KeepsBothResultsWhenTwoRunsRace) {
   EXPECT_EQ(files(), 2);
 }
 
+TEST_F(Output, OnlyUnfinishedFilesAreRemovedAtTheEnd) {
+  OutputFile kept(path, false);
+  std::ofstream(path) << "fast";
+  EXPECT_THROW(kept.commit(), Error);
+  const OutputFile unfinished(folder / "other", false);
+  EXPECT_EQ(files(), 3);
+  remove_temporary_files().unlock();
+  EXPECT_EQ(files(), 2);
+  EXPECT_FALSE(fs::exists(unfinished.temporary_path()));
+}
+
 TEST_F(Output, RefusesWhatIsNoFile) {
   EXPECT_THROW(check_output(folder, true), Error);
   EXPECT_THROW(check_output(folder / "absent" / "out", true), Error);

@@ -1,4 +1,4 @@
-"""Faults on one rank or one host, full disks, rival runs, and messages in small pieces."""
+"""Threads and launchers, faults on one rank or host, full disks, and runs with one output."""
 
 import contextlib
 import os
@@ -8,7 +8,7 @@ import subprocess
 
 import h5py
 import pytest
-from conftest import PROGRAM, assert_same_archives, run
+from conftest import PROGRAM, assert_same_archives, refusal, run, run_json
 from jobs import Running, checkpoints, long_curve
 from testbed import Hosts, hosts_unavailable, wait_until
 
@@ -40,6 +40,63 @@ def test_two_hosts_with_copies_of_the_data_and_small_messages(tmp_path, hosts, s
     assert result.returncode == 0, result.stderr
     run(*job, tmp_path / "one.h5")
     assert_same_archives(tmp_path / "four.h5", tmp_path / "one.h5")
+
+
+@pytest.mark.parametrize("command", COMMANDS)
+def test_threads_give_the_same_archive_as_ranks(tmp_path, synth, command):
+    job = [command, synth(), *COMMANDS[command], "-o"]
+    run(*job, tmp_path / "ranks.h5", ranks=3)
+    for threads in 1, 2, 5:
+        run(*job, tmp_path / f"{threads}.h5", "--threads", threads)
+        assert_same_archives(tmp_path / f"{threads}.h5", tmp_path / "ranks.h5")
+
+
+def test_the_number_of_ranks_follows_the_cores_the_option_and_the_launcher(synth):
+    def ranks_used(*arguments, **options):
+        return run_json("inspect", synth(), *arguments, **options)["ranks"]
+
+    one_core = {min(os.sched_getaffinity(0))}
+    assert ranks_used(preexec_fn=lambda: os.sched_setaffinity(0, one_core)) == 1
+    assert ranks_used("--threads", 3) == 3
+    assert ranks_used("--threads", 3, ranks=1) == 3
+    assert ranks_used("--threads", 3, ranks=2) == 2
+    assert "--threads: '0' must be" in refusal("inspect", synth(), "--threads", 0, status=2)
+
+
+@pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan cannot start under a memory limit")
+def test_threads_that_cannot_start(synth):
+    line = ["prlimit", f"--data={1 << 30}", f"--stack={8 << 20}", PROGRAM, "inspect", synth(),
+            "--threads", "1000"]
+    result = subprocess.run(line, capture_output=True, text=True, timeout=60)
+    assert "cannot start 1000 threads" in only_message(result.returncode, result.stderr)
+
+
+def test_an_unknown_launch_can_be_overridden(synth):
+    job = ["inspect", synth(), "--threads", 1]
+    tasks = {"SLURM_STEP_NUM_TASKS": "4", "SLURM_PROCID": "0"}
+    assert "LEANSET_MPI=0" in refusal(*job, env=tasks, status=2)
+    run(*job, env=tasks | {"LEANSET_MPI": "0"})
+    assert "must be 0 or 1" in refusal(*job, env={"LEANSET_MPI": "yes"}, status=2)
+
+    # This launcher gives a wrong count of its ranks.
+    line = ["mpirun", "-n", 2, "env", "OMPI_COMM_WORLD_SIZE=1", "LEANSET_MPI=1", PROGRAM, *job]
+    result = subprocess.run(list(map(str, line)), capture_output=True, text=True, timeout=60)
+    assert result.stdout.count("Time on 2 ranks") == 1, result.stderr
+
+
+@pytest.mark.parametrize("container", [
+    "unshare --user --map-root-user", "unshare --pid --fork --mount-proc",
+    "unshare --user --map-root-user --pid --fork --mount-proc"])
+def test_ranks_in_containers_of_their_own(tmp_path, synth, container):
+    if subprocess.run([*container.split(), "true"], capture_output=True).returncode:
+        pytest.skip(f"'{container}' is not allowed here")
+    job = ["curve", synth(), *COMMANDS["curve"], "-o"]
+    line = ["mpirun", "-n", 2, PROGRAM, *job, tmp_path / "three.h5",
+            ":", "-n", 1, *container.split(), PROGRAM, *job, tmp_path / "three.h5"]
+    result = subprocess.run(list(map(str, line)), capture_output=True, text=True, timeout=60)
+    assert result.returncode == 0, result.stderr
+    run(*job, tmp_path / "one.h5")
+    assert_same_archives(tmp_path / "three.h5", tmp_path / "one.h5")
 
 
 @pytest.mark.parametrize("name, change, cause", [
@@ -89,15 +146,16 @@ def test_memory_exhausted_on_one_rank(tmp_path, synth):
     assert list(tmp_path.iterdir()) == []
 
 
-def test_an_error_on_one_rank_ends_ranks_that_are_deep_in_trials(tmp_path, synth):
+@pytest.mark.parametrize("ranks", [3, None])
+def test_an_error_on_one_rank_ends_ranks_that_are_deep_in_trials(tmp_path, synth, ranks):
     folder = tmp_path / "results"
     folder.mkdir()
     job = [*long_curve(synth(100000)), "--repeats", 20000]
-    with Running(*job, "-o", folder / "curve.h5", ranks=3) as running:
+    with Running(*job, "-o", folder / "curve.h5", ranks=ranks) as running:
         wait_until(lambda: checkpoints(folder), "a checkpoint")
         folder.rename(tmp_path / "gone")
         message = only_message(*running.finish(seconds=30))
-    assert "No such file" in message and socket.gethostname() in message
+    assert "No such file" in message and (socket.gethostname() in message or not ranks)
 
 
 @pytest.mark.parametrize("seeds, overwrite", [((1, 1), True), ((1, 2), True), ((1, 2), False)])

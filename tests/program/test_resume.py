@@ -1,11 +1,13 @@
 """Signals, kills and checkpoints. LEANSET_KILLS sets the number of random kills."""
 
+import contextlib
 import os
 import random
 import re
 import shutil
 import signal
 import time
+from pathlib import Path
 
 import pytest
 from conftest import assert_same_archives, run
@@ -15,9 +17,17 @@ from testbed import wait_until
 STOPPED_EARLY = 75
 
 
+@pytest.fixture(autouse=True)
+def interrupts_are_not_ignored():
+    """A shell starts its background jobs with INT ignored, and leanset would inherit that."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
 @pytest.fixture(scope="module")
 def job(synth):
-    return long_curve(synth(10000))
+    return [*long_curve(synth(10000)), "--threads", 2]
 
 
 @pytest.fixture(scope="module")
@@ -50,14 +60,81 @@ def test_a_signal_to_one_rank_saves_and_the_same_command_resumes(
     assert list(tmp_path.iterdir()) == [archive]
 
 
-def test_a_signal_does_not_wait_for_a_long_trial(tmp_path, synth):
-    with Running("curve", synth(99999), "--classifier", "svm-rbf", "--rebalance", "over", "--cost",
-                 1e6, "--sizes", "90%", "-o", tmp_path / "curve.h5") as running:
-        time.sleep(2)
-        running.send_signal(signal.SIGUSR1)
-        status, errors = running.finish()
-    assert status == STOPPED_EARLY
-    assert "stopped in mid-computation" in errors
+def cpu_seconds(pid):
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
+def first_line_with(words, running):
+    return next(line for line in running.stderr if words in line)
+
+
+def trials_resumed(job):
+    with Running(*job) as running:
+        return re.search(r"with (\d+ of \d+)", first_line_with("resuming", running))[1]
+
+
+@pytest.mark.parametrize("signal_number, ranks, threads", [
+    (signal.SIGINT, 2, 1), (signal.SIGINT, None, 2), (signal.SIGTERM, None, 1)])
+def test_a_stop_saves_what_no_checkpoint_has(tmp_path, synth, signal_number, ranks, threads):
+    """mpirun gives its ranks one second before it kills them."""
+    job = ["curve", synth(10000), "--classifier", "forest", "--sizes", "50%", "--repeats", 10000,
+           "--checkpoint-every", 1000, "--threads", threads, "-o", tmp_path / "curve.h5"]
+    with Running(*job, ranks=ranks) as running:
+        wait_until(lambda: sum(map(cpu_seconds, running.rank_pids())) > 1, "some trials")
+        assert not checkpoints(tmp_path)
+        running.send_signal(signal_number)
+        _, errors = running.finish()
+    saved = re.findall(r"([1-9]\d* of 10000) trials", errors)
+    assert saved and trials_resumed(job) == saved[-1], errors
+    assert list(tmp_path.iterdir()) == checkpoints(tmp_path)
+
+
+@pytest.fixture
+def one_slow_trial(tmp_path, synth):
+    """Twenty trials of a few milliseconds, and one of many minutes, which is begun first."""
+    return ["curve", synth(99999), "--classifier", "svm-rbf", "--rebalance", "over", "--cost", 1e6,
+            "--holdout", "1%", "--sizes", "20:39:1,90%", "--repeats", 1, "--threads", 2,
+            "-o", tmp_path / "curve.h5"]
+
+
+@pytest.mark.parametrize("ranks", [2, None])
+def test_quick_trials_are_saved_while_a_slow_one_runs(tmp_path, one_slow_trial, ranks):
+    with Running(*one_slow_trial, ranks=ranks) as running:
+        wait_until(lambda: checkpoints(tmp_path), "a checkpoint")
+        running.terminate()
+        assert "20 of 21 trials are saved" in first_line_with("stopping", running)
+    assert trials_resumed(one_slow_trial) == "20 of 21"
+
+
+@pytest.mark.parametrize("signal_number, status, last_words", [
+    (signal.SIGUSR1, STOPPED_EARLY, "stopped in mid-computation"),
+    (signal.SIGINT, -signal.SIGINT, "")])
+def test_a_slow_trial_is_abandoned_in_time_or_at_a_second_interrupt(
+        tmp_path, one_slow_trial, signal_number, status, last_words):
+    with Running(*one_slow_trial) as running:
+        wait_until(lambda: checkpoints(tmp_path), "a checkpoint")
+        running.send_signal(signal_number)
+        first_line_with("stopping", running)
+        running.send_signal(signal_number)
+        assert running.wait(60) == status
+        assert last_words in running.stderr.read()
+
+
+@pytest.mark.parametrize("signal_number, ranks", [
+    (signal.SIGINT, None), (signal.SIGTERM, None), (signal.SIGINT, 2)])
+def test_a_signal_leaves_no_temporary_file(tmp_path, signal_number, ranks):
+    def has_written():
+        with contextlib.suppress(FileNotFoundError):
+            return any(path.stat().st_size for path in tmp_path.iterdir())
+
+    with Running("synth", "--rows", 20_000_000, "--export", tmp_path / "flows.csv.gz",
+                 ranks=ranks) as running:
+        wait_until(has_written, "the export to start")
+        running.send_signal(signal_number)
+        status, _ = running.finish()
+    assert status != 0 if ranks else status == -signal_number
+    assert list(tmp_path.iterdir()) == []
 
 
 def test_the_warning_spares_a_run_that_has_no_checkpoints(tmp_path):
@@ -78,7 +155,7 @@ def test_a_dead_rank_ends_the_run_and_the_periodic_checkpoint_serves(tmp_path, j
 def test_a_checkpoint_of_other_data_or_options_or_a_damaged_one_is_not_used(tmp_path, synth):
     flows, archive = tmp_path / "flows.csv", tmp_path / "curve.h5"
     shutil.copy(synth(10000), flows)
-    job = long_curve(flows)
+    job = [*long_curve(flows), "--threads", 1]
     assert interrupt(job, archive)[0] == STOPPED_EARLY
     [checkpoint] = checkpoints(tmp_path)
     saved = checkpoint.read_bytes()

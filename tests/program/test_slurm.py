@@ -1,5 +1,7 @@
 """The scripts in slurm/, on a real Slurm of two nodes."""
 
+import os
+import pty
 import shutil
 import subprocess
 
@@ -90,6 +92,34 @@ def test_an_array_over_seeds(tmp_path, slurm, synth):
     slurm.wait()
     for seed in 2, 3:
         assert_equals_one_rank(tmp_path / f"seed-{seed}.h5", job, "--seed", seed)
+
+
+@pytest.mark.parametrize("mpi", ["none", "pmix"])
+def test_a_shell_under_srun_pty_runs_leanset_alone_or_on_ranks(tmp_path, slurm, synth, mpi):
+    job = f"{PROGRAM} inspect {synth()} --threads 3"
+    typed = f"{job} >alone 2>&1; srun --overlap --mpi=pmix {job} >launched 2>&1; true"
+    line = slurm.hosts.on("node1", "srun", f"--mpi={mpi}", *SIZE, "--pty", "bash", "-c",
+                          f"if test -t 0; then {typed}; fi", cwd=tmp_path)
+    keyboard, terminal = pty.openpty()
+    with open(keyboard), open(terminal):
+        subprocess.run(line, env=slurm.hosts.environment, stdin=terminal, stdout=terminal,
+                       stderr=terminal, timeout=60, check=True)
+    assert "Time on 3" in (tmp_path / "alone").read_text()
+    assert (tmp_path / "launched").read_text().count("Time on 4 ranks") == 1
+
+
+@pytest.mark.parametrize("is_warned, status, requeues", [
+    (True, 137, True), (True, 143, True), (False, 137, False), (True, 1, False)])
+def test_requeue_when_the_step_is_killed_after_a_warning(tmp_path, is_warned, status, requeues):
+    """Stand-ins for srun and scontrol are enough here."""
+    warn = "sleep 0.2; kill -USR1 $PPID; sleep 0.2" if is_warned else ""
+    for name, body in ("srun", f"trap '' USR1\n{warn}\nexit {status}"), ("scontrol", 'echo "$@"'):
+        (tmp_path / name).write_text(f"#!/bin/sh\n{body}\n")
+        (tmp_path / name).chmod(0o755)
+    result = subprocess.run([shutil.which("bash"), SCRIPT, "job.toml"], capture_output=True,
+                            text=True, timeout=60,
+                            env={"PATH": f"{tmp_path}:{os.environ['PATH']}", "SLURM_JOB_ID": "7"})
+    assert (result.returncode, result.stdout) == (status, "requeue 7\n" * requeues)
 
 
 def test_many_tasks_without_mpi_are_refused_once(tmp_path, slurm, synth):

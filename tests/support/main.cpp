@@ -2,16 +2,16 @@
 
 #include <cstdlib>
 
-#include "parallel/session.hpp"
+#include "leanset/mpi.hpp"
 #include "support/world.hpp"
 
 namespace leanset {
 namespace {
-const Communicator* session_world = nullptr;
+std::shared_ptr<const Communicator> world_ranks;
 }
 
 const Communicator& world() {
-  return *session_world;
+  return *world_ranks;
 }
 
 }  // namespace leanset
@@ -20,8 +20,17 @@ int main(int argc, char** argv) {
   // Property tests must repeat, and must draw the same cases on every rank.
   setenv("RC_PARAMS", "seed=1", 0);
   testing::InitGoogleTest(&argc, argv);
-  return leanset::run_session([](const leanset::Communicator& comm) {
-    leanset::session_world = &comm;
+  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr && std::getenv("PMI_SIZE") == nullptr) {
+    leanset::world_ranks = std::make_shared<leanset::Communicator>();
     return RUN_ALL_TESTS();
-  });
+  }
+  // The tests run on one host, and Open MPI starts sooner if it looks for no fabric.
+  setenv("OMPI_MCA_pml", "ob1", 0);
+  setenv("OMPI_MCA_btl", "self,vader", 0);
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  leanset::world_ranks = leanset::adopt_ranks(MPI_COMM_WORLD);
+  const int status = RUN_ALL_TESTS();
+  MPI_Finalize();
+  return status;
 }

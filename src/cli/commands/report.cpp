@@ -7,7 +7,6 @@
 #include "cli/commands.hpp"
 #include "cli/outputs.hpp"
 #include "leanset/report.hpp"
-#include "parallel/session.hpp"
 
 namespace leanset::cli {
 namespace {
@@ -53,7 +52,8 @@ class ReportCommand : public Command {
     }
 
     std::vector<ReportFile> files;
-    if (!common.html.empty()) files.push_back({common.html, html_page(runs, flag_spelling)});
+    if (!common.html.empty())
+      files.push_back({common.html, html_page(runs, common.context.spelling)});
     if (!figures_.empty()) add_folder(figures_, svg_figures(runs), files);
     if (!csv_.empty()) add_folder(csv_, tidy_tables(runs), files);
     for (const ReportFile& file : files) {
