@@ -12,6 +12,7 @@
 #include <mutex>
 #include <optional>
 
+#include "base/assert.hpp"
 #include "base/option_name.hpp"
 #include "classify/binding.hpp"
 #include "classify/scores.hpp"
@@ -102,6 +103,7 @@ class KnnPredictor : public Predictor {
   Grid<double> scores(std::span<const Row> rows) const override {
     Grid<double> shares({rows.size(), model_.training.classes.size()});
     search(rows, [&](std::size_t i, std::span<const Neighbour> found) {
+      LEANSET_ASSERT(!found.empty());
       for (const Neighbour& neighbour : found) {
         shares(i, model_.training.labels[neighbour.row]) += static_cast<double>(neighbour.weight);
       }

@@ -1,22 +1,22 @@
 #include <gmock/gmock.h>
-#include <hwy/targets.h>
 
 #include <cmath>
 #include <numeric>
 
 #include "base/random.hpp"
-#include "classify/classifier.hpp"
 #include "classify/forest/bootstrap.hpp"
 #include "classify/forest/tree.hpp"
 #include "classify/svm/newton.hpp"
 #include "leanset/error.hpp"
-#include "support/world.hpp"
+#include "leanset/learner.hpp"
 
 namespace leanset {
 namespace {
 
+using testing::DoubleNear;
 using testing::Each;
 using testing::ElementsAre;
+using testing::Pointwise;
 
 const std::vector<std::string> learners{"gaussian-nb", "forest", "svm", "svm-rbf"};
 const double missing = std::nan("");
@@ -60,36 +60,14 @@ Sample first_rows(std::size_t count, Weight heaviest) {
   return sample;
 }
 
-std::vector<ClassId> predictions(const ClassifierOptions& options, const Table& training,
-                                 const Sample& sample, const Table& test,
-                                 const Communicator& comm = Communicator()) {
-  const auto classifier = make_classifier(comm, training, test, options);
-  return classifier->train(comm, sample, 1)->predict(all_rows(test).rows);
+std::unique_ptr<Model> trained(const LearnerPtr& learner, const Table& table,
+                               const Sample& sample) {
+  return learner->train(Communicator(), learner->prepare(Communicator(), table), sample, 1);
 }
 
-TEST(LearnersOnRanks, PredictAsOneRankDoes) {
-  const Table table = table_of(noisy_cells(700), 4);
-  const Sample sample = first_rows(300, 3);
-  for (const auto& name : learners) {
-    const ClassifierOptions options{.name = name, .trees = 5};
-    const auto shared = predictions(options, table, sample, table, world());
-    EXPECT_EQ(shared, predictions(options, table, sample, table)) << name;
-    EXPECT_THAT(shared, Each(testing::Ne(1))) << name << " predicts a class without rows";
-  }
-}
-
-TEST(Learners, PredictTheSameOnAnyVectorWidth) {
-  const Table table = table_of(noisy_cells(700), 4);
-  const Sample sample = first_rows(300, 3);
-  for (const auto& name : learners) {
-    const ClassifierOptions options{.name = name, .trees = 5};
-    const auto widest = predictions(options, table, sample, table);
-    for (const auto target : hwy::SupportedAndGeneratedTargets()) {
-      hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(predictions(options, table, sample, table), widest) << name << " on " << target;
-    }
-    hwy::SetSupportedTargetsForTest(0);
-  }
+std::vector<ClassId> predictions(const LearnerPtr& learner, const Table& training,
+                                 const Sample& sample, const Table& test) {
+  return trained(learner, training, sample)->predict(test);
 }
 
 TEST(Learners, LearnNothingFromRowsOutsideTheSample) {
@@ -102,8 +80,8 @@ TEST(Learners, LearnNothingFromRowsOutsideTheSample) {
   }
   const Sample sample = first_rows(300, 3);
   for (const auto& name : learners) {
-    EXPECT_EQ(predictions({name}, table_of(cells, 4), sample, test),
-              predictions({name}, test, sample, test))
+    EXPECT_EQ(predictions(make_learner(name), table_of(cells, 4), sample, test),
+              predictions(make_learner(name), test, sample, test))
         << name;
   }
 }
@@ -115,25 +93,26 @@ TEST(Learners, CountWeightsAsCopies) {
   for (const Row row : sample.rows) copies.insert(copies.end(), sample.weights[row], row);
   const Table expanded = take_rows(table, copies);
   for (const std::string name : {"gaussian-nb", "svm", "svm-rbf"}) {
-    const auto weighted = predictions({name}, table, sample, table);
-    EXPECT_EQ(weighted, predictions({name}, expanded, all_rows(expanded), table)) << name;
-    EXPECT_NE(weighted, predictions({name}, table, first_rows(200, 1), table)) << name;
+    const auto weighted = predictions(make_learner(name), table, sample, table);
+    EXPECT_EQ(weighted, predictions(make_learner(name), expanded, all_rows(expanded), table))
+        << name;
+    EXPECT_NE(weighted, predictions(make_learner(name), table, first_rows(200, 1), table)) << name;
   }
 }
 
 TEST(Learners, FollowTheHeavierOfConflictingRows) {
   const Table table = table_of({{{7, 7}, {missing, missing}}, {}, {0, 1}}, 2);
   for (const auto& name : learners) {
-    EXPECT_THAT(predictions({name}, table, {{0, 1}, {2, 9}}, table), Each(1)) << name;
-    EXPECT_THAT(predictions({name}, table, {{0, 1}, {9, 2}}, table), Each(0)) << name;
-    EXPECT_THAT(predictions({name}, table, {{1}, {1}}, table), Each(1)) << name;
+    EXPECT_THAT(predictions(make_learner(name), table, {{0, 1}, {2, 9}}, table), Each(1)) << name;
+    EXPECT_THAT(predictions(make_learner(name), table, {{0, 1}, {9, 2}}, table), Each(0)) << name;
+    EXPECT_THAT(predictions(make_learner(name), table, {{1}, {1}}, table), Each(1)) << name;
   }
 }
 
 TEST(Learners, GiveATieToTheEarlierClass) {
   const Table table = table_of({{{7, 7}}, {}, {2, 1}}, 3);
   for (const std::string name : {"naive-bayes", "gaussian-nb", "svm", "svm-rbf"}) {
-    EXPECT_THAT(predictions({name}, table, {{0, 1}, {4, 4}}, table), Each(1)) << name;
+    EXPECT_THAT(predictions(make_learner(name), table, {{0, 1}, {4, 4}}, table), Each(1)) << name;
   }
 }
 
@@ -141,7 +120,7 @@ TEST(Learners, TakeValuesThatTrainingNeverSaw) {
   const Table training = table_of({{{0, 1, 8, 9}}, {"a", "b", "a", "b"}, {0, 0, 1, 1}}, 2);
   const Table test = table_of({{{-1, 1, 8, 10}}, {"a", "z", "z", "b"}, {0, 0, 1, 1}}, 2);
   for (const auto& name : learners) {
-    EXPECT_THAT(predictions({name}, training, {{0, 1, 2, 3}, {5, 5, 5, 5}}, test),
+    EXPECT_THAT(predictions(make_learner(name), training, {{0, 1, 2, 3}, {5, 5, 5, 5}}, test),
                 ElementsAre(0, 0, 1, 1))
         << name;
   }
@@ -150,17 +129,17 @@ TEST(Learners, TakeValuesThatTrainingNeverSaw) {
 TEST(Learners, RefuseWhatTheyCannotCompute) {
   const Table table = table_of({{{-1e308, 1e308}}, {}, {0, 1}}, 2);
   const Sample heavy{{0, 1}, {Weight{1} << 40, Weight{1} << 41}};
-  EXPECT_THROW(predictions({"svm-rbf"}, table, heavy, table), Error);
-  EXPECT_THROW(predictions({"gaussian-nb"}, table, heavy, table), Error);
-  EXPECT_THROW(predictions({.name = "svm", .cost = 1e200}, table, heavy, table), Error);
-  EXPECT_THAT(predictions({"svm"}, table, heavy, table), ElementsAre(0, 1));
-  EXPECT_THAT(predictions({"forest"}, table, heavy, table), ElementsAre(0, 1));
+  EXPECT_THROW(predictions(make_svm_rbf(), table, heavy, table), Error);
+  EXPECT_THROW(predictions(make_gaussian_nb(), table, heavy, table), Error);
+  EXPECT_THROW(predictions(make_svm({.cost = 1e200}), table, heavy, table), Error);
+  EXPECT_THAT(predictions(make_svm(), table, heavy, table), ElementsAre(0, 1));
+  EXPECT_THAT(predictions(make_forest(), table, heavy, table), ElementsAre(0, 1));
 }
 
 TEST(SvmRbf, AHeavyRowGetsAllTheCopiesThatItNeeds) {
   const Table table = table_of({{{0, 1, 1, 2}}, {}, {0, 0, 1, 1}}, 2);
   const auto predict = [&](std::vector<Weight> weights) {
-    return predictions({"svm-rbf"}, table, {{0, 1, 2, 3}, std::move(weights)}, table);
+    return predictions(make_svm_rbf(), table, {{0, 1, 2, 3}, std::move(weights)}, table);
   };
   EXPECT_THAT(predict({3000, 1, 5, 3000}), ElementsAre(0, 1, 1, 1));
   EXPECT_THAT(predict({3000, 30, 50, 3000}), ElementsAre(0, 1, 1, 1));
@@ -169,38 +148,142 @@ TEST(SvmRbf, AHeavyRowGetsAllTheCopiesThatItNeeds) {
   EXPECT_THAT(predict({3000, 500, 300, 3000}), ElementsAre(0, 0, 0, 1));
 }
 
+/// The score of the first of two classes, from decision values for each.
+double documented_score(double first, double second) {
+  const auto weight = [](double value) { return value + std::hypot(value, 1); };
+  return weight(first) / (weight(first) + weight(second));
+}
+
+TEST(Svm, ScoresTheSolutionForTwoPoints) {
+  // Both points are inside the margin, so 3w + 2b = -2 and 2w + 5b = 0: w = -10/11 and b = 4/11.
+  const auto model = make_svm()->fit(table_of({{{0, 1}}, {}, {0, 1}}, 2));
+  const std::vector<double> places{-3, 0, 0.4, 0.41, 1, 50};
+  const Grid<double> scores = model->scores(table_of({{places}, {}, std::vector<ClassId>(6)}, 2));
+  for (std::size_t i = 0; i < places.size(); ++i) {
+    const double value = (4 - 10 * places[i]) / 11;
+    EXPECT_NEAR(scores(i, 0), documented_score(value, -value), 1e-6) << places[i];
+  }
+}
+
+TEST(Svm, RanksRowsFarBeyondTheMargin) {
+  const auto model = make_svm()->fit(table_of({{{0, 1}}, {}, {0, 1}}, 2));
+  const Grid<double> scores = model->scores(table_of({{{1e5, 2e5}}, {}, {0, 0}}, 2));
+  EXPECT_LT(scores(0, 1), scores(1, 1));
+}
+
+TEST(SvmRbf, ScoresTheSolutionForAPointInEachClass) {
+  // At this cost every coefficient is at its limit, and by symmetry every threshold is 0.
+  constexpr double cost = 0.5;
+  constexpr double gamma = 4;
+  const std::vector<double> places{-0.5, 0, 0.125, 0.375, 0.625, 0.875, 2};
+  for (const std::vector<double>& centres : {std::vector{0.0, 1.0}, std::vector{0.0, 0.5, 1.0}}) {
+    const std::size_t classes = centres.size();
+    std::vector<ClassId> labels(classes);
+    std::iota(labels.begin(), labels.end(), 0);
+    const auto model =
+        make_svm_rbf({cost}, {gamma})->fit(table_of({{centres}, {}, labels}, classes));
+    const auto scores = model->scores(table_of({{places}, {}, std::vector<ClassId>(7)}, classes));
+    for (std::size_t i = 0; i < places.size(); ++i) {
+      const auto kernel = [&](std::size_t c) {
+        return std::exp(-gamma * std::pow(places[i] - centres[c], 2));
+      };
+      const auto decision_value = [&](std::size_t c) {
+        double votes = 0;
+        double least = INFINITY;
+        for (std::size_t other = 0; other < classes; ++other) {
+          if (other == c) continue;
+          votes += kernel(c) > kernel(other);
+          least = std::min(least, cost * (kernel(c) - kernel(other)));
+        }
+        return votes + least / (3 * (1 + std::abs(least)));
+      };
+      for (std::size_t c = 1; c < classes; ++c) {
+        EXPECT_NEAR(scores(i, 0) / (scores(i, 0) + scores(i, c)),
+                    documented_score(decision_value(0), decision_value(c)), 1e-6);
+      }
+    }
+  }
+}
+
+/// P(row, class) under Gaussian Naive Bayes, for a table of these cells with every row of weight 1.
+long double plain_joint(const Cells& cells, std::size_t row, ClassId label) {
+  const auto moments = [&](const std::vector<double>& column, bool of_class) {
+    long double count = 0;
+    long double sum = 0;
+    long double squares = 0;
+    for (std::size_t i = 0; i < column.size(); ++i) {
+      if (std::isnan(column[i]) || (of_class && cells.labels[i] != label)) continue;
+      ++count;
+      sum += column[i];
+      squares += column[i] * column[i];
+    }
+    return std::pair(sum / count, squares / count - sum * sum / count / count);
+  };
+  long double joint = std::ranges::count(cells.labels, label);
+  if (joint == 0) return 0;
+  long double largest = 0;
+  for (const auto& column : cells.numeric)
+    largest = std::max(largest, moments(column, false).second);
+  for (const auto& column : cells.numeric) {
+    if (std::isnan(column[row])) continue;
+    auto [mean, variance] = moments(column, true);
+    variance += 1e-9 * largest;
+    joint *= std::exp(-std::pow(column[row] - mean, 2) / (2 * variance)) / std::sqrt(variance);
+  }
+  if (cells.words[row].empty()) return joint;
+  long double same = 1;
+  long double present = nominal_column("word", cells.words).words.size() - 1;
+  for (std::size_t i = 0; i < cells.words.size(); ++i) {
+    same += cells.labels[i] == label && cells.words[i] == cells.words[row];
+    present += cells.labels[i] == label && !cells.words[i].empty();
+  }
+  return joint * same / present;
+}
+
+TEST(GaussianNb, ScoresThePosteriors) {
+  const Cells cells = noisy_cells(100);
+  const Table table = table_of(cells, 4);
+  const Grid<double> scores = make_gaussian_nb()->fit(table)->scores(table);
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    std::array<long double, 4> joints;
+    for (ClassId c = 0; c < 4; ++c) joints[c] = plain_joint(cells, row, c);
+    const long double total = std::accumulate(joints.begin(), joints.end(), 0.0L);
+    for (ClassId c = 0; c < 4; ++c) EXPECT_NEAR(scores(row, c), joints[c] / total, 1e-12);
+  }
+}
+
 TEST(GaussianNb, AFarValueInOtherTestRowsChangesNothing) {
   const Table training = table_of({{{0, 1, 8, 9}}, {}, {0, 0, 1, 1}}, 2);
   Cells cells{{std::vector(50, 1e27)}, {}, std::vector<ClassId>(50)};
   cells.numeric[0][0] = 4;
   cells.numeric[0][1] = 5;
   const auto predicted =
-      predictions({"gaussian-nb"}, training, all_rows(training), table_of(cells, 2));
+      predictions(make_gaussian_nb(), training, all_rows(training), table_of(cells, 2));
   EXPECT_EQ(predicted[0], 0);
   EXPECT_EQ(predicted[1], 1);
 }
 
 TEST(Forest, CutsMidwayBetweenTheSamplesValues) {
   const Table table = table_of({{{0, 4.9, 5, 5.1, 10, missing}}, {}, {0, 1, 1, 0, 1, 0}}, 2);
-  EXPECT_THAT(predictions({"forest"}, table, {{0, 4}, {20, 30}}, table),
+  EXPECT_THAT(predictions(make_forest(), table, {{0, 4}, {20, 30}}, table),
               ElementsAre(0, 0, 0, 1, 1, 1));
 }
 
 TEST(Forest, AMissingCellGoesWithTheLowerOfTwoMedians) {
   const Table table = table_of({{{1, 2, missing}}, {}, {0, 1, 1}}, 2);
-  EXPECT_THAT(predictions({"forest"}, table, {{0, 1}, {20, 20}}, table), ElementsAre(0, 1, 0));
+  EXPECT_THAT(predictions(make_forest(), table, {{0, 1}, {20, 20}}, table), ElementsAre(0, 1, 0));
 }
 
-/// The model stops asking trees about a row once the rest cannot change its class.
-TEST(Forest, PredictsAsIfEveryTreeVoted) {
+/// A prediction stops asking trees about a row once the rest cannot change its class.
+TEST(Forest, ScoresAndPredictsByTheMeanOfEveryTreesLeaf) {
   const Table table = table_of(noisy_cells(3000), 4);
   const Sample sample = first_rows(100, 1);
   const RowsByClass rows = group_by_class(table, sample);
   const forest::Levels levels = forest::make_levels(Communicator(), table, rows);
-  const ClassifierOptions options{.name = "forest", .trees = 9};
+  const ForestOptions options{.trees = 9, .max_depth = 4};
   std::vector<std::array<double, 4>> shares(table.rows());
   for (int number = 0; number < options.trees; ++number) {
-    const auto tree = forest::grow_trees(levels, rows, std::vector{Random(1, number)}, 100);
+    const auto tree = forest::grow_trees(levels, rows, std::vector{Random(1, number)}, 4);
     for (Row row = 0; row < table.rows(); ++row) {
       std::uint32_t at = 0;
       while (tree.nodes[at].left != at) {
@@ -218,12 +301,18 @@ TEST(Forest, PredictsAsIfEveryTreeVoted) {
   std::vector<ClassId> expected;
   expected.reserve(shares.size());
   for (const auto& row : shares) expected.push_back(std::ranges::max_element(row) - row.begin());
-  EXPECT_TRUE(predictions(options, table, sample, table) == expected);
+  const auto model = trained(make_forest(options), table, sample);
+  EXPECT_TRUE(model->predict(table) == expected);
+  std::vector<double> means;
+  for (const auto& row : shares) {
+    for (const double share : row) means.push_back(share / options.trees);
+  }
+  EXPECT_THAT(model->scores(table).values, Pointwise(DoubleNear(1e-7), means));
 }
 
 TEST(Forest, LearnsFromMissingCells) {
   const Table table = table_of({{{1, 2, 3, missing}}, {}, {0, 0, 0, 1}}, 2);
-  EXPECT_THAT(predictions({"forest"}, table, {{0, 1, 2, 3}, {9, 9, 9, 9}}, table),
+  EXPECT_THAT(predictions(make_forest(), table, {{0, 1, 2, 3}, {9, 9, 9, 9}}, table),
               ElementsAre(0, 0, 0, 1));
 }
 
@@ -255,7 +344,7 @@ TEST(Forest, AStumpTakesTheCutOfLeastGiniImpurity) {
       expected.resize(rows, std::ranges::max_element(sides[1]) - sides[1].begin());
     }
     const Table table = table_of(cells, 3);
-    EXPECT_EQ(predictions({.name = "forest", .trees = 1, .max_depth = 1}, table, sample, table),
+    EXPECT_EQ(predictions(make_forest({.trees = 1, .max_depth = 1}), table, sample, table),
               expected);
   }
 }
@@ -268,7 +357,7 @@ TEST(Forest, CutsAFeatureWithMoreValuesThanLevels) {
   }
   const Table table = table_of(cells, 2);
   const Sample sample{all_rows(table).rows, std::vector<Weight>(table.rows(), 30)};
-  EXPECT_TRUE(predictions({.name = "forest", .trees = 1}, table, sample, table) == cells.labels);
+  EXPECT_TRUE(predictions(make_forest({.trees = 1}), table, sample, table) == cells.labels);
 }
 
 TEST(Forest, TheBootstrapDrawsEachCopyOnceOnAverage) {

@@ -1,14 +1,15 @@
 #include <fmt/format.h>
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <hwy/targets.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "base/random.hpp"
 #include "bins/mdl.hpp"
-#include "classify/classifier.hpp"
+#include "leanset/learner.hpp"
 #include "support/world.hpp"
 
 // The plain classifier here follows the definitions row by row, and shares no code with the
@@ -82,8 +83,12 @@ std::vector<Example> examples_of(const Table& table, std::size_t feature, const 
   return examples;
 }
 
-std::vector<ClassId> predict_plainly(const Table& training, const Sample& sample,
-                                     const Table& test) {
+struct Answers {
+  std::vector<ClassId> predicted;
+  std::vector<double> scores;
+};
+
+Answers classify_plainly(const Table& training, const Sample& sample, const Table& test) {
   const std::size_t classes = training.classes.size();
   std::vector<long double> priors(classes, 1);
   for (std::size_t i = 0; i < sample.rows.size(); ++i) {
@@ -113,13 +118,20 @@ std::vector<ClassId> predict_plainly(const Table& training, const Sample& sample
         posteriors[row][c] *= counts[bin_of(value)][c] / totals[c];
     }
   }
-  std::vector<ClassId> predicted;
-  for (const auto& posterior : posteriors) {
+  Answers answers;
+  for (auto& posterior : posteriors) {
     const long double tie = std::ranges::max(posterior) * (1 - 1e-15L);
-    predicted.push_back(std::ranges::find_if(posterior, [&](auto p) { return p >= tie; }) -
-                        posterior.begin());
+    const ClassId winner =
+        std::ranges::find_if(posterior, [&](auto p) { return p >= tie; }) - posterior.begin();
+    answers.predicted.push_back(winner);
+    for (std::size_t c = 0; c < classes; ++c) {
+      const bool is_absent = priors[c] == 1;
+      if (is_absent && c != winner) posterior[c] = 0;
+    }
+    const long double total = std::accumulate(posterior.begin(), posterior.end(), 0.0L);
+    for (const long double p : posterior) answers.scores.push_back(static_cast<double>(p / total));
   }
-  return predicted;
+  return answers;
 }
 
 /// Features of few and of many values that depend on the class, a tenth of their cells missing.
@@ -227,15 +239,47 @@ TEST(NaiveBayesOnRanks, EqualsThePlainClassifierOnEveryVectorTarget) {
     const Table other = random_table(random, 300, classes, true);
     const Table& test = classes % 2 == 0 ? training : other;
     const Sample sample = random_sample(random, training.rows());
-    const std::vector<ClassId> expected = predict_plainly(training, sample, test);
-    const auto classifier = make_classifier(world(), training, test, {});
+    const Answers expected = classify_plainly(training, sample, test);
+    const LearnerPtr learner = make_naive_bayes();
+    const auto model = learner->train(world(), learner->prepare(world(), training), sample, 1);
+    const auto prepared = learner->prepare(world(), test);
+    const auto predictor = model->bind(world(), *prepared);
+    EXPECT_THAT(predictor->scores(all_rows(test).rows).values,
+                testing::Pointwise(testing::DoubleNear(1e-12), expected.scores));
     for (const auto target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);
-      EXPECT_EQ(classifier->train(world(), sample, 1)->predict(all_rows(test).rows), expected)
+      EXPECT_EQ(predictor->predict(all_rows(test).rows), expected.predicted)
           << classes << " classes on " << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
   }
+}
+
+TEST(NaiveBayes, ScoresAnAbsentClassOnlyWhereItIsPredicted) {
+  // Every feature's third value is likelier in a class without rows, 1/3, than in the other, 1/5.
+  const Column column = nominal_column("x", std::vector<std::string>{"a", "b", "c"});
+  const Table table{.features = {column, column, column},
+                    .classes = {"present", "absent"},
+                    .labels = std::vector<ClassId>{0, 0, no_class}};
+  const auto model = make_naive_bayes()->fit(table);
+  EXPECT_THAT(model->predict(table), testing::ElementsAre(0, 0, 1));
+  const double odds = 3 * std::pow(3.0 / 5, 3);
+  EXPECT_THAT(
+      model->scores(table).values,
+      testing::Pointwise(testing::DoubleNear(1e-12),
+                         std::vector<double>{1, 0, 1, 0, odds / (1 + odds), 1 / (1 + odds)}));
+}
+
+TEST(NaiveBayes, CutsTheWholeTableByItsLabelledRows) {
+  // The sample could only be cut at 4.5, but the table's labelled rows are cut at 1.5.
+  const Table table{.features = {numeric_column("x", std::vector<double>{0, 1, 2, 9, 3})},
+                    .classes = {"a", "b"},
+                    .labels = std::vector<ClassId>{0, 0, 1, 1, no_class},
+                    .weights = std::vector<Weight>(5, 50)};
+  const LearnerPtr learner = make_naive_bayes({.cuts_from_whole_table = true});
+  const auto model =
+      learner->train(Communicator(), learner->prepare(Communicator(), table), {{0, 3}, {1, 1}}, 1);
+  EXPECT_THAT(model->predict(table), testing::ElementsAre(0, 0, 1, 1, 1));
 }
 
 }  // namespace

@@ -32,39 +32,46 @@ class RbfPredictor : public DecisionPredictor {
   Grid<double> decision_values(std::span<const Row> rows) const override {
     const std::size_t classes = model_.labels.size();
     const auto sums = kernel_sums(model_.encoding.encode(Communicator(), table_, rows));
-    Grid<double> votes({rows.size(), classes});
-    Grid<double> least({rows.size(), classes}, std::numeric_limits<float>::max());
-    for (std::size_t i = 0; i < rows.size(); ++i) {
-      for (std::size_t m = 0; m < sums.size(); ++m) {
-        const auto [first, second, threshold] = model_.machines[m];
+    Block unbounded;
+    unbounded.fill(std::numeric_limits<float>::max());
+    // Both are [class][row], so that the loop over the rows is vectorised.
+    std::vector<Block> votes(classes);
+    std::vector<Block> least(classes, unbounded);
+    for (std::size_t m = 0; m < sums.size(); ++m) {
+      const auto [first, second, threshold] = model_.machines[m];
+      for (std::size_t i = 0; i < block_rows; ++i) {
         const double value = sums[m][i] - threshold;
-        ++votes(i, value >= 0 ? first : second);
-        least(i, first) = std::min(least(i, first), value);
-        least(i, second) = std::min(least(i, second), -value);
+        votes[first][i] += value >= 0 ? 1 : 0;
+        votes[second][i] += value >= 0 ? 0 : 1;
+        least[first][i] = std::min(least[first][i], value);
+        least[second][i] = std::min(least[second][i], -value);
       }
-      refine(votes.slice(i), least.slice(i));
     }
-    return votes;
-  }
 
-  /// A later class with as many votes as the winner may draw level with it, but not pass it.
-  static void refine(std::span<double> votes, std::span<const double> least) {
-    const ClassId winner = first_highest(votes);
-    for (std::size_t c = 0; c < votes.size(); ++c) {
-      votes[c] += least[c] / (3 * (1 + std::abs(least[c])));
+    Grid<double> values({rows.size(), classes});
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const std::span<double> row = values.slice(i);
+      for (std::size_t c = 0; c < classes; ++c) row[c] = votes[c][i];
+      const ClassId winner = first_highest(row);
+      for (std::size_t c = 0; c < classes; ++c) {
+        row[c] += least[c][i] / (3 * (1 + std::abs(least[c][i])));
+      }
+      // A later class with as many votes as the winner may draw level with it, but not pass it.
+      for (double& value : row) value = std::min(value, row[winner]);
     }
-    for (double& value : votes) value = std::min(value, votes[winner]);
+    return values;
   }
 
   /// [machine][row]
   std::vector<Block> kernel_sums(const Points& rows) const {
     const PointBlock block(rows, 0);
+    const double gamma = model_.gamma;
     std::vector<Block> sums(model_.machines.size());
     for (std::size_t point = 0; point < model_.points.count; ++point) {
       if (model_.coefficients[point].empty()) continue;
       Block kernel = block.squared_distances(model_.points, point);
       // Highway's Exp fuses multiplies and adds, so it rounds differently from target to target.
-      for (double& value : kernel) value = std::exp(-model_.gamma * value);
+      for (double& value : kernel) value = std::exp(-gamma * value);
       for (const auto [machine, coefficient] : model_.coefficients[point]) {
         for (std::size_t i = 0; i < block_rows; ++i) sums[machine][i] += coefficient * kernel[i];
       }
