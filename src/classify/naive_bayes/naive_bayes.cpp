@@ -5,6 +5,9 @@
 // Features with few values are counted together, in one pass over the sample's sparse rows. The
 // others need a sort each, so the ranks share them.
 
+// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+
 #include <algorithm>
 #include <mutex>
 
@@ -15,9 +18,6 @@
 #include "classify/naive_bayes/model.hpp"
 #include "classify/sparse_rows.hpp"
 #include "parallel/map.hpp"
-
-// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
-#pragma GCC diagnostic ignored "-Wstringop-overflow"
 
 namespace leanset::naive_bayes {
 namespace {
