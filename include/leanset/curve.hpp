@@ -59,6 +59,19 @@ struct Protocol {
   bool cuts_from_whole_table = false;
 };
 
+/// The test rows of one class that were given one class.
+struct ConfusionCell {
+  std::uint32_t actual;
+  std::uint32_t predicted;
+  Weight rows;
+
+  bool operator==(const ConfusionCell&) const = default;
+};
+
+/// The cells of a confusion matrix that are not 0, by actual and then by predicted class. With many
+/// classes they are few: at most one for each test row.
+using SparseConfusion = Array<ConfusionCell>;
+
 /// What the trials of a learning curve measured. Every score follows from it.
 struct Curve {
   std::string classifier;
@@ -72,12 +85,12 @@ struct Curve {
   /// Stands for the data and the options. Curves with the same key have the same trials.
   std::string trials_key;
   std::vector<std::int64_t> sizes;
-  Grid<Weight> training_counts;  ///< [size, repeat, class], as drawn, before any rebalancing
-  Grid<Weight> confusion;        ///< [size, repeat, actual, predicted]
-  Grid<Weight> novel_confusion;  ///< of the test rows that have no identical training row
+  Grid<Weight> training_counts;           ///< [size, repeat, class], before any rebalancing
+  Grid<SparseConfusion> confusion;        ///< [size, repeat]
+  Grid<SparseConfusion> novel_confusion;  ///< of the test rows that have no identical training row
 
   std::size_t repeats() const { return confusion.shape[1]; }
-  /// Only a checkpoint has trials that are not.
+  /// Only a checkpoint has trials that are not measured.
   bool is_measured(std::size_t size, std::size_t repeat) const {
     return std::ranges::max(training_counts.slice(size, repeat)) > 0;
   }

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -21,19 +23,19 @@ struct TextTable {
 /// What results say, in words and tables. The terminal and the HTML page both show this.
 struct Summary {
   enum class Kind { heading, paragraph, answer, table };
-  struct Block {
+  struct Item {
     Kind kind;
     std::string text;
     TextTable table;
   };
-  std::vector<Block> blocks;
+  std::vector<Item> items;
 
-  void heading(std::string text) { blocks.push_back({Kind::heading, std::move(text), {}}); }
+  void heading(std::string text) { items.push_back({Kind::heading, std::move(text), {}}); }
   /// Sentences with no line ends: they are wrapped when shown.
-  void paragraph(std::string text) { blocks.push_back({Kind::paragraph, std::move(text), {}}); }
+  void paragraph(std::string text) { items.push_back({Kind::paragraph, std::move(text), {}}); }
   /// A paragraph that answers the user's question and can stand alone. The page opens with these.
-  void answer(std::string text) { blocks.push_back({Kind::answer, std::move(text), {}}); }
-  void table(TextTable cells) { blocks.push_back({Kind::table, {}, std::move(cells)}); }
+  void answer(std::string text) { items.push_back({Kind::answer, std::move(text), {}}); }
+  void table(TextTable cells) { items.push_back({Kind::table, {}, std::move(cells)}); }
 };
 
 /// A section for each part that is there.
@@ -42,8 +44,12 @@ Summary summarise(const Results& results, const OptionSpelling& spelling = keywo
 /// For a terminal.
 std::string to_text(const Summary& summary);
 
+/// Takes a text that may be too long for memory, piece by piece.
+using TextSink = std::function<void(std::string_view piece)>;
+
 /// The archive's contents. Groups are objects, arrays are nested lists, and an undefined number is
 /// null.
+void write_json(const Results& results, const TextSink& sink);
 std::string to_json(const Results& results);
 
 // Several runs are compared: their curves overlay, and their tables share files.
@@ -54,13 +60,15 @@ std::string html_page(std::span<const Results> runs,
 
 struct ReportFile {
   std::string name;
-  std::string contents;
+  /// Hands over the contents. It does not need the results that it was made from.
+  std::function<void(const TextSink&)> write;
 };
 
 /// Each plot as an SVG file.
 std::vector<ReportFile> svg_figures(std::span<const Results> runs);
 
-/// A CSV file for each set of arrays that share a group and axes, with a row for each cell.
+/// A CSV file for each set of arrays that share a group and axes, with a row for each cell. If
+/// confusion matrices have over ten million cells, those that are 0 get no row.
 std::vector<ReportFile> tidy_tables(std::span<const Results> runs);
 
 }  // namespace leanset

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "archive/group.hpp"
+#include "leanset/report.hpp"
 #include "parallel/communicator.hpp"
 
 namespace leanset {
@@ -19,6 +21,9 @@ Group load_archive(const std::string& path);
 bool is_hdf5(const std::string& path);
 
 /// Groups are objects, arrays are nested lists, and an undefined number is null.
-std::string to_json(const Group& root);
+void write_json(const Group& root, const TextSink& sink);
+
+/// As the public `tidy_tables`, of the trees of some archives.
+std::vector<ReportFile> tidy_tables(std::vector<Group> archives);
 
 }  // namespace leanset

@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -10,6 +9,7 @@
 #include <vector>
 
 #include "leanset/array.hpp"
+#include "leanset/curve.hpp"
 
 namespace leanset {
 
@@ -21,8 +21,31 @@ struct Attribute {
   Value value;
 };
 
+/// An array of integers whose last two axes are classes. Files hold its zeros, and memory does not.
+struct ConfusionArray {
+  std::vector<std::size_t> shape;
+  /// One for each place along the other axes, last index fastest.
+  std::vector<SparseConfusion> matrices;
+
+  std::size_t classes() const { return shape.back(); }
+  /// Calls `use(place, rows)` for the cells that are not 0, by rising place in the whole array.
+  void for_each_cell(auto use) const {
+    for (std::size_t matrix = 0; matrix < matrices.size(); ++matrix) {
+      for (const auto& [actual, predicted, rows] : matrices[matrix]) {
+        use((matrix * classes() + actual) * classes() + predicted, rows);
+      }
+    }
+  }
+  Weight at(std::size_t place) const;
+  Grid<Weight> dense() const;
+};
+
+/// The number of values in an array of this shape.
+std::size_t values_in(std::span<const std::size_t> shape);
+
 struct Dataset {
-  using Values = std::variant<Grid<std::int64_t>, Grid<double>, Grid<std::string>, Bulk>;
+  using Values =
+      std::variant<Grid<std::int64_t>, Grid<double>, Grid<std::string>, ConfusionArray, Bulk>;
   std::string name;
   /// For each dimension, the dataset of this group that labels it. One that labels itself is a
   /// dimension scale. An axis that names no dataset is simply numbered.

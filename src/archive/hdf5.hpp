@@ -67,31 +67,25 @@ inline Handle space_of(const std::vector<std::size_t>& shape) {
   return Handle(H5Screate_simple(static_cast<int>(extents.size()), extents.data(), nullptr));
 }
 
-inline std::size_t values_in_row(const std::vector<std::size_t>& shape) {
-  std::size_t values = 1;
-  for (std::size_t axis = 1; axis < shape.size(); ++axis) values *= shape[axis];
-  return values;
-}
-
-/// Some whole rows of a dataset: where they are in memory, and in the file.
-struct RowSelection {
-  RowSelection(const std::vector<std::size_t>& shape, std::size_t first, std::size_t rows)
-      : memory(space_of(with_rows(shape, rows))), file(space_of(shape)) {
-    std::vector<hsize_t> start(shape.size());
-    std::vector<hsize_t> count(shape.begin(), shape.end());
-    start.front() = first;
-    count.front() = rows;
+/// A box of a dataset's values: where they are in memory, and in the file.
+struct Selection {
+  Selection(const std::vector<std::size_t>& shape, const std::vector<hsize_t>& start,
+            const std::vector<hsize_t>& count)
+      : memory(space_of({count.begin(), count.end()})), file(space_of(shape)) {
     check(H5Sselect_hyperslab(file, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
   }
 
   Handle memory;
   Handle file;
-
- private:
-  static std::vector<std::size_t> with_rows(std::vector<std::size_t> shape, std::size_t rows) {
-    shape.front() = rows;
-    return shape;
-  }
 };
+
+inline Selection select_rows(const std::vector<std::size_t>& shape, std::size_t first,
+                             std::size_t rows) {
+  std::vector<hsize_t> start(shape.size());
+  std::vector<hsize_t> count(shape.begin(), shape.end());
+  start.front() = first;
+  count.front() = rows;
+  return {shape, start, count};
+}
 
 }  // namespace leanset::hdf5

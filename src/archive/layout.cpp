@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "base/assert.hpp"
+#include "classify/metrics.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset {
@@ -53,6 +55,39 @@ bool ArchiveLayout::has(std::string_view name, bool stored) const {
 void ArchiveLayout::array(std::string_view name, const Axes& axes, Bulk& bulk) const {
   if (storing()) return put(name, axes, bulk);
   bulk = std::get<Bulk>(get(name, axes, Bulk()));
+}
+
+void ArchiveLayout::confusions(std::string_view name, const Axes& axes, std::size_t classes,
+                               Grid<SparseConfusion>& matrices) const {
+  if (storing()) {
+    ConfusionArray stored{matrices.shape, matrices.values};
+    stored.shape.insert(stored.shape.end(), 2, classes);
+    return put(name, axes, std::move(stored));
+  }
+  const ConfusionArray& stored = get_confusions(name, axes, classes);
+  matrices.shape.assign(stored.shape.begin(), stored.shape.end() - 2);
+  matrices.values = stored.matrices;
+}
+
+void ArchiveLayout::confusions(std::string_view name, const Axes& axes, std::size_t classes,
+                               Grid<Weight>& matrices) const {
+  if (!storing()) {
+    matrices = get_confusions(name, axes, classes).dense();
+    return;
+  }
+  LEANSET_ASSERT(classes > 0 && matrices.values.size() % (classes * classes) == 0);
+  ConfusionArray stored{matrices.shape};
+  for (std::size_t first = 0; first < matrices.values.size(); first += classes * classes) {
+    stored.matrices.push_back(
+        to_sparse(std::span(matrices.values).subspan(first, classes * classes)));
+  }
+  put(name, axes, std::move(stored));
+}
+
+void ArchiveLayout::counts(std::string_view name, std::string_view along,
+                           std::vector<Weight>& values) const {
+  array(name, {std::string(along)}, values);
+  require_counts(name, values, std::identity());
 }
 
 void ArchiveLayout::require(bool holds, std::string_view name) const {
@@ -122,6 +157,16 @@ const Dataset::Values& ArchiveLayout::get(std::string_view name, const Axes& axe
               axes_agree(here(), *dataset),
           name);
   return dataset->values;
+}
+
+const ConfusionArray& ArchiveLayout::get_confusions(std::string_view name, const Axes& axes,
+                                                    std::size_t classes) const {
+  const auto& stored = std::get<ConfusionArray>(get(name, axes, ConfusionArray()));
+  require(stored.classes() == classes, name);
+  for (const SparseConfusion& matrix : stored.matrices) {
+    require_counts(name, matrix, &ConfusionCell::rows);
+  }
+  return stored;
 }
 
 std::size_t ArchiveLayout::place_of(std::string_view text, Words words,

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -21,7 +22,7 @@ namespace leanset {
 ///     void lay_out(const ArchiveLayout& group, DataSummary& data) {
 ///       group.attribute("rows", data.rows);
 ///       group.axis(axis::classes, data.classes);
-///       group.array("class_counts", {axis::classes}, data.class_counts);
+///       group.counts("class_counts", axis::classes, data.class_counts);
 ///     }
 ///
 /// Values are integers, bools, doubles or strings. The arrays of a group must agree on the length
@@ -79,6 +80,13 @@ class ArchiveLayout {
     if (!storing()) values = std::move(grid.values);
   }
   void array(std::string_view name, const Axes& axes, Bulk& bulk) const;
+
+  /// Confusion matrices of so many classes. The last of the `axes` is `axis::predicted`, and the
+  /// one before it the actual class. A dense grid has those two axes, and a sparse one has not.
+  void confusions(std::string_view name, const Axes& axes, std::size_t classes,
+                  Grid<SparseConfusion>& matrices) const;
+  void confusions(std::string_view name, const Axes& axes, std::size_t classes,
+                  Grid<Weight>& matrices) const;
 
   /// One member of each record, as an array. With `name` equal to `along`, it labels the axis.
   template <class Record, class T>
@@ -138,6 +146,18 @@ class ArchiveLayout {
   /// While loading, refuses the archive unless `holds`: for what indexing will rely on. The
   /// message names this group, or a member of it.
   void require(bool holds, std::string_view name = {}) const;
+  /// The same, unless `count_of` the items are counts: none is negative, and their sum fits.
+  void require_counts(std::string_view name, const auto& items, auto count_of) const {
+    if (storing()) return;
+    std::int64_t room = INT64_MAX;
+    for (const auto& item : items) {
+      const std::int64_t count = std::invoke(count_of, item);
+      require(count >= 0 && count <= room, name);
+      room -= count;
+    }
+  }
+  /// An array of counts along one axis.
+  void counts(std::string_view name, std::string_view along, std::vector<Weight>& values) const;
 
  private:
   template <class T>
@@ -165,6 +185,8 @@ class ArchiveLayout {
   const Attribute::Value& get(std::string_view name, const Attribute::Value& like) const;
   const Dataset::Values& get(std::string_view name, const Axes& axes,
                              const Dataset::Values& like) const;
+  const ConfusionArray& get_confusions(std::string_view name, const Axes& axes,
+                                       std::size_t classes) const;
   std::size_t place_of(std::string_view text, Words words, std::string_view name) const;
 
   const Group* root_;

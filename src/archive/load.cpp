@@ -6,10 +6,13 @@
 #include <memory>
 #include <optional>
 
+#include "archive/axes.hpp"
+#include "archive/chunks.hpp"
 #include "archive/file.hpp"
 #include "archive/format.hpp"
 #include "archive/hdf5.hpp"
 #include "archive/seal.hpp"
+#include "curve/curve.hpp"
 #include "leanset/error.hpp"
 
 // Objects of kinds that we never write, which a user may have added, are passed over.
@@ -66,7 +69,7 @@ std::optional<Attribute::Value> read_attribute(hid_t object, const char* name) {
   if (!values) return std::nullopt;
   return std::visit(
       []<class Values>(const Values& grid) -> std::optional<Attribute::Value> {
-        if constexpr (!std::is_same_v<Values, Bulk>) {
+        if constexpr (requires { grid.values; }) {
           if (grid.shape.empty()) return grid.values.front();
         }
         return std::nullopt;
@@ -83,12 +86,12 @@ Bulk bulk_on_disk(Handle dataset, const std::string& path) {
   bulk.lowest = -bulk.highest - 1;
   bulk.read = [open = std::make_shared<Handle>(std::move(dataset)), shape = bulk.shape,
                path](const Bulk::Sink& sink) {
-    const std::size_t row = hdf5::values_in_row(shape);
+    const std::size_t row = values_in(std::span(shape).subspan(1));
     if (row == 0) return;
     const std::size_t step = std::max<std::size_t>(1, Bulk::values_in_piece / row);
     for (std::size_t first = 0; first < shape.front(); first += step) {
       const std::size_t rows = std::min(step, shape.front() - first);
-      const hdf5::RowSelection selection(shape, first, rows);
+      const hdf5::Selection selection = hdf5::select_rows(shape, first, rows);
       std::vector<std::int64_t> piece(rows * row);
       if (H5Dread(*open, H5T_NATIVE_INT64, selection.memory, selection.file, H5P_DEFAULT,
                   piece.data()) < 0) {
@@ -98,6 +101,12 @@ Bulk bulk_on_disk(Handle dataset, const std::string& path) {
     }
   };
   return bulk;
+}
+
+bool holds_confusions(hid_t dataset, const std::vector<std::string>& axes,
+                      const std::vector<std::size_t>& shape) {
+  return axes.size() >= 2 && axes.back() == axis::predicted && shape.back() == shape.rbegin()[1] &&
+         std::ranges::min(shape) > 0 && H5Tget_class(Handle(H5Dget_type(dataset))) == H5T_INTEGER;
 }
 
 void add_dataset(Handle place, const std::string& name, const std::string& path, Group& group) {
@@ -111,6 +120,11 @@ void add_dataset(Handle place, const std::string& name, const std::string& path,
   if (check(H5Aexists(place, bulk_mark)) > 0) {
     if (dataset.is_axis()) return;  // It only numbers the axis.
     dataset.values = bulk_on_disk(std::move(place), path);
+  } else if (const auto shape = shape_of(space); holds_confusions(place, dataset.axes, shape)) {
+    double cells = 1;
+    for (const std::size_t extent : shape) cells *= static_cast<double>(extent);
+    if (cells > most_confusion_cells) refuse_damaged(path);
+    dataset.values = read_confusions(place, shape);
   } else {
     auto values = read_values(Handle(H5Dget_type(place)), space, [&](hid_t type, void* buffer) {
       return H5Dread(place, type, H5S_ALL, H5S_ALL, hdf5::small_buffers(), buffer);

@@ -6,6 +6,7 @@
 #include <map>
 #include <numeric>
 
+#include "archive/chunks.hpp"
 #include "archive/file.hpp"
 #include "archive/format.hpp"
 #include "archive/hdf5.hpp"
@@ -21,8 +22,6 @@ using hdf5::Handle;
 
 /// Smaller arrays lie in their object's header, under its checksum.
 constexpr std::size_t most_compact_values = 1024;
-/// A chunk must fit HDF5's cache of 1 MiB, as pieces need not end where chunks do.
-constexpr std::size_t values_in_chunk = 1 << 16;
 
 /// Without timestamps, equal results give equal files.
 Handle creation_properties(hid_t kind) {
@@ -59,27 +58,12 @@ void write_attribute(hid_t object, const Attribute& attribute) {
   }
 }
 
-/// Whole along the last axes, as far as they fit.
-std::vector<hsize_t> chunk_for(const std::vector<std::size_t>& shape) {
-  std::vector<hsize_t> chunk(shape.size());
-  std::size_t room = values_in_chunk;
-  for (std::size_t axis = shape.size(); axis-- > 0;) {
-    chunk[axis] = std::min(room, shape[axis]);
-    room /= chunk[axis];
-  }
-  return chunk;
-}
-
 Handle create_dataset(hid_t group, const Dataset& dataset, hid_t type) {
   const std::vector<std::size_t>& shape = dataset.shape();
-  const std::size_t values = hdf5::values_in_row(shape) * shape.front();
+  const std::size_t values = values_in(shape);
   const Handle properties = creation_properties(H5P_DATASET_CREATE);
   if (values > most_compact_values && H5Tget_class(type) != H5T_STRING) {
-    const std::vector<hsize_t> chunk = chunk_for(shape);
-    check(H5Pset_chunk(properties, static_cast<int>(chunk.size()), chunk.data()));
-    check(H5Pset_shuffle(properties));
-    check(H5Pset_deflate(properties, 1));
-    check(H5Pset_fletcher32(properties));
+    set_compression(properties, shape);
   } else if (values > 0 && values <= most_compact_values) {
     check(H5Pset_layout(properties, H5D_COMPACT));
   }
@@ -114,6 +98,15 @@ Handle write_values(hid_t group, const Dataset& dataset, const Grid<std::string>
   return write_whole(group, dataset, hdf5::text_type(), texts);
 }
 
+Handle write_values(hid_t group, const Dataset& dataset, const ConfusionArray& array) {
+  if (values_in(array.shape) <= most_compact_values) {
+    return write_values(group, dataset, array.dense());
+  }
+  Handle made = create_dataset(group, dataset, H5T_NATIVE_INT64);
+  write_confusions(made, array);
+  return made;
+}
+
 hid_t narrowest_type(const Bulk& bulk) {
   const auto fits = [&]<class T>(T) {
     return std::in_range<T>(bulk.lowest) && std::in_range<T>(bulk.highest);
@@ -130,8 +123,8 @@ Handle write_values(hid_t group, const Dataset& dataset, const Bulk& bulk) {
   std::size_t first = 0;
   bulk.read([&](std::span<const std::int64_t> values) {
     if (values.empty()) return;
-    const std::size_t rows = values.size() / hdf5::values_in_row(bulk.shape);
-    const hdf5::RowSelection selection(bulk.shape, first, rows);
+    const std::size_t rows = values.size() / values_in(std::span(bulk.shape).subspan(1));
+    const hdf5::Selection selection = hdf5::select_rows(bulk.shape, first, rows);
     check(H5Dwrite(made, H5T_NATIVE_INT64, selection.memory, selection.file, H5P_DEFAULT,
                    values.data()));
     first += rows;
@@ -140,14 +133,14 @@ Handle write_values(hid_t group, const Dataset& dataset, const Bulk& bulk) {
 }
 
 Dataset numbered_axis(const std::string& name, std::size_t length) {
-  const auto pour = [length](const Bulk::Sink& sink) {
-    for (std::size_t first = 0; first < length; first += values_in_chunk) {
-      std::vector<std::int64_t> numbers(std::min(values_in_chunk, length - first));
+  const auto read = [length](const Bulk::Sink& sink) {
+    for (std::size_t first = 0; first < length; first += Bulk::values_in_piece) {
+      std::vector<std::int64_t> numbers(std::min(Bulk::values_in_piece, length - first));
       std::iota(numbers.begin(), numbers.end(), first);
       sink(numbers);
     }
   };
-  return {name, {name}, Bulk{{length}, 0, static_cast<std::int64_t>(length), pour}};
+  return {name, {name}, Bulk{{length}, 0, static_cast<std::int64_t>(length), read}};
 }
 
 void write_datasets(hid_t group, const std::vector<Dataset>& datasets) {

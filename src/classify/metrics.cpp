@@ -1,7 +1,7 @@
 #include "classify/metrics.hpp"
 
 #include <cmath>
-#include <numeric>
+#include <utility>
 
 namespace leanset {
 namespace {
@@ -37,30 +37,49 @@ std::vector<std::string> series_names(const std::vector<std::string>& classes) {
   return names;
 }
 
-Scores score(std::span<const Weight> confusion) {
-  return score(std::vector<double>(confusion.begin(), confusion.end()));
+SparseConfusion to_sparse(std::span<const Weight> confusion) {
+  const std::size_t classes = side_of(confusion.size());
+  std::vector<ConfusionCell> cells;
+  for (std::uint32_t actual = 0; actual < classes; ++actual) {
+    for (std::uint32_t predicted = 0; predicted < classes; ++predicted) {
+      const Weight rows = confusion[actual * classes + predicted];
+      if (rows != 0) cells.push_back({actual, predicted, rows});
+    }
+  }
+  return {std::move(cells)};
 }
 
-Scores score(std::span<const double> confusion) {
-  const std::size_t classes = side_of(confusion.size());
+std::vector<Weight> tested_rows(const SparseConfusion& confusion, std::size_t classes) {
+  std::vector<Weight> tested(classes);
+  for (const ConfusionCell& cell : confusion) tested[cell.actual] += cell.rows;
+  return tested;
+}
+
+Scores score(std::span<const Weight> confusion) {
+  return score(to_sparse(confusion), std::vector(side_of(confusion.size()), 1.0));
+}
+
+Scores score(const SparseConfusion& confusion, std::span<const double> row_weights) {
+  const std::size_t classes = row_weights.size();
   std::vector<double> tested(classes);
   std::vector<double> predicted(classes);
-  for (std::size_t actual = 0; actual < classes; ++actual) {
-    for (std::size_t guess = 0; guess < classes; ++guess) {
-      tested[actual] += confusion[actual * classes + guess];
-      predicted[guess] += confusion[actual * classes + guess];
-    }
+  std::vector<double> diagonal(classes);
+  for (const ConfusionCell& cell : confusion) {
+    const double rows = static_cast<double>(cell.rows) * row_weights[cell.actual];
+    tested[cell.actual] += rows;
+    predicted[cell.predicted] += rows;
+    if (cell.actual == cell.predicted) diagonal[cell.actual] = rows;
   }
   Scores scores;
   double all_right = 0;
   double all_tested = 0;
   for (std::size_t label = 0; label < classes; ++label) {
-    const double right = tested[label] > 0 ? confusion[label * classes + label] : NAN;
+    const double right = tested[label] > 0 ? diagonal[label] : NAN;
     // A class that is tested but never predicted scores 0, as in Weka and scikit-learn.
     scores.precision.push_back(predicted[label] > 0 ? right / predicted[label] : right);
     scores.recall.push_back(right / tested[label]);
     scores.f_measure.push_back(2 * right / (tested[label] + predicted[label]));
-    all_right += confusion[label * classes + label];
+    all_right += diagonal[label];
     all_tested += tested[label];
   }
   for (auto* values : {&scores.precision, &scores.recall, &scores.f_measure}) {
@@ -69,16 +88,16 @@ Scores score(std::span<const double> confusion) {
   return scores;
 }
 
-Grid<double> confusion_shares(std::span<const Weight> matrices, std::size_t classes) {
-  Grid<double> shares({classes, classes});
-  for (std::size_t at = 0; at < matrices.size(); ++at) {
-    shares.values[at % shares.values.size()] += static_cast<double>(matrices[at]);
+ByClassPair confusion_shares(std::span<const SparseConfusion> matrices, std::size_t classes) {
+  ByClassPair shares;
+  for (const SparseConfusion& matrix : matrices) {
+    for (const auto& [actual, predicted, rows] : matrix) {
+      shares[{actual, predicted}] += static_cast<double>(rows);
+    }
   }
-  for (std::size_t actual = 0; actual < classes; ++actual) {
-    const std::span<double> row = shares.slice(actual);
-    const double tested = std::accumulate(row.begin(), row.end(), 0.0);
-    for (double& share : row) share /= tested;
-  }
+  std::vector<double> tested(classes);
+  for (const auto& [pair, rows] : shares) tested[pair[0]] += rows;
+  for (auto& [pair, share] : shares) share /= tested[pair[0]];
   return shares;
 }
 

@@ -1,18 +1,29 @@
 #pragma once
 
+#include <array>
+#include <cstddef>
+#include <map>
 #include <span>
-#include <string>
 #include <vector>
 
-#include "leanset/array.hpp"
+#include "leanset/curve.hpp"
 #include "leanset/evaluate.hpp"
-#include "leanset/table.hpp"
 
 namespace leanset {
 
-Scores score(std::span<const double> confusion);
+/// `confusion` is square: [actual, predicted].
+SparseConfusion to_sparse(std::span<const Weight> confusion);
 
-/// The sum of some confusion matrices, as shares of each actual class. NaN if it has no test row.
-Grid<double> confusion_shares(std::span<const Weight> matrices, std::size_t classes);
+/// The test rows of each class.
+std::vector<Weight> tested_rows(const SparseConfusion& confusion, std::size_t classes);
+
+/// A test row of class c counts as `row_weights[c]` rows. There is a weight for each class.
+Scores score(const SparseConfusion& confusion, std::span<const double> row_weights);
+
+/// A number for some ordered pairs of classes. The others have 0.
+using ByClassPair = std::map<std::array<std::size_t, 2>, double>;
+
+/// The sum of some confusion matrices, as shares of each actual class: {actual, predicted}.
+ByClassPair confusion_shares(std::span<const SparseConfusion> matrices, std::size_t classes);
 
 }  // namespace leanset

@@ -57,14 +57,18 @@ void check_outputs(const Options& options, const CommonOptions& common) {
 }
 
 void show(const Results& results, const Options& options, const CommonOptions& common) {
-  print(takes_standard_output(options) ? stderr : stdout, to_print(results, common));
-  if (common.html.empty()) return;
-  write_file({common.html, html_page({&results, 1}, common.context.spelling)},
-             common.context.overwrite);
+  print_results(takes_standard_output(options) ? stderr : stdout, results, common);
+  if (!common.html.empty()) write_file(page_file({&results, 1}, common), common.context.overwrite);
 }
 
-std::string to_print(const Results& results, const CommonOptions& common) {
-  return common.json ? to_json(results) : to_text(summarise(results, common.context.spelling));
+void print_results(std::FILE* stream, const Results& results, const CommonOptions& common) {
+  if (common.json) return write_json(results, [&](std::string_view text) { print(stream, text); });
+  print(stream, to_text(summarise(results, common.context.spelling)));
+}
+
+ReportFile page_file(std::span<const Results> runs, const CommonOptions& common) {
+  return {common.html,
+          [page = html_page(runs, common.context.spelling)](const TextSink& sink) { sink(page); }};
 }
 
 void print(std::FILE* stream, std::string_view text) {
@@ -75,7 +79,7 @@ void print(std::FILE* stream, std::string_view text) {
 
 void write_file(const ReportFile& file, bool overwrite) {
   OutputFile output(file.name, overwrite);
-  output.write(file.contents);
+  file.write([&](std::string_view text) { output.write(text); });
   output.commit();
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <cstdio>
-#include <string>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -20,11 +20,14 @@ void check_outputs(const Options& options, const CommonOptions& common);
 /// Prints the summary or JSON, and writes the page if it was asked for.
 void show(const Results& results, const Options& options, const CommonOptions& common);
 
-/// The summary, or with --json the archive's contents.
-std::string to_print(const Results& results, const CommonOptions& common);
+/// Prints the summary, or with --json the archive's contents.
+void print_results(std::FILE* stream, const Results& results, const CommonOptions& common);
 
 /// Throws if the text could not be written.
 void print(std::FILE* stream, std::string_view text);
+
+/// The page that --html asks for.
+ReportFile page_file(std::span<const Results> runs, const CommonOptions& common);
 
 void write_file(const ReportFile& file, bool overwrite);
 

@@ -1,9 +1,15 @@
+// Draws a trial's sample. Sampling units are chosen by Floyd's algorithm (Bentley and Floyd, "A
+// sample of brilliance", CACM 30(9), 1987), which takes one random number for each. They are marked
+// in a bit set, and reading that in order gives the sample's rows sorted and merged at no more
+// cost.
+
 #include "curve/draw.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
+#include "base/assert.hpp"
 #include "base/names.hpp"
 #include "classify/set_bits.hpp"
 #include "table/split.hpp"
@@ -11,16 +17,18 @@
 namespace leanset {
 namespace {
 
-/// A bit for each unit.
+/// A bit for each sampling unit.
 using Marks = std::vector<std::uint64_t>;
 
-/// Floyd's algorithm: marks `count` of the `units` that start at `first`, with one draw each.
+/// Marks `count` of the `units` units that start at `first`.
 void mark_at_random(Marks& marks, std::uint64_t first, std::uint64_t units, std::uint64_t count,
                     Random& stream) {
+  LEANSET_ASSERT(count <= units);
   Random random(stream.bits());
   for (std::uint64_t last = units - count; last < units; ++last) {
     const std::uint64_t drawn = random.below(last + 1);
     const std::uint64_t taken = marks[(first + drawn) / 64] >> (first + drawn) % 64 & 1;
+    // If the unit drawn is already marked, `last` is marked instead. A branch would be slower.
     const std::uint64_t unit = first + drawn + taken * (last - drawn);
     marks[unit / 64] |= std::uint64_t{1} << unit % 64;
   }
@@ -55,6 +63,7 @@ Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& option
   Sample sample{std::vector<Row>(most_rows), std::vector<Weight>(most_rows)};
   std::size_t rows = 0;
   Row last = pool.table.rows();
+  // The units of a row lie side by side, and each one that is marked adds a copy of the row.
   for_each_set_bit(marks, [&](std::size_t unit) {
     const Row row = pool.units[unit];
     rows += row != std::exchange(last, row) ? 1 : 0;

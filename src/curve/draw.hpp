@@ -11,11 +11,12 @@ namespace leanset {
 
 struct Draw {
   Sample sample;
+  /// The input rows drawn from each class of the test table.
   std::vector<Weight> units_by_class;
 };
 
-/// Draws `size` units without replacement: of the grown class alone, if there is one, along with
-/// every unit of the others.
+/// Draws `size` sampling units without replacement. If a class is grown, they are of that class
+/// alone, and the sample also has all the rows of the others.
 Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& options, Random& random);
 
 /// Repeats or drops the sample's own rows, so that each class in it has the same weight. Nothing if

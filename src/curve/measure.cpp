@@ -1,7 +1,16 @@
+// Measures a learning curve: at each size, several trials each draw a sample, train on it and test.
+// Trials are independent, so each runs whole on one rank and no rank waits for another. A trial
+// gives confusion matrices and not scores, so that any metric or traffic mix can be chosen later.
+
+// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+
 #include "curve/measure.hpp"
 
 #include <algorithm>
+#include <utility>
 
+#include "base/assert.hpp"
 #include "curve/draw.hpp"
 #include "curve/test_model.hpp"
 #include "parallel/map.hpp"
@@ -33,19 +42,21 @@ double cost_of(const Trial& trial, const Pool& pool) {
 
 struct TrialResult {
   std::vector<Weight> training_counts;
-  Grid<Weight> confusion;
-  Grid<Weight> novel_confusion;
+  Confusions confusions;
 
-  auto fields() { return std::tie(training_counts, confusion, novel_confusion); }
+  auto fields() { return std::tie(training_counts, confusions); }
 };
 
-void enter(Curve& curve, const Trial& trial, const TrialResult& result) {
-  const auto copy = [&](const std::vector<Weight>& cells, Grid<Weight>& grid) {
-    std::ranges::copy(cells, grid.slice(trial.place, trial.repeat).begin());
-  };
-  copy(result.training_counts, curve.training_counts);
-  copy(result.confusion.values, curve.confusion);
-  copy(result.novel_confusion.values, curve.novel_confusion);
+void enter(Curve& curve, const Trial& trial, TrialResult result) {
+  LEANSET_ASSERT(result.training_counts.size() == curve.classes.size());
+  std::ranges::copy(result.training_counts,
+                    curve.training_counts.slice(trial.place, trial.repeat).begin());
+  auto& [all, novel] = result.confusions;
+  // Where no rows repeat, the two matrices are equal and share their memory.
+  const bool are_equal = novel == all;
+  const SparseConfusion& entered = curve.confusion(trial.place, trial.repeat) = std::move(all);
+  curve.novel_confusion(trial.place, trial.repeat) =
+      are_equal ? entered : SparseConfusion(std::move(novel));
 }
 
 /// The pool's tables as the learner has prepared them, once for all trials.
@@ -64,8 +75,7 @@ TrialResult run_trial(const Pool& pool, const PreparedPool& prepared, const Curv
   const Sample& sample = rebalanced ? *rebalanced : draw.sample;
   const Communicator alone;
   const auto model = options.learner->train(alone, prepared.training, sample, random.bits());
-  Confusions confusions = test_model(*model->bind(alone, *prepared.test), pool, draw.sample);
-  return {draw.units_by_class, std::move(confusions.all), std::move(confusions.novel)};
+  return {draw.units_by_class, test_model(*model->bind(alone, *prepared.test), pool, draw.sample)};
 }
 
 }  // namespace
@@ -82,8 +92,8 @@ void measure_curve(const Communicator& comm, const Pool& pool, const CurveOption
   const auto compute = [&](std::size_t item) {
     return run_trial(pool, prepared, options, trials[item]);
   };
-  const auto collect = [&](std::size_t item, const TrialResult& result) {
-    enter(curve, trials[item], result);
+  const auto collect = [&](std::size_t item, TrialResult result) {
+    enter(curve, trials[item], std::move(result));
     cost_so_far += cost_of(trials[item], pool);
     hooks.measured(cost_so_far / total_cost);
   };

@@ -1,11 +1,7 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
+#include <cstddef>
 #include <functional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "curve/curve.hpp"
 #include "curve/pool.hpp"
@@ -22,6 +18,11 @@ Curve plan_curve(const Pool& pool, const CurveOptions& options);
 void adopt_trials(Curve& curve, const Curve& earlier);
 
 std::size_t count_measured_trials(const Curve& curve);
+
+/// Only a checkpoint is not.
+inline bool is_complete(const Curve& curve) {
+  return count_measured_trials(curve) == curve.sizes.size() * curve.repeats();
+}
 
 /// Both are called on the root, one call at a time.
 struct TrialHooks {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <optional>
 
 #include "base/random.hpp"
@@ -20,19 +19,18 @@ using PairRows = std::array<std::vector<Row>, 2>;
 
 /// By the shares of their rows that go to each other, so that rare classes count as common ones do.
 std::optional<Pair> most_confused(const Curve& curve) {
-  const Grid<double> shares = final_confusion(curve);
-  const auto share = [&](std::size_t from, std::size_t to) {
-    return std::fmax(shares(from, to), 0);
-  };
+  ByClassPair both_ways;
+  for (const auto& [pair, share] : final_confusion(curve)) {
+    const auto [one, other] = std::minmax(pair[0], pair[1]);
+    if (one == other || curve.available[one] == 0 || curve.available[other] == 0) continue;
+    both_ways[{one, other}] += share;
+  }
   std::optional<Pair> worst;
   double most = 0;
-  for (std::size_t one = 0; one < curve.classes.size(); ++one) {
-    for (std::size_t other = one + 1; other < curve.classes.size(); ++other) {
-      const double mixed = share(one, other) + share(other, one);
-      if (mixed <= most || curve.available[one] == 0 || curve.available[other] == 0) continue;
-      most = mixed;
-      worst = {one, other};
-    }
+  for (const auto& [pair, share] : both_ways) {
+    if (share <= most) continue;
+    most = share;
+    worst = pair;
   }
   return worst;
 }

@@ -14,7 +14,8 @@ namespace leanset {
 namespace {
 
 constexpr std::int64_t most_rows_for_even_steps = 1'000'000;
-constexpr double most_confusion_cells = 2.5e8;
+/// Each class of each trial has a training count and six scores in memory.
+constexpr double most_classes_of_trials = 2e7;
 
 /// Every percent up to half; for large data, steps of a factor of the root of 2 down from half.
 std::vector<std::int64_t> default_sizes(std::int64_t rows, std::int64_t smallest) {
@@ -58,15 +59,17 @@ void check_sizes(const Curve& curve, std::int64_t rows, const Pool& pool, Sampli
 void make_room(Curve& curve, std::size_t repeats) {
   const std::size_t sizes = curve.sizes.size();
   const std::size_t classes = curve.classes.size();
-  if (static_cast<double>(sizes * repeats) * classes * classes > most_confusion_cells) {
+  const auto check_limit = [&](double of_each_trial, double limit, std::string_view what) {
+    if (static_cast<double>(sizes) * static_cast<double>(repeats) * of_each_trial <= limit) return;
     throw UsageError(fmt::format(
-        "{} sizes x {} repeats x {} x {} classes is over the limit of 250 million confusion cells; "
-        "lower " OPTION("sizes") " or " OPTION("repeats") ", or merge classes with " OPTION(
-            "classes"),
-        sizes, repeats, classes, classes));
-  }
+        "{} sizes x {} repeats of {} classes is over the limit of {}; lower {} or {}, or merge "
+        "classes with {}",
+        sizes, repeats, classes, what, OPTION("sizes"), OPTION("repeats"), OPTION("classes")));
+  };
+  check_limit(classes * classes, most_confusion_cells, "10 billion confusion cells");
+  check_limit(classes, most_classes_of_trials, "20 million for trials x classes");
   curve.training_counts = Grid<Weight>({sizes, repeats, classes});
-  curve.novel_confusion = curve.confusion = Grid<Weight>({sizes, repeats, classes, classes});
+  curve.novel_confusion = curve.confusion = Grid<SparseConfusion>({sizes, repeats});
 }
 
 void copy_trials(const Curve& from, Curve& to) {
@@ -75,10 +78,10 @@ void copy_trials(const Curve& from, Curve& to) {
         std::ranges::lower_bound(to.sizes, from.sizes[size]) - to.sizes.begin();
     for (std::size_t repeat = 0; repeat < from.repeats(); ++repeat) {
       if (!from.is_measured(size, repeat)) continue;
-      for (const auto grid : trial_grids) {
-        std::ranges::copy((from.*grid).slice(size, repeat),
-                          (to.*grid).slice(place, repeat).begin());
-      }
+      std::ranges::copy(from.training_counts.slice(size, repeat),
+                        to.training_counts.slice(place, repeat).begin());
+      to.confusion(place, repeat) = from.confusion(size, repeat);
+      to.novel_confusion(place, repeat) = from.novel_confusion(size, repeat);
     }
   }
 }
@@ -91,7 +94,7 @@ Curve plan_curve(const Pool& pool, const CurveOptions& options) {
               .available = pool.units_by_class};
   curve.available.resize(curve.classes.size());
   if (pool.fixed_test) {
-    for (const Weight rows : pool.test_weights) curve.fixed_test_rows += rows;
+    for (const Weight rows : pool.fixed_test->weights) curve.fixed_test_rows += rows;
   }
   std::int64_t rows = std::ssize(pool.units);
   std::int64_t smallest = std::max<std::int64_t>(10, 2 * std::ssize(pool.table.classes));

@@ -10,8 +10,8 @@
 namespace leanset {
 namespace {
 
-Array<Row> first_duplicates_on_node(const Communicator& comm, const Table& training,
-                                    const Table& test) {
+Array<Row> shared_first_duplicates(const Communicator& comm, const Table& training,
+                                   const Table& test) {
   return share_on_node<Row>(
       comm, comm.is_node_leader() ? first_duplicates(training, test) : std::vector<Row>());
 }
@@ -44,13 +44,12 @@ Pool make_pool(const Communicator& comm, Shard training, std::optional<Shard> te
   arrange_rows(comm, pool.table);
   list_sampling_units(comm, pool);
   pool.test_first_duplicates = pool.first_duplicates =
-      first_duplicates_on_node(comm, pool.table, pool.table);
+      shared_first_duplicates(comm, pool.table, pool.table);
   if (test) {
     pool.fixed_test = whole_distinct_rows(comm, std::move(*test));
     arrange_rows(comm, *pool.fixed_test);
-    pool.test_first_duplicates = first_duplicates_on_node(comm, pool.table, *pool.fixed_test);
+    pool.test_first_duplicates = shared_first_duplicates(comm, pool.table, *pool.fixed_test);
   }
-  pool.test_weights = class_weights(pool.test());
   return pool;
 }
 

@@ -9,24 +9,25 @@
 
 namespace leanset {
 
-/// The rows that a curve's trials draw from and test on, held once a node.
+/// The rows that a curve's trials draw from and test on, held once on each host. Both tables lie
+/// class by class.
 ///
-/// Identical input rows are stored and classified once, but each is drawn by a unit of its own.
-/// A row that came with a weight has one unit for all its copies, which are never parted.
+/// A sample is drawn in *sampling units*, one for each row of the input. Identical input rows are
+/// stored and classified once, as one row with several units. If the input has weights, its rows
+/// are not merged, and a unit brings all the weight of its row.
 struct Pool {
   Table table;
   bool has_weighted_rows = false;
-  /// The row of each unit, in rising order. The rows lie class by class.
+  /// The row of each sampling unit, in rising order.
   Array<Row> units;
   std::vector<Weight> units_by_class;
 
   /// Without it, a trial is tested on whatever it did not draw.
   std::optional<Table> fixed_test;
-  /// For each row of `table` and of `test()`, the first row of `table` with the same features.
+  /// For each row of `table` and of `test()`, the first row of `table` with the same features, or
+  /// `table.rows()` if there is none.
   Array<Row> first_duplicates;
   Array<Row> test_first_duplicates;
-  /// Of each class in `test()`.
-  std::vector<Weight> test_weights;
 
   const Table& test() const { return fixed_test ? *fixed_test : table; }
 };

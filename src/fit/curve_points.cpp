@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numeric>
 
 #include "base/amount.hpp"
 #include "base/names.hpp"
@@ -19,7 +18,7 @@ namespace {
 
 struct MetricSource {
   const char* title;
-  Grid<Weight> Curve::* confusion;
+  Grid<SparseConfusion> Curve::* confusion;
   Grid<double> TrialScores::* scores;
 };
 
@@ -65,55 +64,51 @@ std::vector<double> parse_prevalence(const std::vector<std::string>& items,
   return shares;
 }
 
-double row_total(std::span<const Weight> confusion, std::size_t classes, std::size_t actual) {
-  const auto row = confusion.subspan(actual * classes, classes);
-  return static_cast<double>(std::reduce(row.begin(), row.end()));
-}
-
-std::vector<double> reweight(std::span<const Weight> confusion, std::span<const double> shares) {
-  std::vector<double> weighted(confusion.begin(), confusion.end());
-  const std::size_t classes = shares.size();
+/// What a test row of each class must count as, for the classes to have these shares.
+std::vector<double> row_weights(const SparseConfusion& confusion, std::size_t classes,
+                                std::span<const double> shares) {
+  std::vector<double> weights(classes, 1.0);
+  if (shares.empty()) return weights;
+  const std::vector<Weight> tested = tested_rows(confusion, classes);
   double other_share = 1;
   double other_rows = 0;
   for (std::size_t actual = 0; actual < classes; ++actual) {
     if (std::isnan(shares[actual])) {
-      other_rows += row_total(confusion, classes, actual);
+      other_rows += tested[actual];
     } else {
       other_share -= shares[actual];
     }
   }
   for (std::size_t actual = 0; actual < classes; ++actual) {
-    const double rows = row_total(confusion, classes, actual);
-    if (rows == 0) continue;
-    const double weight =
-        std::isnan(shares[actual]) ? other_share / other_rows : shares[actual] / rows;
-    for (double& cell : std::span(weighted).subspan(actual * classes, classes)) cell *= weight;
+    if (tested[actual] == 0) continue;
+    weights[actual] =
+        std::isnan(shares[actual]) ? other_share / other_rows : shares[actual] / tested[actual];
   }
-  return weighted;
+  return weights;
 }
 
 /// For each class, the one that it shares most errors with at the largest size. Precision suffers
 /// only from false alarms, and recall only from misses.
 std::vector<std::string> find_confusions(const Curve& curve, const MetricSource& source,
                                          std::span<const double> shares) {
-  const Grid<Weight>& confusion = curve.*source.confusion;
   const std::size_t classes = curve.classes.size();
-  Grid<double> errors({classes, classes});
-  for (std::size_t repeat = 0; repeat < confusion.shape[1]; ++repeat) {
-    const auto cells = reweight(confusion.slice(curve.sizes.size() - 1, repeat), shares);
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      const std::size_t actual = cell / classes;
-      const std::size_t predicted = cell % classes;
+  ByClassPair errors;
+  for (const SparseConfusion& confusion : (curve.*source.confusion).slice(curve.sizes.size() - 1)) {
+    const std::vector<double> weights = row_weights(confusion, classes, shares);
+    for (const auto& [actual, predicted, rows] : confusion) {
       if (actual == predicted) continue;
-      if (source.scores != &TrialScores::precision) errors(actual, predicted) += cells[cell];
-      if (source.scores != &TrialScores::recall) errors(predicted, actual) += cells[cell];
+      const double weighted = rows * weights[actual];
+      if (source.scores != &TrialScores::precision) errors[{actual, predicted}] += weighted;
+      if (source.scores != &TrialScores::recall) errors[{predicted, actual}] += weighted;
     }
   }
   std::vector<std::string> others(classes);
-  for (std::size_t own = 0; own < classes; ++own) {
-    const auto row = errors.slice(own);
-    const auto worst = std::ranges::max_element(row);
-    if (*worst > 0) others[own] = curve.classes[worst - row.begin()];
+  std::vector<double> most(classes);
+  for (const auto& [pair, rows] : errors) {
+    const auto [own, other] = pair;
+    if (rows <= most[own]) continue;
+    most[own] = rows;
+    others[own] = curve.classes[other];
   }
   return others;
 }
@@ -124,14 +119,15 @@ std::string metric_title(const Metric& metric) {
   return source_of(metric).title;
 }
 
-TrialScores score_trials(const Grid<Weight>& confusion, std::span<const double> shares) {
-  const std::size_t series = confusion.shape[2] + series_names({}).size();
+TrialScores score_trials(const Grid<SparseConfusion>& confusion, std::size_t classes,
+                         std::span<const double> shares) {
+  const std::size_t series = classes + series_names({}).size();
   const Grid<double> empty({confusion.shape[0], confusion.shape[1], series});
   TrialScores all{empty, empty, empty};
   for (std::size_t size = 0; size < confusion.shape[0]; ++size) {
     for (std::size_t repeat = 0; repeat < confusion.shape[1]; ++repeat) {
-      const auto cells = confusion.slice(size, repeat);
-      const Scores scores = shares.empty() ? score(cells) : score(reweight(cells, shares));
+      const SparseConfusion& matrix = confusion(size, repeat);
+      const Scores scores = score(matrix, row_weights(matrix, classes, shares));
       std::ranges::copy(scores.precision, all.precision.slice(size, repeat).begin());
       std::ranges::copy(scores.recall, all.recall.slice(size, repeat).begin());
       std::ranges::copy(scores.f_measure, all.f_measure.slice(size, repeat).begin());
@@ -162,26 +158,27 @@ Points curve_points(const Curve& curve, const Metric& metric) {
   Points points = plan_points(curve, metric);
   const MetricSource& source = source_of(metric);
   const std::vector<double> shares = parse_prevalence(metric.prevalence, curve.classes);
-  const Grid<Weight>& confusion = curve.*source.confusion;
-  const Grid<double> scores = score_trials(confusion, shares).*source.scores;
+  const Grid<SparseConfusion>& confusion = curve.*source.confusion;
   const std::size_t classes = curve.classes.size();
+  const Grid<double> scores = score_trials(confusion, classes, shares).*source.scores;
 
   Grid<Repeats> repeats({points.sizes.size(), points.series.size()});
   for (std::size_t size = 0; size < points.sizes.size(); ++size) {
     for (std::size_t repeat = 0; repeat < confusion.shape[1]; ++repeat) {
+      const std::vector<Weight> tested = tested_rows(confusion(size, repeat), classes);
       for (std::size_t series = 0; series < points.series.size(); ++series) {
         Repeats& cell = repeats(size, series);
         cell.scores.push_back(scores(size, repeat, series));
         if (series >= classes) continue;
         cell.train_counts.push_back(curve.training_counts(size, repeat, series));
-        cell.test_counts.push_back(row_total(confusion.slice(size, repeat), classes, series));
+        cell.test_counts.push_back(tested[series]);
       }
     }
   }
   collect(repeats, points);
   points.held_out.assign(points.series.size(), 0);
-  for (std::size_t own = 0; own < classes && curve.fixed_test_rows > 0; ++own) {
-    points.held_out[own] = row_total(curve.confusion.slice(0, 0), classes, own);
+  if (curve.fixed_test_rows > 0) {
+    std::ranges::copy(tested_rows(curve.confusion(0, 0), classes), points.held_out.begin());
   }
   points.confused_with = find_confusions(curve, source, shares);
   points.confused_with.resize(points.series.size());

@@ -1,3 +1,11 @@
+// The default forecast. A series' scores are taken as padded log-odds against log size
+// (evidence.hpp), and followed by a Kalman filter as a local linear trend whose slope dies away
+// (trend.hpp; Harvey, "Forecasting, Structural Time Series Models and the Kalman Filter", 1989). No
+// one rate of decay suits all curves, so many are averaged by their posterior weight (mixture.hpp).
+// The classes share a classifier, so each one's prior slope borrows from the others. Unlike one
+// fitted power law, this follows a curve that bends, and gives an interval; the price is the priors
+// in priors.hpp.
+
 #include "fit/forecaster.hpp"
 
 #include <algorithm>

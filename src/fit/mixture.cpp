@@ -13,7 +13,8 @@ Mixture::Mixture(const Evidence& evidence)
   add_exact_laws(evidence, 1);
   // Without repeats the noise is judged from the scatter, which on few sizes may be mere bending.
   if (!evidence.has_repeats) add_exact_laws(evidence, 1e-4);
-  parts_.push_back({Trend({0}, evidence.observations), std::log(priors::plateau), Kind::plateau});
+  hypotheses_.push_back(
+      {Trend({0}, evidence.observations), std::log(priors::plateau), Kind::plateau});
 }
 
 // Real curves bend and jump. The decay and the wandering each have a log-normal prior, on a grid.
@@ -25,7 +26,7 @@ void Mixture::add_wandering_trends(const Evidence& evidence) {
           std::pow(priors::wander_step, rough) * (1 + priors::rare_wander * evidence.rarity());
       const Dynamics dynamics{decay, std::pow(scale * priors::level_wander, 2),
                               std::pow(scale * priors::slope_wander, 2)};
-      parts_.push_back(
+      hypotheses_.push_back(
           {Trend(dynamics, evidence.observations), -(bend * bend + rough * rough) / 2.0});
     }
   }
@@ -65,52 +66,55 @@ void Mixture::add_exact_laws(const Evidence& evidence, double noise_share) {
     add_cell(decay + width, width);
   }
   for (const Cell& cell : cells) {
-    parts_.push_back(
+    hypotheses_.push_back(
         {cell.trend, std::log(priors::exact_law * cell.width) + log_jacobian, Kind::exact_law});
   }
 }
 
 Mixture Mixture::expecting(const Normal& slope) const {
   Mixture posterior = *this;
-  std::vector<Part>& parts = posterior.parts_;
-  for (Part& part : parts) {
-    part.trend.expect_slope(part.kind == Kind::plateau ? Normal{0, 1e-18} : slope);
-    part.weight = part.log_prior + part.trend.log_evidence();
+  std::vector<Hypothesis>& hypotheses = posterior.hypotheses_;
+  for (Hypothesis& hypothesis : hypotheses) {
+    hypothesis.trend.expect_slope(hypothesis.kind == Kind::plateau ? Normal{0, 1e-18} : slope);
+    hypothesis.weight = hypothesis.log_prior + hypothesis.trend.log_evidence();
   }
-  const double highest = std::ranges::max(parts, {}, &Part::weight).weight;
+  const double highest = std::ranges::max(hypotheses, {}, &Hypothesis::weight).weight;
   constexpr double negligible = 9;
-  std::erase_if(parts, [&](const Part& part) { return part.weight < highest - negligible; });
+  std::erase_if(hypotheses, [&](const Hypothesis& hypothesis) {
+    return hypothesis.weight < highest - negligible;
+  });
   double sum = 0;
-  for (Part& part : parts) sum += part.weight = std::exp(part.weight - highest);
-  for (Part& part : parts) part.weight /= sum;
+  for (Hypothesis& hypothesis : hypotheses)
+    sum += hypothesis.weight = std::exp(hypothesis.weight - highest);
+  for (Hypothesis& hypothesis : hypotheses) hypothesis.weight /= sum;
   return posterior;
 }
 
 Normal Mixture::combine(auto normal_of) const {
   Normal all{0, 0};
-  for (const Part& part : parts_) {
-    const Normal one = normal_of(part);
-    all.mean += part.weight * one.mean;
-    all.variance += part.weight * (one.variance + one.mean * one.mean);
+  for (const Hypothesis& hypothesis : hypotheses_) {
+    const Normal one = normal_of(hypothesis);
+    all.mean += hypothesis.weight * one.mean;
+    all.variance += hypothesis.weight * (one.variance + one.mean * one.mean);
   }
   return {all.mean, std::max(all.variance - all.mean * all.mean, 0.0)};
 }
 
 Normal Mixture::slope() const {
-  return combine([](const Part& part) { return part.trend.slope(); });
+  return combine([](const Hypothesis& hypothesis) { return hypothesis.trend.slope(); });
 }
 
 Normal Mixture::level_at(double time) const {
-  return combine([&](const Part& part) {
-    const Normal level = part.trend.level_at(time);
-    if (part.kind != Kind::exact_law) return level;
+  return combine([&](const Hypothesis& hypothesis) {
+    const Normal level = hypothesis.trend.level_at(time);
+    if (hypothesis.kind != Kind::exact_law) return level;
     // A law with no ceiling runs into 0 or 1, where log-odds would swamp the average. A law with
     // one never steepens in log-odds, so allowing twice the present slope holds back only the
     // others.
     const double deviation = std::sqrt(level.variance);
     const double last = link_.value(last_score_);
-    const double reach = std::abs(part.trend.level_at(0).mean) +
-                         2 * (std::abs(part.trend.slope().mean) * time + deviation);
+    const double reach = std::abs(hypothesis.trend.level_at(0).mean) +
+                         2 * (std::abs(hypothesis.trend.slope().mean) * time + deviation);
     const auto linked = [&](double on_tangent) {
       const double score = last_score_ + on_tangent / link_.steepness(last_score_);
       return std::clamp(link_.value(std::clamp(score, 0., 1.)), last - reach, last + reach);

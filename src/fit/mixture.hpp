@@ -22,7 +22,7 @@ class Mixture {
   /// An exact law's trend is of the score itself, on the link's tangent at the last observation.
   enum class Kind { wandering, exact_law, plateau };
 
-  struct Part {
+  struct Hypothesis {
     Trend trend;
     double log_prior;
     Kind kind = Kind::wandering;
@@ -35,7 +35,7 @@ class Mixture {
 
   Link link_;
   double last_score_;
-  std::vector<Part> parts_;
+  std::vector<Hypothesis> hypotheses_;
 };
 
 }  // namespace leanset

@@ -41,9 +41,10 @@ struct TrialScores {
   Grid<double> f_measure;
 };
 
-/// `confusion` is [size, repeat, actual, predicted]. If `shares` is given, the test rows are
+/// `confusion` is [size, repeat]. If `shares` is given, the test rows are
 /// reweighted to that mix of classes; those with NaN divide the rest as they did before.
-TrialScores score_trials(const Grid<Weight>& confusion, std::span<const double> shares = {});
+TrialScores score_trials(const Grid<SparseConfusion>& confusion, std::size_t classes,
+                         std::span<const double> shares = {});
 
 /// As it reads in a sentence: "F-measure".
 std::string metric_title(const Metric& metric);

@@ -69,19 +69,19 @@ std::vector<bool> TextTable::numeric_columns() const {
 std::string to_text(const Summary& summary) {
   std::string text;
   Summary::Kind previous = Summary::Kind::heading;
-  for (const Summary::Block& block : summary.blocks) {
-    const bool is_heading = block.kind == Summary::Kind::heading;
-    const bool is_table = block.kind == Summary::Kind::table;
+  for (const Summary::Item& item : summary.items) {
+    const bool is_heading = item.kind == Summary::Kind::heading;
+    const bool is_table = item.kind == Summary::Kind::table;
     const bool stands_apart = is_table || previous == Summary::Kind::table;
     if (!text.empty() && (is_heading || (stands_apart && previous != Summary::Kind::heading))) {
       text += '\n';
     }
     if (is_heading) {
-      text += printable(block.text) + '\n';
+      text += printable(item.text) + '\n';
     } else {
-      text += is_table ? align(block.table) : wrap(block.text);
+      text += is_table ? align(item.table) : wrap(item.text);
     }
-    previous = block.kind;
+    previous = item.kind;
   }
   return text;
 }

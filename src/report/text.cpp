@@ -40,6 +40,10 @@ std::string format_count(std::int64_t count, std::string_view one, std::string_v
   return fmt::format("{} {}", format_count(count), count == 1 ? one : many);
 }
 
+std::string format_rounded(double count) {
+  return std::abs(count) < 9e18 ? format_count(std::llround(count)) : format_general(count);
+}
+
 std::string format_fixed(double value, int decimals) {
   if (std::isnan(value)) return undefined;
   return std::abs(value) < 1e9 ? fmt::format("{:.{}f}", value, decimals) : format_general(value);
@@ -55,6 +59,7 @@ std::string format_percent(double share, int decimals) {
 
 std::string format_seconds(double seconds) {
   if (!std::isfinite(seconds)) return undefined;
+  if (std::abs(seconds) > 1e9) return format_general(seconds) + " s";
   if (seconds < 0.00995) return fmt::format("{:.1f} ms", 1000 * seconds);
   if (seconds < 0.9995) return fmt::format("{:.0f} ms", 1000 * seconds);
   if (seconds < 59.95) return fmt::format("{:#.3g} s", seconds);

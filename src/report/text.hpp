@@ -16,6 +16,8 @@ namespace leanset {
 std::string format_count(std::int64_t count);
 /// "1 row", "5,000 rows"
 std::string format_count(std::int64_t count, std::string_view one, std::string_view many);
+/// The nearest count. A number beyond any count is shown as `format_general` does.
+std::string format_rounded(double count);
 /// "0.962"
 std::string format_fixed(double value, int decimals = 3);
 /// Three significant digits: "0.00123", "1.23e+07"

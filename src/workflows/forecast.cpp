@@ -23,7 +23,7 @@ Points scores_alone(Points points, const ForecastOptions& options, const std::st
 Points stored_points(const Results& stored, const ForecastOptions& options) {
   const std::string source = stored.path.empty() ? "the first argument" : stored.path;
   if (const auto* curve = stored.find<Curve>()) {
-    if (count_measured_trials(*curve) < curve->sizes.size() * curve->repeats()) {
+    if (!is_complete(*curve)) {
       throw Error(fmt::format("{} is a checkpoint; run its command again to finish it", source));
     }
     return curve_points(*curve, options.metric);

@@ -126,6 +126,38 @@ TEST_F(Archive, HoldsManyNamesAndLongTexts) {
   }
 }
 
+// Under another last axis, the loader leaves an array to HDF5 and its own filters. So each of our
+// two ways, to write and to read, is checked against HDF5's.
+TEST_F(Archive, ConfusionMatricesAreOrdinaryDatasets) {
+  using Shape = std::vector<std::size_t>;
+  for (const Shape& shape : {Shape{2, 3, 3}, Shape{3001, 5, 5}, Shape{3, 301, 301}}) {
+    for (const int bits : {7, 20, 44}) {
+      Grid<Weight> counts(shape);
+      Random random(bits);
+      // The middle third stays 0, so that some chunks are empty.
+      for (std::size_t at = 0; at < counts.values.size(); at += 1 + random.below(9)) {
+        if (3 * at / counts.values.size() != 1) counts.values[at] = random.below(1ULL << bits);
+      }
+      Group root;
+      ArchiveLayout::to(root).confusions("ours", {"trial", "actual", "other"}, shape[2], counts);
+      ArchiveLayout::to(root).confusions("both", {"trial", "actual", "predicted"}, shape[2],
+                                         counts);
+      ArchiveLayout::to(root).array("theirs", {"trial", "actual", "predicted"}, counts);
+      save_archive(Communicator(), root, path, true);
+
+      const Group loaded = load_archive(path);
+      Grid<Weight> found;
+      ArchiveLayout::from(loaded).array("ours", {"trial", "actual", "other"}, found);
+      EXPECT_TRUE(found == counts);
+      for (const char* name : {"both", "theirs"}) {
+        ArchiveLayout::from(loaded).confusions(name, {"trial", "actual", "predicted"}, shape[2],
+                                               found);
+        EXPECT_TRUE(found == counts) << name;
+      }
+    }
+  }
+}
+
 TEST_F(Archive, NamesWhatIsMissingOrMisshapen) {
   save(example(2));
   Group root = load_archive(path);
@@ -194,13 +226,19 @@ TEST_F(ArchiveOnRanks, JoinsBulkInRankOrder) {
 
 TEST(Json, NestsArraysAndHasNullForNaN) {
   Group root;
-  Grid<double> grid({2, 1});
-  grid.values = {0.1, std::nan("")};
-  std::string text = "\x1b\"";
+  Grid<double> grid({3, 1});
+  grid.values = {0.1, std::nan(""), 2};
+  std::string text = "\x1b\"\n\xf0\x9f\x98\x80\xff";
   ArchiveLayout::to(root).group("g").array("x", {"a", "b"}, grid);
   ArchiveLayout::to(root).attribute("t", text);
-  EXPECT_EQ(to_json(root), R"({"format_version":1,"t":"\u001b\"","g":{"x":[[0.1],[null]]}})"
-                           "\n");
+  Grid<Weight> confusion({3, 3});
+  confusion.values = {0, 0, 0, 5, 0, 12, 0, 1, 0};
+  ArchiveLayout::to(root).confusions("c", {"actual", "predicted"}, 3, confusion);
+  std::string json;
+  write_json(root, [&](std::string_view piece) { json += piece; });
+  EXPECT_EQ(json, R"({"format_version":1,"t":"\u001b\"\n\ud83d\ude00\ufffd",)"
+                  R"("c":[[0,0,0],[5,0,12],[0,1,0]],"g":{"x":[[0.1],[null],[2.0]]}})"
+                  "\n");
 }
 
 }  // namespace

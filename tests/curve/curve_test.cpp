@@ -4,11 +4,11 @@
 #include <numeric>
 #include <set>
 
-#include "archive/file.hpp"
-#include "archive/results.hpp"
 #include "curve/draw.hpp"
 #include "curve/measure.hpp"
 #include "curve/test_model.hpp"
+#include "fit/analysis.hpp"
+#include "leanset/report.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
 
@@ -75,12 +75,12 @@ TEST(Draw, RebalancingUsesTheSampleAlone) {
   EXPECT_THAT(class_weights(pool.table, under), Each(std::ranges::min(draw.units_by_class)));
 }
 
-class ByRowNumber : public Model {
+class ByRowNumber : public Predictor {
  public:
-  std::vector<ClassId> predict(std::span<const Row> rows) const override {
-    std::vector<ClassId> classes;
-    for (const Row row : rows) classes.push_back(row % 3);
-    return classes;
+  Grid<double> scores(std::span<const Row> rows) const override {
+    Grid<double> scores({rows.size(), 3});
+    for (std::size_t at = 0; at < rows.size(); ++at) scores(at, rows[at] % 3) = 1;
+    return scores;
   }
 };
 
@@ -97,33 +97,37 @@ TEST(TestModel, CountsEveryOtherCopyAndKnowsTheNovelOnes) {
       seen.insert(text_of(pool.table.features, drawn.rows[i]));
       if (!fixed) copies[drawn.rows[i]] -= drawn.weights[i];
     }
-    Confusions expected{Grid<Weight>({3, 3}), Grid<Weight>({3, 3})};
+    Grid<Weight> all({3, 3});
+    Grid<Weight> novel({3, 3});
     for (Row row = 0; row < copies.size(); ++row) {
-      expected.all(pool.test().labels[row], row % 3) += copies[row];
+      all(pool.test().labels[row], row % 3) += copies[row];
       if (seen.contains(text_of(pool.test().features, row))) continue;
-      expected.novel(pool.test().labels[row], row % 3) += copies[row];
+      novel(pool.test().labels[row], row % 3) += copies[row];
     }
     const Confusions found = test_model(ByRowNumber(), pool, drawn);
-    EXPECT_EQ(found.all.values, expected.all.values);
-    EXPECT_EQ(found.novel.values, expected.novel.values);
-    EXPECT_LT(total(found.novel.values), total(found.all.values));
+    EXPECT_TRUE(std::ranges::equal(found.all, to_sparse(all.values)));
+    EXPECT_TRUE(std::ranges::equal(found.novel, to_sparse(novel.values)));
+    EXPECT_LT(total(novel.values), total(all.values));
   }
 }
 
 std::string measured_archive(const Communicator& comm, const Shard& shard,
                              const std::string& name) {
-  const CurveOptions options{
-      .sizes = {"10%:50%:10%"}, .repeats = 2, .classifier = {.name = name, .trees = 5}};
+  const CurveOptions options{.sizes = {"10%:50%:10%"},
+                             .repeats = 2,
+                             .learner = make_learner(name, {.forest = {.trees = 5}})};
   const Pool pool = make_pool(comm, shard, {});
   Curve curve = plan_curve(pool, options);
-  EXPECT_TRUE(measure_curve(comm, pool, options, curve));
+  measure_curve(comm, pool, options, curve);
   if (!comm.is_root()) return {};
-  return to_json(to_tree({.curve = curve, .analysis = analyse(curve_points(curve, {}), {})}));
+  Results results;
+  results.add(analyse(curve_points(results.add(curve), {}), {}));
+  return to_json(results);
 }
 
 TEST(CurveOnRanks, IsTheSameOnEveryRankCountAndVectorTarget) {
   const Table table = unweighted_table(4, 400, 30);
-  for (const std::string& name : classifier_names()) {
+  for (const std::string& name : learner_names()) {
     const std::string alone = measured_archive({}, in_rank_order({}, table), name);
     for (const auto target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);

@@ -102,13 +102,10 @@ TEST(Backtest, CoverageCountsMissesOnBothSides) {
 Curve small_curve() {
   Curve curve{.classes = {"normal", "a", "b"}, .available = {110, 66, 44}, .sizes = {20}};
   curve.training_counts = Grid<Weight>({1, 2, 3});
-  curve.confusion = curve.novel_confusion = Grid<Weight>({1, 2, 3, 3});
-  for (int repeat = 0; repeat < 2; ++repeat) {
-    std::ranges::copy(std::array{99, 1, 0, 0, 54, 6, 0, 0, 40},
-                      curve.confusion.slice(0, repeat).begin());
-    std::ranges::copy(std::array{9, 1, 0, 0, 4, 6, 0, 0, 0},
-                      curve.novel_confusion.slice(0, repeat).begin());
-  }
+  using Counts = std::vector<Weight>;
+  curve.confusion = Grid<SparseConfusion>({1, 2}, to_sparse(Counts{99, 1, 0, 0, 54, 6, 0, 0, 40}));
+  curve.novel_confusion =
+      Grid<SparseConfusion>({1, 2}, to_sparse(Counts{9, 1, 0, 0, 4, 6, 0, 0, 0}));
   return curve;
 }
 
@@ -132,7 +129,8 @@ TEST(Points, PrevalenceReweightsTheTestRows) {
 
 TEST(Points, WrongOptionsAreRefusedBeforeAnyTrial) {
   Curve planned = small_curve();
-  planned.confusion = planned.novel_confusion = planned.training_counts = {};
+  planned.confusion = planned.novel_confusion = {};
+  planned.training_counts = {};
   using Items = std::vector<std::string>;
   for (const Items& items : {Items{"c=5%"}, Items{"a"}, Items{"a=100%"}, Items{"a=60%", "b=40%"},
                              Items{"a=1%", "a=2%"}, Items{"normal=1%", "a=1%", "b=1%"}}) {

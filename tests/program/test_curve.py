@@ -100,10 +100,24 @@ def test_extending_gives_the_archive_of_one_run(synth, tmp_path):
     result = run("curve", synth(), *SMALL, "--extend", tmp_path / "old.h5", "-o",
                  tmp_path / "new.h5", ranks=2)
     assert "keeping the 4 trials" in result.stderr
-    assert_same_archives(tmp_path / "whole.h5", tmp_path / "new.h5")
+    assert_same_archives(tmp_path / "whole.h5", tmp_path / "new.h5", ignore=["@job"])
+    with h5py.File(tmp_path / "new.h5") as archive:
+        (tmp_path / "job.toml").write_text(archive.attrs["job"])
+    run("run", tmp_path / "job.toml", "-o", tmp_path / "again.h5")
+    assert_same_archives(tmp_path / "new.h5", tmp_path / "again.h5")
     for other in ([synth(seed=2)], [synth(), "--seed", 2], [synth(), "--classifier", "knn"]):
         assert "other data or with other options" in refusal(
             "curve", *other, "--extend", tmp_path / "old.h5")
+
+
+def test_extending_heeds_only_the_options_that_shape_a_trial(synth, tmp_path):
+    job = ["curve", synth(), "--sizes", 300, "--repeats", 1, "--classifier", "forest"]
+    run(*job, "--trees", 3, "-o", tmp_path / "old.h5")
+    job += ["--extend", tmp_path / "old.h5"]
+    assert "keeping the 1 trial" in run(*job, "--trees", 3, "--neighbours", 5, "--at", "3x").stderr
+    for other in (["--trees", 4], ["--trees", 3, "--sampling", "stratified"],
+                  ["--trees", 3, "--rebalance", "over"]):
+        assert "other data or with other options" in refusal(*job, *other)
 
 
 @pytest.mark.parametrize("options, cause", [

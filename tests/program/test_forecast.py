@@ -1,5 +1,6 @@
 """Fits against SciPy, and `forecast` on archives and on other tools' points."""
 
+import html
 import re
 
 import h5py
@@ -78,7 +79,36 @@ def test_backtest_errors_follow_from_the_fits_at_the_cutoff(curve):
 
 def test_forecast_repeats_what_curve_found(curve, tmp_path):
     run("forecast", curve, "-o", tmp_path / "again.h5", ranks=2)
-    assert_same_archives(curve, tmp_path / "again.h5", ignore=["@job", "@seed"])
+    assert_same_archives(curve, tmp_path / "again.h5", ignore=["@forecast_job"])
+
+
+def test_a_forecast_keeps_the_job_seed_and_timing_of_its_curve(synth, tmp_path):
+    first, second, third = (tmp_path / f"{name}.h5" for name in "abc")
+    run("curve", synth(), "--sizes", "10%:50%:10%", "--repeats", 2, "--seed", 7, "-o", first)
+    run("forecast", first, "--at", "3x", "-o", second, "--html", tmp_path / "page.html")
+    with h5py.File(first) as curve, h5py.File(second) as forecast:
+        assert "forecast_job" not in curve.attrs
+        assert (forecast.attrs["job"], forecast.attrs["seed"]) == (curve.attrs["job"], 7)
+        assert dict(forecast["timing"].attrs) == dict(curve["timing"].attrs)
+        jobs = [forecast.attrs["job"], forecast.attrs["forecast_job"]]
+    shown = re.findall("<pre>(.*?)</pre>", (tmp_path / "page.html").read_text(), re.DOTALL)
+    assert list(map(html.unescape, shown)) == jobs
+    (tmp_path / "forecast.toml").write_text(jobs[1])
+    run("run", tmp_path / "forecast.toml", "-o", third)
+    assert_same_archives(second, third)
+
+
+def test_a_forecast_of_points_made_again_has_jobs_that_repeat_it(tmp_path):
+    points = write_points(tmp_path / "p.csv", [10, 20, 40, 80], {"a": [0.5, 0.6, 0.65, 0.68]})
+    first, second, third = (tmp_path / f"{name}.h5" for name in "abc")
+    run("forecast", points, "--at", 100, "-o", first)
+    run("forecast", first, "--at", 200, "-o", second)
+    first.unlink()
+    with h5py.File(second) as archive:
+        for name, output in (("job", first), ("forecast_job", third)):
+            (tmp_path / "job.toml").write_text(archive.attrs[name])
+            run("run", tmp_path / "job.toml", "-o", output)
+    assert_same_archives(second, third)
 
 
 def test_points_with_counts_give_the_forecast_of_their_archive(curve, tmp_path):

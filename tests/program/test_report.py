@@ -165,3 +165,22 @@ def test_one_existing_file_stops_all_writing(awkward, tmp_path):
     assert os.listdir(tmp_path) == ["curves.svg"]
     run(*arguments, "--overwrite")
     assert (tmp_path / "curves.svg").read_text().startswith("<svg")
+
+
+@pytest.mark.parametrize("option, name", [
+    ("--figures", "curves.svg"), ("--csv", "attributes.csv"), ("--html", "page.html")])
+def test_no_output_replaces_the_archive_or_the_job_file(awkward, tmp_path, option, name):
+    victim = tmp_path / name
+    output = [option, victim if option == "--html" else tmp_path, "--overwrite"]
+    job = f'command = "report"\narchives = ["{awkward[1]}"]\n'.encode()
+    for command, contents in (("report", awkward[1].read_bytes()), ("run", job)):
+        victim.write_bytes(contents)
+        assert "name the same file" in refusal(command, victim, *output, status=2)
+        assert os.listdir(tmp_path) == [name] and victim.read_bytes() == contents
+
+
+def test_a_target_that_is_lost_at_infinity_is_shown(synth, tmp_path):
+    run("curve", synth(), *QUICK, "--target", "Normal=0.5", "-o", tmp_path / "a.h5")
+    with h5py.File(tmp_path / "a.h5", "r+") as archive:
+        archive["forecast/targets/lost_at"][:] = np.inf
+    assert "at about inf rows" in " ".join(run("report", tmp_path / "a.h5").stdout.split())

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+
 #include <filesystem>
 
 #include "base/file_clash.hpp"
@@ -18,7 +19,7 @@ void add_folder(const std::string& folder, std::vector<ReportFile> contents,
   std::filesystem::create_directories(folder, failure);
   if (failure) throw Error(fmt::format("cannot make the folder {}: {}", folder, failure.message()));
   for (ReportFile& file : contents) {
-    files.push_back({std::filesystem::path(folder) / file.name, std::move(file.contents)});
+    files.push_back({std::filesystem::path(folder) / file.name, std::move(file.write)});
   }
 }
 
@@ -42,18 +43,11 @@ class ReportCommand : public Command {
 
   std::optional<Results> run(const CommonOptions& common) override {
     std::vector<Results> runs;
-    std::string text;
-    for (const std::string& path : paths_) {
-      runs.push_back(load(path));
-      if (paths_.size() > 1 && !common.json) {
-        text += fmt::format("{}== {} ==\n\n", text.empty() ? "" : "\n", printable(path));
-      }
-      text += to_print(runs.back(), common);
-    }
+    runs.reserve(paths_.size());
+    for (const std::string& path : paths_) runs.push_back(load(path));
 
     std::vector<ReportFile> files;
-    if (!common.html.empty())
-      files.push_back({common.html, html_page(runs, common.context.spelling)});
+    if (!common.html.empty()) files.push_back(page_file(runs, common));
     if (!figures_.empty()) add_folder(figures_, svg_figures(runs), files);
     if (!csv_.empty()) add_folder(csv_, tidy_tables(runs), files);
     for (const ReportFile& file : files) {
@@ -61,7 +55,13 @@ class ReportCommand : public Command {
       check_output(file.name, common.context.overwrite);
     }
     for (const ReportFile& file : files) write_file(file, common.context.overwrite);
-    print(stdout, text);
+
+    for (std::size_t at = 0; at < runs.size(); ++at) {
+      if (runs.size() > 1 && !common.json) {
+        print(stdout, fmt::format("{}== {} ==\n\n", at == 0 ? "" : "\n", printable(paths_[at])));
+      }
+      print_results(stdout, runs[at], common);
+    }
     return std::nullopt;
   }
 

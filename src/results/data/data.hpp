@@ -1,0 +1,19 @@
+#pragma once
+
+#include "leanset/data.hpp"
+#include "leanset/inspect.hpp"
+#include "results/part.hpp"
+
+namespace leanset {
+
+void lay_out_data(const ArchiveLayout& root, Results& results);
+void summarise_data(const Results& results, Summary& summary);
+/// Not beside a reduction, whose own figure has these rows too.
+void draw_classes(const Results& results, Figures& figures);
+
+void lay_out_test_data(const ArchiveLayout& root, Results& results);
+
+void lay_out_inspection(const ArchiveLayout& root, Results& results);
+void summarise_inspection(const Results& results, Summary& summary);
+
+}  // namespace leanset

@@ -1,0 +1,45 @@
+#include "archive/layout.hpp"
+#include "leanset/reduce.hpp"
+#include "results/evaluation/evaluation.hpp"
+#include "results/evaluation/metrics.hpp"
+
+namespace leanset {
+namespace {
+
+void lay_out(const ArchiveLayout& group, Evaluation& evaluation) {
+  group.attribute("has_normal_class", evaluation.has_normal_class);
+  group.attribute("training_seconds", evaluation.training_seconds);
+  group.attribute("classification_seconds", evaluation.classification_seconds);
+  group.axis(axis::classes, evaluation.classes);
+  group.array("training_counts", {axis::classes}, evaluation.training_counts);
+  lay_out_confusions(group, {}, evaluation);
+  if (!group.storing()) return;
+
+  const auto store_metrics = [&](const std::string& prefix, const Grid<Weight>& confusion) {
+    store_scores(group, prefix, {}, evaluation.classes, score(confusion.values));
+    for (auto [name, value] : headlines(confusion.values, evaluation.has_normal_class)) {
+      group.attribute(prefix + name, value);
+    }
+  };
+  store_metrics("", evaluation.confusion);
+  store_metrics(novel_prefix, evaluation.novel_confusion);
+}
+
+}  // namespace
+
+void lay_out_by_classifier(const ArchiveLayout& group, Evaluations& evaluations) {
+  group.groups(evaluations, &Evaluation::classifier, lay_out);
+  group.require(!evaluations.empty());
+}
+
+void lay_out_evaluations(const ArchiveLayout& root, Results& results) {
+  // A reduction's assessment keeps its own evaluations in the same group.
+  if (results.find<Assessment>()) {
+    if (results.find<Evaluations>())
+      throw Error("results cannot store both an Assessment and Evaluations");
+    return;
+  }
+  lay_out_part<Evaluations>(root.group("evaluation"), results, lay_out_by_classifier);
+}
+
+}  // namespace leanset

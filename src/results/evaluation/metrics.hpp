@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "archive/layout.hpp"
+#include "classify/metrics.hpp"
+
+// What follows from confusion matrices, under the names that it has in every group.
+
+namespace leanset {
+
+/// It starts the name of an array or attribute that counts the novel test rows alone.
+inline constexpr const char* novel_prefix = "novel_";
+
+/// The result's `confusion` and `novel_confusion`, which have `axes` before those of the classes.
+void lay_out_confusions(const ArchiveLayout& group, ArchiveLayout::Axes axes, auto& result) {
+  for (const char* side : {axis::actual, axis::predicted}) {
+    group.derived_axis(side, [&] { return result.classes; });
+    axes.emplace_back(side);
+  }
+  const std::string name = "confusion";
+  group.confusions(name, axes, result.classes.size(), result.confusion);
+  group.confusions(novel_prefix + name, axes, result.classes.size(), result.novel_confusion);
+}
+
+/// `scores` is a Scores, or a TrialScores whose first axes are `axes`.
+void store_scores(const ArchiveLayout& group, const std::string& prefix, ArchiveLayout::Axes axes,
+                  const std::vector<std::string>& classes, auto scores) {
+  group.derived_axis(axes.emplace_back(axis::series), [&] { return series_names(classes); });
+  group.array(prefix + "f_measure", axes, scores.f_measure);
+  group.array(prefix + "precision", axes, scores.precision);
+  group.array(prefix + "recall", axes, scores.recall);
+}
+
+using Headlines = std::array<std::pair<const char*, double>, 5>;
+
+inline Headlines headlines(std::span<const Weight> confusion, bool has_normal_class) {
+  const Scores scores = score(confusion);
+  const Detection detection = score_detection(confusion, has_normal_class);
+  return {{{"accuracy", scores.accuracy()},
+           {"macro_f", scores.macro_f()},
+           {"detection_accuracy", detection.accuracy},
+           {"detection_recall", detection.recall},
+           {"false_positive_rate", detection.false_positive_rate}}};
+}
+
+}  // namespace leanset

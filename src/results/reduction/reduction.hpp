@@ -1,0 +1,16 @@
+#pragma once
+
+#include "leanset/reduce.hpp"
+#include "results/part.hpp"
+
+namespace leanset {
+
+void lay_out_reduction(const ArchiveLayout& root, Results& results);
+void summarise_reduction(const Results& results, Summary& summary);
+void draw_reduced_rows(const Results& results, Figures& figures);
+
+void lay_out_assessment(const ArchiveLayout& root, Results& results);
+void summarise_assessment(const Results& results, Summary& summary);
+void draw_assessment(const Results& results, Figures& figures);
+
+}  // namespace leanset

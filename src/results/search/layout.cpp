@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "archive/layout.hpp"
+#include "results/search/search.hpp"
+
+namespace leanset {
+namespace {
+
+/// A candidate as one row of a table.
+struct Line : Quality {
+  FeatureSet feature_set;
+  std::int64_t feature_count;
+  int bins;
+  Scale scale;
+  /// 0 if it is not sampled.
+  std::int64_t sample;
+  bool condense;
+  bool drop_outvoted;
+  double tolerance;
+};
+
+Line line_of(const Candidate& candidate) {
+  const auto& [feature_set, feature_count, options, quality] = candidate;
+  const Thinning& thinning = options.thinning;
+  return {quality,           feature_set,
+          feature_count,     options.bins,
+          options.scale,     thinning.sample.value_or(0),
+          thinning.condense, thinning.drop_outvoted,
+          thinning.tolerance};
+}
+
+Candidate candidate_of(const Line& line) {
+  Thinning thinning{
+      .condense = line.condense, .drop_outvoted = line.drop_outvoted, .tolerance = line.tolerance};
+  if (line.sample > 0) thinning.sample = line.sample;
+  return {line.feature_set,
+          line.feature_count,
+          {.bins = line.bins, .scale = line.scale, .thinning = thinning},
+          line};
+}
+
+void lay_out(const ArchiveLayout& group, Search& search) {
+  group.attribute("classifier", search.classifier);
+  group.attribute("max_loss", search.max_loss);
+  group.attribute("max_rows", search.max_rows);
+  group.attribute("folds", search.folds);
+  group.attribute("validation_rows", search.validation_rows);
+  group.attribute("unreduced_rows", search.unreduced.rows);
+  group.attribute("unreduced_accuracy", search.unreduced.accuracy);
+  group.attribute("unreduced_macro_f", search.unreduced.macro_f);
+  group.attribute("chosen", search.chosen);
+
+  std::vector<Line> lines(search.candidates.size());
+  std::ranges::transform(search.candidates, lines.begin(), line_of);
+  const auto column = [&]<class T, class Owner>(std::string_view name, T Owner::* member,
+                                                auto... words) {
+    group.column(name, axis::candidate, lines, static_cast<T Line::*>(member), words...);
+  };
+  column("rows", &Line::rows);
+  column("accuracy", &Line::accuracy);
+  column("macro_f", &Line::macro_f);
+  column("accuracy_error", &Line::accuracy_error);
+  column("macro_f_error", &Line::macro_f_error);
+  column("feature_set", &Line::feature_set, feature_set_names);
+  column("feature_count", &Line::feature_count);
+  column("k", &Line::bins);
+  column("scale", &Line::scale, scale_names);
+  column("sampled_rows", &Line::sample);
+  column("condensed", &Line::condense);
+  column("outvoted_dropped", &Line::drop_outvoted);
+  column("tolerance", &Line::tolerance);
+  group.require(search.chosen < lines.size(), "chosen");
+  if (!group.storing()) {
+    search.candidates.resize(lines.size());
+    std::ranges::transform(lines, search.candidates.begin(), candidate_of);
+  }
+  group.derived("on_frontier", {axis::candidate}, [&] {
+    std::vector<int> flags(lines.size());
+    for (std::size_t at = 0; at < flags.size(); ++at) flags[at] = search.on_frontier(at);
+    return flags;
+  });
+  group.derived_attribute("within_loss",
+                          [&] { return search.within_loss(search.candidates[search.chosen]); });
+}
+
+}  // namespace
+
+void lay_out_search(const ArchiveLayout& root, Results& results) {
+  lay_out_part<Search>(root.group("search"), results, lay_out);
+}
+
+}  // namespace leanset
