@@ -57,7 +57,7 @@ struct Comparison {
   Grid<Weight> confusion;               ///< [configuration, classifier, actual, predicted]
   Grid<double> training_seconds;        ///< [configuration, classifier]
   Grid<double> classification_seconds;  ///< [configuration, classifier]: Figure 2
-  /// For each feature of the data: what the rival ranked by.
+  /// For each feature of the data: its OneR score, by which OneR + AP chose.
   std::vector<double> one_r;
 
   /// Figure 1, if it was asked for: parts of the training data, in rows.

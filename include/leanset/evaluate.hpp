@@ -33,7 +33,7 @@ struct Evaluation {
   double classification_seconds = 0;
 };
 
-/// One for each learner, in order.
+/// One for each learner, in order. A name that repeats is numbered: "forest", "forest (2)".
 using Evaluations = std::vector<Evaluation>;
 
 /// Trains each learner, and measures it on the test rows. The results have a DataSummary and

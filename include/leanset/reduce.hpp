@@ -26,14 +26,14 @@ inline constexpr std::array<std::string_view, 3> scale_names{"auto", "linear", "
 struct Thinning {
   /// Draw this many rows, each class in proportion to the square root of its number of rows.
   std::optional<std::int64_t> sample;
-  /// Keep the rows that 1-NN needs to get the others right. A dropped row's weight goes to the
-  /// nearest kept row of its class. The next three say how.
+  /// Keep the rows that 1-NN needs, by Hart's condensed and Gates's reduced nearest neighbour. A
+  /// dropped row's weight goes to the nearest kept row of its class. The next three say how.
   bool condense = false;
-  /// First drop the rows that their nearest neighbours outvote. Smaller, and often better where
-  /// classes overlap, but it can cost a rare class.
+  /// First drop the rows that their nearest neighbours outvote (Wilson's editing). The result is
+  /// smaller, and often better where classes overlap, but a rare class can suffer.
   bool drop_outvoted = false;
   /// The share of each class's weight that 1-NN on the kept rows may wrongly take from it or give
-  /// to it. A little of it, such as 0.001 or 0.01, buys a much smaller result.
+  /// to it. Even 0.001 or 0.01 gives a much smaller result.
   double tolerance = 0;
   /// Then keep more rows, to put a margin around each rare class.
   bool guard_rare = false;
@@ -134,7 +134,7 @@ struct ReductionRecord {
   std::int64_t rows_after() const;
 };
 
-/// Whether a reduction earned its keep. Each list has an evaluation for each classifier.
+/// What a reduction cost on test rows. Each list has an evaluation for each classifier.
 struct Assessment {
   std::vector<Evaluation> reduced;
   /// Trained on all the rows and features.

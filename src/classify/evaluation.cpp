@@ -1,60 +1,122 @@
 #include "classify/evaluation.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
 
+#include "base/assert.hpp"
+#include "base/option_name.hpp"
+#include "base/printable.hpp"
 #include "parallel/map.hpp"
 #include "parallel/monitor.hpp"
-#include "parallel/node_memory.hpp"
 #include "table/distinct.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
+namespace {
 
-std::vector<ClassId> predict_all(const Communicator& comm, const Predictor& predictor,
-                                 std::size_t rows) {
-  // Batches are long enough for a model to sort its queries, and many enough to balance the ranks.
-  const std::size_t batch_rows = std::clamp<std::size_t>(rows / (8 * comm.size()), 64, 1 << 15);
-  std::vector<Run> batches;
-  std::vector<ClassId> predicted;
-  parallel_for(comm, (rows + batch_rows - 1) / batch_rows, [&](std::size_t batch) {
-    const std::size_t first = batch * batch_rows;
-    std::vector<Row> batch_of_rows(std::min(batch_rows, rows - first));
-    std::iota(batch_of_rows.begin(), batch_of_rows.end(), first);
-    const std::vector<ClassId> classes = predictor.predict(batch_of_rows);
-    predicted.insert(predicted.end(), classes.begin(), classes.end());
-    batches.push_back({first, classes.size()});
-  });
-  const Array<ClassId> whole = assemble<ClassId>(comm, batches, predicted);
-  return {whole.begin(), whole.end()};
+template <class T>
+std::vector<T> joined(const std::vector<std::vector<T>>& parts) {
+  std::vector<T> all;
+  for (const std::vector<T>& part : parts) all.insert(all.end(), part.begin(), part.end());
+  return all;
 }
 
-Evaluation evaluate(const Communicator& comm, const Table& training, const Table& test,
-                    const Learner& learner, std::uint64_t seed) {
-  const double start = seconds_now();
-  const auto model = learner.train(comm, learner.prepare(comm, training), all_rows(training), seed);
-  const auto prepared_test = learner.prepare(comm, test);
-  const auto predictor = model->bind(comm, *prepared_test);
-  const double trained = seconds_now();
-  const std::vector<ClassId> predicted = predict_all(comm, *predictor, test.rows());
-  const double classified = seconds_now();
+/// For each test row, whether no training row has the same features.
+std::vector<std::uint8_t> find_novel_rows(const Communicator& comm, const Table& training,
+                                          const Table& test) {
+  if (comm.size() == 1) return novel_rows(training, test);
+  return joined(comm.all_gather(novel_rows(training, shard_of(comm, test).table)));
+}
 
+Evaluation tally(std::string name, const Table& training, const Table& test,
+                 std::span<const std::uint8_t> is_novel, const Predictions& predictions) {
   const std::size_t classes = test.classes.size();
-  Evaluation evaluation{.classifier = learner.identity().name,
+  Evaluation evaluation{.classifier = std::move(name),
                         .classes = test.classes,
                         .has_normal_class = training.has_normal_class,
                         .training_counts = class_weights(training),
                         .confusion = Grid<Weight>({classes, classes}),
                         .novel_confusion = Grid<Weight>({classes, classes}),
-                        .training_seconds = trained - start,
-                        .classification_seconds = classified - trained};
+                        .training_seconds = predictions.training_seconds,
+                        .classification_seconds = predictions.classification_seconds};
   evaluation.training_counts.resize(classes);
-  const std::vector<std::uint8_t> novel = novel_rows(training, test);
   for (std::size_t row = 0; row < test.rows(); ++row) {
-    evaluation.confusion(test.labels[row], predicted[row]) += test.weight(row);
-    if (novel[row])
-      evaluation.novel_confusion(test.labels[row], predicted[row]) += test.weight(row);
+    const ClassId actual = test.labels[row];
+    const ClassId predicted = predictions.classes[row];
+    evaluation.confusion(actual, predicted) += test.weight(row);
+    if (is_novel[row]) evaluation.novel_confusion(actual, predicted) += test.weight(row);
   }
   return evaluation;
+}
+
+}  // namespace
+
+std::vector<ClassId> predict_all(const Communicator& comm, const Predictor& predictor,
+                                 std::size_t rows) {
+  // Batches are long enough for a model to sort its queries, and many enough to balance the ranks.
+  const std::size_t batch_rows = std::clamp<std::size_t>(rows / (8 * comm.size()), 64, 1 << 15);
+  const std::size_t batches = (rows + batch_rows - 1) / batch_rows;
+  std::vector<ClassId> predicted = joined(parallel_map(comm, batches, [&](std::size_t batch) {
+    const std::size_t first = batch * batch_rows;
+    std::vector<Row> queries(std::min(batch_rows, rows - first));
+    std::iota(queries.begin(), queries.end(), first);
+    return predictor.predict(queries);
+  }));
+  LEANSET_ASSERT(predicted.size() == rows);
+  return predicted;
+}
+
+Predictions train_and_predict(const Communicator& comm, Table training, Table test,
+                              const Learner& learner, std::uint64_t seed) {
+  forget_unseen_values(Communicator(), training, test);
+  const double start = seconds_now();
+  const auto model = learner.train(comm, learner.prepare(comm, training), all_rows(training), seed);
+  const auto prepared_test = learner.prepare(comm, test);
+  const auto predictor = model->bind(comm, *prepared_test);
+  const double trained = seconds_now();
+  std::vector<ClassId> classes = predict_all(comm, *predictor, test.rows());
+  LEANSET_ASSERT(classes.empty() || std::ranges::max(classes) < training.classes.size());
+  return {std::move(classes), trained - start, seconds_now() - trained};
+}
+
+Evaluation evaluate(const Communicator& comm, const Table& training, const Table& test,
+                    const Learner& learner, std::uint64_t seed) {
+  const std::vector<std::uint8_t> is_novel = find_novel_rows(comm, training, test);
+  return tally(learner.identity().name, training, test, is_novel,
+               train_and_predict(comm, training, test, learner, seed));
+}
+
+Evaluations evaluate_each(const Communicator& comm, const Table& training, const Table& test,
+                          std::span<const LearnerPtr> learners, std::uint64_t seed) {
+  const std::vector<std::string> names = distinct_names(learners);
+  const std::vector<std::uint8_t> is_novel = find_novel_rows(comm, training, test);
+  Evaluations evaluations;
+  for (std::size_t at = 0; at < learners.size(); ++at) {
+    evaluations.push_back(tally(names[at], training, test, is_novel,
+                                train_and_predict(comm, training, test, *learners[at], seed)));
+  }
+  return evaluations;
+}
+
+std::vector<std::string> distinct_names(std::span<const LearnerPtr> learners) {
+  std::vector<std::string> names;
+  for (const LearnerPtr& learner : learners) {
+    const std::string name = learner->identity().name;
+    if (name.empty() || name.front() == '.' || name.find('/') != std::string::npos ||
+        printable(name) != name) {
+      throw UsageError(fmt::format(
+          "{} '{}': a learner needs a printable name, with no slash and no dot at its start",
+          OPTION("classifier"), printable(name)));
+    }
+    std::string distinct = name;
+    for (int number = 2; std::ranges::count(names, distinct) > 0; ++number) {
+      distinct = fmt::format("{} ({})", name, number);
+    }
+    names.push_back(std::move(distinct));
+  }
+  return names;
 }
 
 }  // namespace leanset

@@ -1,25 +1,47 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "leanset/array.hpp"
 #include "leanset/evaluate.hpp"
 #include "leanset/learner.hpp"
 #include "leanset/table.hpp"
 #include "parallel/communicator.hpp"
 
+// The one way to test a learner on a table. All ranks hold the tables whole, share the work and get
+// the results. Pass the training rows as `whole_distinct_rows` leaves them: it is faster, and their
+// canonical order makes the results independent of the order of the input.
+
 namespace leanset {
 
-/// The class of each of the test table's rows. The ranks share the work, and all get the result.
+/// The class of each of the `rows` rows that the predictor is bound to.
 std::vector<ClassId> predict_all(const Communicator& comm, const Predictor& predictor,
                                  std::size_t rows);
 
-/// Trains on every training row and tests on every test row. All ranks hold both tables whole, and
-/// all get the result. Pass `replicate(distinct_rows(...))`: it is faster, and its canonical order
-/// makes the result independent of the order of the input.
+struct Predictions {
+  /// For each test row.
+  std::vector<ClassId> classes;
+  double training_seconds = 0;
+  double classification_seconds = 0;
+};
+
+/// Trains on every training row as if those rows had been read from a file of their own, so a
+/// nominal value that none of them has is unknown to the model. Then classifies the test rows.
+Predictions train_and_predict(const Communicator& comm, Table training, Table test,
+                              const Learner& learner, std::uint64_t seed);
+
+/// Tallies those predictions.
 Evaluation evaluate(const Communicator& comm, const Table& training, const Table& test,
                     const Learner& learner, std::uint64_t seed);
+
+/// The same for each learner, under its distinct name.
+Evaluations evaluate_each(const Communicator& comm, const Table& training, const Table& test,
+                          std::span<const LearnerPtr> learners, std::uint64_t seed);
+
+/// The learners' names, with a number on any that an earlier one has: "forest", "forest (2)".
+/// Throws a UsageError for a name that could not name a group in an archive.
+std::vector<std::string> distinct_names(std::span<const LearnerPtr> learners);
 
 }  // namespace leanset

@@ -20,7 +20,7 @@ constexpr int passes_to_settle = 15;
 
 /// Similarities are in units of the price, which keeps them within single precision.
 AffinityMessages first_messages(const Grid<double>& costs, double price) {
-  // Two rows that suit each other equally would take turns for ever; a slight jitter decides.
+  // Messages oscillate between two equally good exemplars, so a slight jitter breaks ties.
   constexpr double jitter = 1e-4;
   constexpr std::size_t lanes = AffinityMessages::lanes;
   AffinityMessages messages{.rows = costs.shape[0]};
@@ -126,8 +126,8 @@ Places choose_exemplars(const Grid<double>& costs, std::size_t wanted) {
   if (wanted == 1 || std::isinf(price)) return refine(costs, {0});
 
   double least_miss = std::numeric_limits<double>::infinity();
-  double too_cheap = 0;
-  double too_dear = 0;
+  double too_low = 0;
+  double too_high = 0;
   for (int tries = 0; tries < most_tries && least_miss > tolerance; ++tries) {
     Places found = propagate_affinity(costs, price);
     const double excess = static_cast<double>(count_exemplars(found)) / static_cast<double>(wanted);
@@ -135,10 +135,10 @@ Places choose_exemplars(const Grid<double>& costs, std::size_t wanted) {
       least_miss = std::abs(excess - 1);
       best = std::move(found);
     }
-    (excess > 1 ? too_cheap : too_dear) = price;
+    (excess > 1 ? too_low : too_high) = price;
     // The count falls slowly with the price, so the steps are long until they bracket it.
-    const bool is_bracketed = too_cheap > 0 && too_dear > 0;
-    price = is_bracketed ? std::sqrt(too_cheap) * std::sqrt(too_dear)
+    const bool is_bracketed = too_low > 0 && too_high > 0;
+    price = is_bracketed ? std::sqrt(too_low) * std::sqrt(too_high)
                          : price * std::clamp(std::pow(excess, 3 + tries), 1e-3, 1e3);
   }
   return best;

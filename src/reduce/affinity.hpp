@@ -8,9 +8,10 @@
 
 namespace leanset {
 
-/// Frey and Dueck's affinity propagation. `costs[i, k]` is what it costs row i to have k as its
-/// exemplar (minus their similarity), and `price` what an exemplar costs (minus the preference).
-/// Returns each row's exemplar. There is at least one, even if the messages do not settle.
+/// Affinity propagation (Frey and Dueck, 2007). `costs[i, k]` is what it costs row i to have k as
+/// its exemplar (minus their similarity), and `price` what an exemplar costs (minus the
+/// preference). Returns each row's exemplar. There is at least one, even if the messages do not
+/// settle.
 std::vector<std::uint32_t> propagate_affinity(const Grid<double>& costs, double price);
 
 /// Searches for the price that gives about `wanted` exemplars.

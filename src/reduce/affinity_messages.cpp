@@ -8,6 +8,11 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+// The two update rules of Frey and Dueck (2007), for similarities s, responsibilities r and
+// availabilities a. Both are applied to one row while it is in the cache. The availabilities need
+// the column sums of r, so those are gathered for the next pass. Lanes never add to each other, so
+// the result is the same at any vector width.
+
 HWY_BEFORE_NAMESPACE();
 namespace leanset::HWY_NAMESPACE {
 namespace {

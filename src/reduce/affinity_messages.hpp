@@ -7,7 +7,7 @@ namespace leanset {
 
 /// The state of affinity propagation on one block. The matrices are [row, width].
 struct AffinityMessages {
-  /// Rows are padded to a multiple of this with candidates that nobody wants.
+  /// Rows are padded to a multiple of this with columns of the least similarity.
   static constexpr std::size_t lanes = 16;
   static constexpr float least_similarity = -1e30F;
   /// The share of its old value that a message keeps.

@@ -1,7 +1,9 @@
 #include "reduce/assessment.hpp"
 
+#include <utility>
+
+#include "classify/evaluation.hpp"
 #include "table/distinct.hpp"
-#include "table/split.hpp"
 
 namespace leanset {
 namespace {
@@ -46,30 +48,29 @@ std::vector<ClassRows> count_class_rows(const Communicator& comm, const Shard& d
   return classes;
 }
 
-Assessment assess(const Communicator& comm, const Shard& distinct, const Reduction& reduction,
-                  const Shard& test, std::span<const LearnerPtr> learners, std::uint64_t seed,
-                  Monitor& monitor) {
-  const auto whole = [&](const Shard& shard) { return whole_distinct_rows(comm, shard); };
-  const auto evaluate_each = [&](const Table& training, const Table& test_rows) {
-    std::vector<Evaluation> evaluations;
-    for (const LearnerPtr& learner : learners) {
-      evaluations.push_back(evaluate(comm, training, test_rows, *learner, seed));
-    }
-    return evaluations;
-  };
+WholeSplit reduced_split(const Communicator& comm, const Reduction& reduction, const Shard& test) {
+  // Binned rows are in their canonical order already, but original rows are in that of their bins.
+  return {reduction.options.originals ? whole_distinct_rows(comm, reduction.rows)
+                                      : replicate(comm, reduction.rows),
+          whole_distinct_rows(comm, apply_reduction(reduction, test))};
+}
 
+Assessment assess(const Communicator& comm, const Shard& distinct, const Reduction& reduction,
+                  Shard test, std::span<const LearnerPtr> learners, std::uint64_t seed,
+                  Monitor& monitor) {
   Assessment assessment;
   monitor.time(comm, "evaluation", [&] {
-    Split reduced{reduction.rows, apply_reduction(reduction, test)};
-    forget_unseen_values(comm, reduced);
-    assessment.reduced = evaluate_each(whole(reduced.training), whole(reduced.test));
+    test = distinct_rows(comm, std::move(test));
+    const WholeSplit reduced = reduced_split(comm, reduction, test);
+    assessment.reduced = evaluate_each(comm, reduced.training, reduced.test, learners, seed);
   });
   monitor.time(comm, "baseline", [&] {
     const Table training = replicate(comm, distinct);
-    const Table raw_test = whole(test);
-    const Sample sample = stratified_sample(training, comm.sum(reduction.rows.table.rows()), seed);
-    assessment.baseline = evaluate_each(training, raw_test);
-    assessment.random_sample = evaluate_each(take_rows(training, sample), raw_test);
+    const Table raw_test = replicate(comm, std::move(test));
+    const std::int64_t rows = comm.sum(reduction.rows.table.rows());
+    const Table sample = take_rows(training, stratified_sample(training, rows, seed));
+    assessment.baseline = evaluate_each(comm, training, raw_test, learners, seed);
+    assessment.random_sample = evaluate_each(comm, sample, raw_test, learners, seed);
   });
   return assessment;
 }

@@ -5,8 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "leanset/array.hpp"
-#include "table/counts.hpp"
+#include "reduce/map_features.hpp"
 
 namespace leanset {
 namespace {
@@ -49,21 +48,19 @@ std::vector<double> best_contrasts(const Column& column, const Counts& counts,
 std::vector<std::size_t> features_of_each_class(const Communicator& comm, const Table& shard) {
   std::vector<Weight> totals = class_weights(shard);
   comm.sum_each(totals);
-  // In fixed point, so that a sum over the ranks gathers them.
-  Grid<std::int64_t> scores({totals.size(), shard.features.size()});
-  for_each_owned_feature(comm, shard, [&](std::size_t feature, auto& column, auto& counts) {
-    const std::vector<double> best = best_contrasts(column, counts, totals);
-    for (std::size_t label = 0; label < totals.size(); ++label) {
-      scores(label, feature) = std::llround(best[label] * 0x1p40);
-    }
-  });
-  comm.sum_each(scores.values);
+  const auto scores = map_features<std::vector<double>>(
+      comm, shard, [&](const Column& column, const Counts& counts) {
+        return best_contrasts(column, counts, totals);
+      });
 
   const std::size_t few = std::ceil(std::sqrt(shard.features.size()));
   std::set<std::size_t> wanted;
   std::vector<std::size_t> order(shard.features.size());
   for (std::size_t label = 0; label < totals.size(); ++label) {
-    const auto score_of = [&](std::size_t feature) { return scores(label, feature); };
+    // Contrasts that differ only by rounding error count as tied.
+    const auto score_of = [&](std::size_t feature) {
+      return std::llround(scores[feature][label] * 0x1p40);
+    };
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(), score_of);
     for (const std::size_t feature : std::span(order).first(few)) {

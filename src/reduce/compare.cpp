@@ -7,10 +7,11 @@
 #include <utility>
 
 #include "classify/evaluation.hpp"
-#include "reduce/rival.hpp"
+#include "reduce/assessment.hpp"
+#include "reduce/exemplars.hpp"
+#include "reduce/one_r.hpp"
 #include "reduce/search.hpp"
 #include "table/distinct.hpp"
-#include "table/split.hpp"
 
 namespace leanset {
 namespace {
@@ -57,16 +58,17 @@ class Reducer {
     });
   }
 
-  Timed<Reduction> by_search() {
-    SearchOptions search{.learner = options_.learners.front()};
+  Timed<Reduction> by_search(const Shard& input) {
+    SearchOptions search{.learner = options_.learners.front(), .split_by = options_.split_by};
     search.start.thinning.seed = options_.seed;
     return after_ranking([&](const Ranking& ranking) {
-      return reduce_automatically(comm_, distinct_.value, ranking, search, silent_).reduction;
+      return reduce_automatically(comm_, distinct_.value, input, ranking, search, silent_)
+          .reduction;
     });
   }
 
-  Timed<RivalReduction> by_rival(const Table& whole, std::size_t features,
-                                 std::int64_t rows) const {
+  Timed<ExemplarReduction> by_exemplars(const Table& whole, std::size_t features,
+                                        std::int64_t rows) const {
     auto result = timed(
         comm_, [&] { return reduce_by_exemplars(comm_, whole, {features, rows, options_.seed}); });
     result.seconds += distinct_.seconds;
@@ -94,37 +96,38 @@ class Reducer {
 
 /// What a configuration trains and tests on.
 struct Reduced {
-  Table training;
-  Table test;
+  WholeSplit split;
   std::int64_t rows = 0;
   double seconds = 0;
 };
 
-/// `match` is the configuration whose size the rival or a random sample is to have.
+/// `match` is the configuration whose size OneR + AP or a random sample is to have.
 Reduced reduce_as(const Communicator& comm, const Configuration& planned,
                   const Configuration& match, const ComparedRows& rows, Reducer& reducer,
                   std::uint64_t seed) {
   if (planned.method == Method::none) {
-    return {rows.training, rows.test, comm.sum(rows.input.table.rows())};
+    return {{rows.training, rows.test}, comm.sum(rows.input.table.rows())};
   }
   if (planned.method == Method::random_sample) {
     const auto sample = timed(comm, [&] {
       return take_rows(rows.training, stratified_sample(rows.training, match.rows, seed));
     });
     const Table& table = sample.value;
-    return {table, rows.test, std::reduce(table.weights.begin(), table.weights.end()),
+    return {{table, rows.test},
+            std::reduce(table.weights.begin(), table.weights.end()),
             sample.seconds};
   }
   if (planned.method == Method::rival) {
-    const auto [kept, seconds] = reducer.by_rival(rows.training, match.features, match.rows);
-    return {kept.table,
-            whole_distinct_rows(comm, shard_of(comm, take_features(rows.test, kept.features))),
-            static_cast<std::int64_t>(kept.table.rows()), seconds};
+    const auto [kept, seconds] = reducer.by_exemplars(rows.training, match.features, match.rows);
+    const Shard test = shard_of(comm, take_features(rows.test, kept.features));
+    return {{kept.table, whole_distinct_rows(comm, test)},
+            static_cast<std::int64_t>(kept.table.rows()),
+            seconds};
   }
-  const auto [reduction, seconds] =
-      planned.method == Method::automatic ? reducer.by_search() : reducer.by_hdr(planned.bins);
-  return {whole_distinct_rows(comm, reduction.rows),
-          whole_distinct_rows(comm, apply_reduction(reduction, shard_of(comm, rows.test))),
+  const auto [reduction, seconds] = planned.method == Method::automatic
+                                        ? reducer.by_search(rows.input)
+                                        : reducer.by_hdr(planned.bins);
+  return {reduced_split(comm, reduction, shard_of(comm, rows.test)),
           comm.sum(reduction.rows.table.rows()), seconds};
 }
 
@@ -141,7 +144,7 @@ Shard spaced_rows(const Communicator& comm, const Shard& shard, std::uint64_t co
   return take_rows(comm, shard, taken);
 }
 
-/// The seconds of HDR at each k, then of the rival.
+/// The seconds of HDR at each k, then of OneR + AP.
 std::vector<double> time_volume(const Communicator& comm, const Shard& input, std::int64_t volume,
                                 const ComparisonPlan& options) {
   const Shard part = spaced_rows(comm, input, volume);
@@ -153,15 +156,13 @@ std::vector<double> time_volume(const Communicator& comm, const Shard& input, st
   for (const int bins : options.bins) seconds.push_back((last = reducer.by_hdr(bins)).seconds);
   const std::int64_t rows = comm.sum(last.value.rows.table.rows());
   const Table whole = replicate(comm, distinct.value);
-  seconds.push_back(reducer.by_rival(whole, last.value.columns.size(), rows).seconds);
+  seconds.push_back(reducer.by_exemplars(whole, last.value.columns.size(), rows).seconds);
   return seconds;
 }
 
 Comparison begin_comparison(const ComparedRows& rows, const ComparisonPlan& options) {
-  Comparison comparison{rows.test.classes, rows.training.has_normal_class};
-  for (const LearnerPtr& learner : options.learners) {
-    comparison.classifiers.push_back(learner->identity().name);
-  }
+  Comparison comparison{rows.test.classes, rows.training.has_normal_class,
+                        distinct_names(options.learners)};
   const std::size_t classes = comparison.classes.size();
   comparison.confusion = Grid<Weight>({0, options.learners.size(), classes, classes});
   comparison.training_seconds = Grid<double>({0, options.learners.size()});
@@ -172,13 +173,13 @@ Comparison begin_comparison(const ComparedRows& rows, const ComparisonPlan& opti
 void add_configuration(const Communicator& comm, Configuration configuration,
                        const Reduced& reduced, const ComparisonPlan& options,
                        Comparison& comparison) {
+  const auto& [training, test] = reduced.split;
   configuration.rows = reduced.rows;
-  configuration.features = static_cast<std::int64_t>(reduced.training.features.size());
+  configuration.features = std::ssize(training.features);
   configuration.reduction_seconds = reduced.seconds;
   comparison.configurations.push_back(std::move(configuration));
-  for (const LearnerPtr& learner : options.learners) {
-    const Evaluation result =
-        evaluate(comm, reduced.training, reduced.test, *learner, options.seed);
+  for (const Evaluation& result :
+       evaluate_each(comm, training, test, options.learners, options.seed)) {
     auto& cells = comparison.confusion.values;
     cells.insert(cells.end(), result.confusion.values.begin(), result.confusion.values.end());
     comparison.training_seconds.values.push_back(result.training_seconds);

@@ -8,8 +8,12 @@
 #include "leanset/learner.hpp"
 #include "parallel/monitor.hpp"
 #include "reduce/hdr.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
+
+/// It rises whenever a change to a reduction or to the testing changes a comparison's figures.
+inline constexpr int comparison_version = 1;
 
 /// CompareOptions, settled for one set of rows.
 struct ComparisonPlan {
@@ -21,6 +25,8 @@ struct ComparisonPlan {
   std::vector<LearnerPtr> learners;
   /// In rows.
   std::vector<std::int64_t> volumes;
+  /// How the search sets its validation rows aside.
+  SplitBy split_by = SplitBy::rows;
   std::uint64_t seed = 1;
 };
 

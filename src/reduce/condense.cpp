@@ -9,22 +9,34 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/assert.hpp"
 #include "reduce/guard.hpp"
-#include "reduce/kept_rows.hpp"
 #include "table/by_class.hpp"
 #include "table/distinct.hpp"
+
+// Prototype selection for 1-NN, in the classic steps:
+//
+// 1. The targets are the rows that 1-NN must get right. Editing may first leave out those that
+//    their neighbours outvote (Wilson, 1972, the edited nearest neighbour rule).
+// 2. Misclassified targets become prototypes until there are none (Hart, 1968, the condensed
+//    nearest neighbour rule). Hart adds one row at a time. Here a round adds a row of each class to
+//    each Voronoi cell, so that a round is one batch of queries and the ranks can share it.
+// 3. Prototypes that are not needed are removed (Gates, 1972; see prune.cpp).
+// 4. Each other row's weight goes to the nearest prototype of its class.
+//
+// knn scales features by the rows that it is trained on, so the space follows the prototypes.
 
 namespace leanset {
 namespace {
 
-/// The other copies that vote on whether a row is outvoted (Wilson, 1972).
+/// The other copies that vote on whether a row is edited out.
 constexpr Weight voters = 3;
-/// Where thousands of rows tie, keeping one rights no other. So after this many rounds of growing,
-/// each takes twice as many rows as the last.
-constexpr std::size_t patient_rounds = 32;
+/// Where thousands of rows are equally far apart, a new prototype corrects no row but itself. So
+/// after this many rounds, each round adds twice as many rows to a cell as the last.
+constexpr std::size_t rounds_before_doubling = 32;
 
-/// Of rows with equal features, 1-NN can only get the heaviest right.
-std::vector<Row> winnable_rows(const Table& table) {
+/// Of rows with equal features, 1-NN can only get the heaviest right, the first class on a tie.
+std::vector<Row> heaviest_of_equal_rows(const Table& table) {
   RowGroups groups = group_by_features(table);
   std::vector<Row> winners = std::move(groups.first_row);
   for (Row row = 0; row < table.rows(); ++row) {
@@ -39,134 +51,144 @@ std::vector<Row> winnable_rows(const Table& table) {
 }
 
 /// The rows whose class no other class outweighs among their nearest other copies.
-std::vector<Row> not_outvoted(const Communicator& comm, const Table& table,
-                              std::span<const Extent> whole, std::span<const Row> rows) {
+std::vector<Row> edit(const Communicator& comm, const Table& table, std::span<const Extent> whole,
+                      std::span<const Row> rows) {
   std::vector<Weight> votes(table.classes.size());
-  std::vector<Row> left = ask_neighbours(
-      comm, Space(Norm::euclidean, table, whole), table, all_rows(table), rows, voters + 1, 1,
-      [&](Row row, std::span<const Neighbour> neighbours, std::span<Row> answer) {
-        std::fill(votes.begin(), votes.end(), 0);
-        for (const Neighbour& found : neighbours) {
-          votes[table.labels[found.row]] += found.weight - (found.row == row);
-        }
-        if (votes[table.labels[row]] == *std::max_element(votes.begin(), votes.end()))
-          answer[0] = row;
-      });
+  const auto unless_outvoted = [&](Row row, std::span<const Neighbour> neighbours) {
+    std::ranges::fill(votes, 0);
+    for (const Neighbour& found : neighbours) {
+      votes[table.labels[found.row]] += found.weight - (found.row == row);
+    }
+    return votes[table.labels[row]] == std::ranges::max(votes) ? row : no_row;
+  };
+  std::vector<Row> left = map_neighbours(comm, Space(Norm::euclidean, table, whole), table,
+                                         all_rows(table), rows, voters + 1, unless_outvoted);
   std::erase(left, no_row);
   return left;
 }
 
-/// Each class's floor: its heaviest rows, judges first.
-std::vector<Row> first_rows(const Table& table, std::span<const Row> judges, std::int64_t floor) {
-  std::vector<bool> is_judge(table.rows());
-  for (const Row row : judges) is_judge[row] = true;
+/// The `count` heaviest rows of each class, with its targets before its other rows.
+std::vector<Row> first_prototypes(const Table& table, std::span<const Row> targets,
+                                  std::int64_t count) {
+  std::vector<bool> is_target(table.rows());
+  for (const Row row : targets) is_target[row] = true;
+  const auto precedence = [&](Row row) {
+    return std::tuple(!is_target[row], -table.weight(row), row);
+  };
   std::vector<Row> first;
   for (Sample& members : rows_by_class(table)) {
     std::vector<Row>& rows = members.rows;
-    const auto end = rows.begin() + std::min<std::int64_t>(floor, rows.size());
-    std::partial_sort(rows.begin(), end, rows.end(), [&](Row a, Row b) {
-      return std::tuple(bool(is_judge[a]), table.weight(a), b) >
-             std::tuple(bool(is_judge[b]), table.weight(b), a);
-    });
+    const auto end = rows.begin() + std::min<std::int64_t>(count, std::ssize(rows));
+    std::ranges::partial_sort(rows, end, {}, precedence);
     first.insert(first.end(), rows.begin(), end);
   }
-  std::sort(first.begin(), first.end());
+  std::ranges::sort(first);
   return first;
 }
 
-/// Some rows and their nearest kept rows. Only the rows kept since the last look are searched,
-/// unless they have changed knn's scale.
-class Watch {
+/// Some rows, each with its nearest prototype.
+class ClassifiedRows {
  public:
-  Watch(const Table& table, std::span<const Row> rows)
+  ClassifiedRows(const Table& table, std::span<const Row> rows)
       : table_(table), rows_(rows.begin(), rows.end()) {}
 
   bool empty() const { return rows_.empty(); }
 
-  /// `kept` is in the order that the rows were added.
-  void catch_up(const Communicator& comm, std::span<const Extent> whole,
-                std::span<const Row> kept) {
-    Space space = space_of(table_, kept, whole);
+  /// The prototypes are in the order that they were added. Only those added since the last update
+  /// are searched, unless they have changed the space.
+  void update(const Communicator& comm, std::span<const Extent> whole,
+              std::span<const Row> prototypes) {
+    const Space space = space_of(table_, prototypes, whole);
     if (space_ != space) {
       space_ = space;
-      choices_.assign(rows_.size(), {});
-      kept_seen_ = 0;
+      matches_.assign(rows_.size(), {});
+      prototypes_searched_ = 0;
     }
-    std::vector<Row> added(kept.begin() + kept_seen_, kept.end());
+    std::vector<Row> added(prototypes.begin() + prototypes_searched_, prototypes.end());
     std::ranges::sort(added);
-    choose_again(comm, space, table_, added, rows_, choices_);
-    kept_seen_ = kept.size();
+    std::vector<double> reaches(matches_.size());
+    std::ranges::transform(matches_, reaches.begin(), &Match::distance);
+    const std::vector<Match> found = nearest_prototype(comm, space, table_, added, rows_, reaches);
+    for (std::size_t i = 0; i < found.size(); ++i) matches_[i] = std::min(matches_[i], found[i]);
+    prototypes_searched_ = prototypes.size();
   }
 
-  /// Stops watching the rows that are right, or kept.
-  void leave_wrong_rows(std::span<const Row> kept) {
-    std::vector<bool> is_kept(table_.rows());
-    for (const Row row : kept) is_kept[row] = true;
+  /// Drops the rows that are classified correctly, or are prototypes themselves.
+  void keep_misclassified(std::span<const Row> prototypes) {
+    std::vector<bool> is_prototype(table_.rows());
+    for (const Row row : prototypes) is_prototype[row] = true;
     std::size_t wrong = 0;
     for (std::size_t i = 0; i < rows_.size(); ++i) {
-      if (choices_[i].agrees || is_kept[rows_[i]]) continue;
+      if (matches_[i].same_class || is_prototype[rows_[i]]) continue;
       rows_[wrong] = rows_[i];
-      choices_[wrong++] = choices_[i];
+      matches_[wrong++] = matches_[i];
     }
     rows_.resize(wrong);
-    choices_.resize(wrong);
+    matches_.resize(wrong);
   }
 
-  /// Of the rows nearest to each kept row, keeps the `quota` heaviest of each class.
-  void keep_heaviest(std::size_t quota, std::vector<Row>& kept) const {
+  /// Makes prototypes of the `quota` heaviest rows of each class in each Voronoi cell.
+  void add_heaviest(std::size_t quota, std::vector<Row>& prototypes) const {
     std::vector<std::size_t> order(rows_.size());
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, std::greater(),
                              [&](auto i) { return table_.weight(rows_[i]); });
     std::unordered_map<std::uint64_t, std::size_t> taken;
     for (const std::size_t i : order) {
-      const std::uint64_t cell = std::uint64_t{choices_[i].row} << 32 | table_.labels[rows_[i]];
-      if (taken[cell]++ < quota) kept.push_back(rows_[i]);
+      const auto cell_and_class =
+          std::uint64_t{matches_[i].prototype} << 32 | table_.labels[rows_[i]];
+      if (taken[cell_and_class]++ < quota) prototypes.push_back(rows_[i]);
     }
   }
 
  private:
   const Table& table_;
   std::vector<Row> rows_;
-  std::vector<Choice> choices_;
+  std::vector<Match> matches_;
   std::optional<Space> space_;
-  std::size_t kept_seen_ = 0;
+  std::size_t prototypes_searched_ = 0;
 };
 
-/// Keeps more rows until 1-NN gets every judge right. A round asks only those that were wrong in
-/// the last, and when none is left all are asked again.
+/// Adds prototypes until 1-NN gets every target right. A round classifies only the targets that
+/// were wrong in the last, and when none is left all are classified again.
 void grow(const Communicator& comm, const Table& table, std::span<const Extent> whole,
-          std::span<const Row> judges, std::vector<Row>& kept) {
-  for (Watch all(table, judges);;) {
-    all.catch_up(comm, whole, kept);
-    Watch wrong = all;
-    wrong.leave_wrong_rows(kept);
+          std::span<const Row> targets, std::vector<Row>& prototypes) {
+  ClassifiedRows all(table, targets);
+  while (true) {
+    all.update(comm, whole, prototypes);
+    ClassifiedRows wrong = all;
+    wrong.keep_misclassified(prototypes);
     if (wrong.empty()) break;
     for (std::size_t round = 1, quota = 1; !wrong.empty(); ++round) {
-      if (round > patient_rounds) quota *= 2;
-      wrong.keep_heaviest(quota, kept);
-      wrong.catch_up(comm, whole, kept);
-      wrong.leave_wrong_rows(kept);
+      if (round > rounds_before_doubling) quota *= 2;
+      wrong.add_heaviest(quota, prototypes);
+      wrong.update(comm, whole, prototypes);
+      wrong.keep_misclassified(prototypes);
     }
   }
-  std::ranges::sort(kept);
+  std::ranges::sort(prototypes);
 }
 
-/// Gives every row's weight to the nearest kept row of its class, the first of them on a tie.
+/// Gives every row's weight to the nearest prototype of its class, the first of them on a tie.
 Sample gather_weights(const Communicator& comm, const Table& table, std::span<const Extent> whole,
-                      std::vector<Row> kept) {
-  const Space space = space_of(table, kept, whole);
+                      std::vector<Row> prototypes) {
+  const Space space = space_of(table, prototypes, whole);
   std::vector<Weight> gathered(table.rows());
   for (const Sample& members : rows_by_class(table)) {
-    std::vector<Row> heirs;
+    std::vector<Row> kept;
     std::vector<Row> dropped;
-    std::ranges::set_intersection(members.rows, kept, std::back_inserter(heirs));
-    std::ranges::set_difference(members.rows, kept, std::back_inserter(dropped));
-    const std::vector<Row> heir = nearest_kept(comm, space, table, heirs, dropped, 1);
-    for (std::size_t i = 0; i < dropped.size(); ++i) gathered[heir[i]] += table.weight(dropped[i]);
+    std::ranges::set_intersection(members.rows, prototypes, std::back_inserter(kept));
+    std::ranges::set_difference(members.rows, prototypes, std::back_inserter(dropped));
+    LEANSET_ASSERT(!kept.empty() || dropped.empty());
+    if (dropped.empty()) continue;
+    const std::vector<Match> matches = nearest_prototype(comm, space, table, kept, dropped);
+    for (std::size_t i = 0; i < dropped.size(); ++i) {
+      gathered[matches[i].prototype] += table.weight(dropped[i]);
+    }
   }
-  Sample sample{std::move(kept)};
+  Sample sample{std::move(prototypes)};
   for (const Row row : sample.rows) sample.weights.push_back(table.weight(row) + gathered[row]);
+  LEANSET_ASSERT(class_weights(table, sample) == class_weights(table));
   return sample;
 }
 
@@ -177,20 +199,28 @@ Condenser::Condenser(Communicator comm, Table distinct, const Thinning& options)
       table_(std::move(distinct)),
       options_(options),
       whole_(extents_of(table_)) {
-  auto& [judges, kept, choices] = grown_;
-  judges = winnable_rows(table_);
-  if (options.drop_outvoted) judges = not_outvoted(comm_, table_, whole_, judges);
-  kept = first_rows(table_, judges, options.min_per_class);
-  grow(comm_, table_, whole_, judges, kept);
-  choices =
-      nearest_kept(comm_, space_of(table_, kept, whole_), table_, kept, judges, Grown::remembered);
+  auto& [targets, prototypes, nearest] = subset_;
+  targets = heaviest_of_equal_rows(table_);
+  if (options.drop_outvoted) targets = edit(comm_, table_, whole_, targets);
+  prototypes = first_prototypes(table_, targets, options.min_per_class);
+  grow(comm_, table_, whole_, targets, prototypes);
+  const Space space = space_of(table_, prototypes, whole_);
+  nearest = nearest_few_prototypes(comm_, space, table_, prototypes, targets);
+}
+
+bool Condenser::serves(Thinning options) const {
+  options.tolerance = options_.tolerance;
+  return options == options_;
 }
 
 const Sample& Condenser::condense(double tolerance) {
-  std::vector<Row> kept = prune(comm_, table_, whole_, grown_, tolerance, options_.min_per_class);
-  if (std::exchange(last_pruned_, kept) == kept) return last_result_;
-  if (options_.guard_rare) guard_rare_classes(comm_, table_, whole_, grown_.judges, kept);
-  return last_result_ = gather_weights(comm_, table_, whole_, std::move(kept));
+  std::vector<Row> prototypes =
+      prune(comm_, table_, whole_, subset_, tolerance, options_.min_per_class);
+  if (prototypes == last_pruned_) return last_result_;
+  last_pruned_ = prototypes;
+  if (options_.guard_rare) guard_rare_classes(comm_, table_, whole_, subset_.targets, prototypes);
+  last_result_ = gather_weights(comm_, table_, whole_, std::move(prototypes));
+  return last_result_;
 }
 
 }  // namespace leanset

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "leanset/reduce.hpp"
 #include "reduce/prune.hpp"
-#include "reduce/thin.hpp"
 
 namespace leanset {
 
@@ -14,6 +14,8 @@ class Condenser {
   /// Does the work that no tolerance changes.
   Condenser(Communicator comm, Table distinct, const Thinning& options);
 
+  /// Whether these options differ from its own in the tolerance at most.
+  bool serves(Thinning options) const;
   const Sample& condense(double tolerance);
 
  private:
@@ -21,7 +23,7 @@ class Condenser {
   Table table_;
   Thinning options_;
   std::vector<Extent> whole_;
-  Grown grown_;
+  ConsistentSubset subset_;
   /// Tolerances that are close often leave the same rows.
   std::vector<Row> last_pruned_;
   Sample last_result_;

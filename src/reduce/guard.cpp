@@ -1,75 +1,95 @@
 #include "reduce/guard.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <map>
-#include <tuple>
+#include <utility>
 
-#include "reduce/kept_rows.hpp"
+#include "base/assert.hpp"
+#include "reduce/prototypes.hpp"
+
+// A row's nearest enemy is the nearest prototype of another class. Here it counts only if one of
+// the two classes is rare. A row has its margin if that enemy is at least twice as far away as the
+// nearest prototype of its own class.
 
 namespace leanset {
 namespace {
 
 /// In a class with less weight, one row is more than a hundredth of its recall.
 constexpr Weight rare_below = 100;
-/// Of squared distances: a row is safe if it is twice as far from a rival as from its own class.
-constexpr float safe_ratio = 0.25;
-/// A rival counts only if it is among so many nearest kept rows.
-constexpr Weight kept_rows_in_sight = 4;
+/// The margin, as a ratio of squared distances.
+constexpr double safe_ratio = 0.25;
+/// An enemy counts only if it is among so many nearest prototypes.
+constexpr Weight prototypes_searched = 4;
 
-/// Keeps, for each rival and each class that it threatens, the row in most danger. Returns the
-/// other rows that were not safe.
-std::vector<Row> keep_most_exposed(const Communicator& comm, const Table& table,
-                                   std::span<const Extent> whole, std::span<const Weight> totals,
-                                   std::span<const Row> asked, std::vector<Row>& kept) {
-  const auto find_rival = [&](Row row, std::span<const Neighbour> nearest, std::span<Row> answer) {
-    const ClassId label = table.labels[row];
-    double own = INFINITY;
-    std::pair<double, Row> rival{INFINITY, no_row};
-    for (const Neighbour& found : nearest) {
-      const ClassId other = table.labels[found.row];
-      if (other == label) {
-        own = std::min(own, found.distance);
-      } else if (std::min(totals[label], totals[other]) < rare_below) {
-        rival = std::min(rival, {found.distance, found.row});
-      }
+struct Enemy {
+  Row prototype = no_row;
+  float distance = 0;
+};
+
+/// The row's nearest enemy, or none if the row has its margin.
+Enemy enemy_within_margin(const Table& table, std::span<const Weight> totals, Row row,
+                          std::span<const Neighbour> nearest) {
+  const ClassId label = table.labels[row];
+  double own_distance = INFINITY;
+  std::pair<double, Row> enemy{INFINITY, no_row};
+  for (const Neighbour& found : nearest) {
+    const ClassId other = table.labels[found.row];
+    if (other == label) {
+      own_distance = std::min(own_distance, found.distance);
+    } else if (std::min(totals[label], totals[other]) < rare_below) {
+      enemy = std::min(enemy, {found.distance, found.row});
     }
-    if (rival.second == no_row || own <= safe_ratio * rival.first) return;
-    answer[0] = rival.second;
-    answer[1] = std::bit_cast<Row>(static_cast<float>(rival.first));
-  };
-  const std::vector<Row> answers = ask_neighbours(comm, space_of(table, kept, whole), table,
-                                                  {kept, std::vector<Weight>(kept.size(), 1)},
-                                                  asked, kept_rows_in_sight, 2, find_rival);
-
-  std::vector<Row> unsafe;
-  std::map<std::pair<Row, ClassId>, std::pair<float, Row>> closest;
-  for (std::size_t at = 0; at < asked.size(); ++at) {
-    const Row row = asked[at];
-    if (answers[2 * at] == no_row || std::ranges::binary_search(kept, row)) continue;
-    unsafe.push_back(row);
-    const std::pair offer(std::bit_cast<float>(answers[2 * at + 1]), row);
-    auto& best = closest.try_emplace({answers[2 * at], table.labels[row]}, offer).first->second;
-    best = std::min(best, offer);
   }
-  for (const auto& [threat, best] : closest) kept.push_back(best.second);
-  std::ranges::sort(kept);
-  return unsafe;
+  const auto [distance, prototype] = enemy;
+  if (prototype == no_row || own_distance <= safe_ratio * distance) return {};
+  return {prototype, static_cast<float>(distance)};
+}
+
+/// Of the rows that lack their margin from one enemy, the nearest of each class becomes a
+/// prototype. Returns all the rows that lacked it, to be tried again.
+std::vector<Row> widen_margins(const Communicator& comm, const Table& table,
+                               std::span<const Extent> whole, std::span<const Weight> totals,
+                               std::span<const Row> rows, std::vector<Row>& prototypes) {
+  const std::vector<Enemy> enemies =
+      map_neighbours(comm, space_of(table, prototypes, whole), table, once_each(prototypes), rows,
+                     prototypes_searched, [&](Row row, std::span<const Neighbour> nearest) {
+                       return enemy_within_margin(table, totals, row, nearest);
+                     });
+
+  using EnemyAndClass = std::pair<Row, ClassId>;
+  using DistanceAndRow = std::pair<float, Row>;
+  std::map<EnemyAndClass, DistanceAndRow> nearest;
+  std::vector<Row> lacking;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const Row row = rows[at];
+    const Enemy& enemy = enemies[at];
+    if (enemy.prototype == no_row || std::ranges::binary_search(prototypes, row)) continue;
+    lacking.push_back(row);
+    const DistanceAndRow own(enemy.distance, row);
+    const auto [entry, is_first] = nearest.try_emplace({enemy.prototype, table.labels[row]}, own);
+    if (!is_first) entry->second = std::min(entry->second, own);
+  }
+  for (const auto& [key, found] : nearest) prototypes.push_back(found.second);
+  std::ranges::sort(prototypes);
+  return lacking;
 }
 
 }  // namespace
 
 void guard_rare_classes(const Communicator& comm, const Table& table, std::span<const Extent> whole,
-                        std::span<const Row> judges, std::vector<Row>& kept) {
+                        std::span<const Row> targets, std::vector<Row>& prototypes) {
+  LEANSET_ASSERT(std::ranges::is_sorted(prototypes));
   const std::vector<Weight> totals = class_weights(table);
   std::vector<Row> rare;
   std::vector<Row> common;
-  for (const Row row : judges)
+  for (const Row row : targets) {
     (totals[table.labels[row]] < rare_below ? rare : common).push_back(row);
+  }
   if (rare.empty()) return;
-  for (std::vector<Row> asked : {rare, common}) {
-    while (!asked.empty()) asked = keep_most_exposed(comm, table, whole, totals, asked, kept);
+  // Each round makes prototypes of some of the rows that it returns, so the rounds come to an end.
+  for (std::vector<Row> rows : {rare, common}) {
+    while (!rows.empty()) rows = widen_margins(comm, table, whole, totals, rows, prototypes);
   }
 }
 

@@ -9,12 +9,13 @@
 
 namespace leanset {
 
-/// Keeps more rows of the rare classes, until their judges are right by a margin; then more rows of
-/// the common ones, until their judges have that margin from the rare classes.
+/// Adds prototypes of the rare classes, until their targets are right by a margin; then prototypes
+/// of the common ones, until their targets have that margin from the rare classes. The prototypes
+/// are in rising order, before and after.
 ///
-/// Condensing leaves borders that only just suit the training rows, and new rows stray over them.
-/// A common class hardly notices, but a few strays take much of a rare class's F.
+/// Condensing leaves borders that only just suit the training rows, and some new rows fall on the
+/// wrong side. A few such errors cost a common class nothing, but a rare class much of its F.
 void guard_rare_classes(const Communicator& comm, const Table& table, std::span<const Extent> whole,
-                        std::span<const Row> judges, std::vector<Row>& kept);
+                        std::span<const Row> targets, std::vector<Row>& prototypes);
 
 }  // namespace leanset

@@ -1,7 +1,9 @@
+#include "reduce/one_r.hpp"
+
 #include <algorithm>
 #include <numeric>
 
-#include "reduce/rival.hpp"
+#include "parallel/map.hpp"
 #include "table/counts.hpp"
 
 namespace leanset {
@@ -63,18 +65,12 @@ Weight rows_right(const Counts& counts, bool is_numeric, std::size_t classes) {
 }  // namespace
 
 std::vector<double> one_r_scores(const Communicator& comm, const Table& table) {
-  std::vector<Weight> right(table.features.size());
-  for (std::size_t feature = comm.rank(); feature < right.size(); feature += comm.size()) {
-    right[feature] = rows_right(count_values(table, feature), table.features[feature].is_numeric(),
-                                table.classes.size());
-  }
-  comm.sum_each(right);
-
   const auto weights = class_weights(table);
   const auto total = static_cast<double>(std::reduce(weights.begin(), weights.end()));
-  std::vector<double> scores(right.begin(), right.end());
-  for (double& score : scores) score /= total;
-  return scores;
+  return parallel_map(comm, table.features.size(), [&](std::size_t feature) {
+    const bool is_numeric = table.features[feature].is_numeric();
+    return rows_right(count_values(table, feature), is_numeric, table.classes.size()) / total;
+  });
 }
 
 }  // namespace leanset

@@ -7,17 +7,21 @@
 
 #include "base/random.hpp"
 
+// Priority sampling (Duffield, Lund and Thorup, 2007) within each class: a row's key is a uniform
+// number over its weight, and the least keys are kept. Their estimator raises light rows to a
+// threshold. Here the threshold is the one that keeps the class's weight exactly.
+
 namespace leanset {
 namespace {
 
 struct Drawn {
-  double priority;
+  double key;
   Row row;
   Weight weight;
 };
 
-/// Square roots lie between the classes' own proportions, which starve the rare ones, and equal
-/// numbers, which starve the varied ones. Each further row goes to the class furthest behind.
+/// The classes' own proportions give the rare ones too few rows, and equal numbers give the varied
+/// ones too few, so the shares follow the square roots. Sainte-Laguë's rule rounds them.
 std::vector<std::size_t> share_by_square_roots(const std::vector<std::vector<Drawn>>& classes,
                                                std::int64_t rows, std::size_t at_least) {
   std::vector<std::size_t> quotas(classes.size());
@@ -45,9 +49,10 @@ void level_up(std::span<Drawn> rows, Weight extra) {
   std::ranges::sort(rows, {}, [](const Drawn& row) { return std::pair(row.weight, row.row); });
   Weight raised = 0;
   Weight pool = extra;
-  for (; raised < std::ssize(rows) && (raised == 0 || rows[raised].weight <= pool / raised);
-       ++raised) {
-    pool += rows[raised].weight;
+  for (const Drawn& row : rows) {
+    if (raised > 0 && row.weight > pool / raised) break;
+    pool += row.weight;
+    ++raised;
   }
   for (Weight at = 0; at < raised; ++at) rows[at].weight = pool / raised + (at < pool % raised);
 }
@@ -68,7 +73,7 @@ Sample priority_sample(const Table& table, std::int64_t count, std::int64_t min_
   for (std::size_t label = 0; label < classes.size(); ++label) {
     const std::span rows(classes[label]);
     std::ranges::nth_element(rows, rows.begin() + quotas[label], {},
-                             [](const Drawn& row) { return std::pair(row.priority, row.row); });
+                             [](const Drawn& row) { return std::pair(row.key, row.row); });
     Weight left = 0;
     for (const Drawn& row : rows.subspan(quotas[label])) left += row.weight;
     level_up(rows.first(quotas[label]), left);

@@ -4,20 +4,29 @@
 #include <cmath>
 #include <utility>
 
-#include "reduce/kept_rows.hpp"
+#include "base/assert.hpp"
+
+// The reduced nearest neighbour rule (Gates, 1972) removes each prototype whose loss misclassifies
+// no target. Here a removal may also cost errors, within a tolerance for each class, and the
+// cheapest removals go first.
+//
+// A removal changes only the targets in that prototype's Voronoi cell, each of which falls to its
+// second nearest. Targets remember a few nearest prototypes, and the index is searched again only
+// for those that run out.
 
 namespace leanset {
 namespace {
 
-/// How many kept rows hold each extreme that knn's scaling rests on.
+/// Counts the prototypes that hold each numeric feature's least and greatest value, and the gaps of
+/// one that is otherwise constant. To remove the last of them would change knn's scaling.
 class Extremes {
  public:
-  Extremes(const Table& table, std::span<const Row> kept)
-      : table_(table), extents_(extents_of(table, kept)), holders_(3 * extents_.size()) {
-    for (const Row row : kept) for_each_held(row, [](std::size_t& holders) { ++holders; });
+  Extremes(const Table& table, std::span<const Row> prototypes)
+      : table_(table), extents_(extents_of(table, prototypes)), holders_(3 * extents_.size()) {
+    for (const Row row : prototypes) for_each_held(row, [](std::size_t& holders) { ++holders; });
   }
 
-  bool rest_on(Row row) {
+  bool is_last_holder(Row row) {
     bool alone = false;
     for_each_held(row, [&](std::size_t holders) { alone = alone || holders == 1; });
     return alone;
@@ -48,110 +57,112 @@ class Extremes {
 class Pruner {
  public:
   Pruner(const Communicator& comm, const Table& table, std::span<const Extent> whole,
-         const Grown& grown, double tolerance, std::int64_t min_per_class)
+         const ConsistentSubset& subset, double tolerance, std::int64_t min_per_class)
       : comm_(comm),
         table_(table),
-        judges_(grown.judges),
+        targets_(subset.targets),
         tolerance_(tolerance),
         min_per_class_(min_per_class),
-        kept_(grown.kept),
-        space_(space_of(table, kept_, whole)),
-        extremes_(table, kept_),
-        is_kept_(table.rows()),
-        lists_(grown.choices),
+        prototypes_(subset.prototypes),
+        space_(space_of(table, prototypes_, whole)),
+        extremes_(table, prototypes_),
+        is_prototype_(table.rows()),
+        nearest_(subset.nearest),
         first_in_cell_(table.rows(), no_row),
-        next_in_cell_(judges_.size()),
+        next_in_cell_(targets_.size()),
         cell_weights_(table.rows()),
         class_weights_(table.classes.size()),
         class_rows_(table.classes.size()),
         errors_(table.classes.size()),
         changes_(table.classes.size()) {
-    for (const Row row : kept_) {
-      is_kept_[row] = true;
+    for (const Row row : prototypes_) {
+      is_prototype_[row] = true;
       ++class_rows_[table.labels[row]];
     }
-    for (Row judge = 0; judge < judges_.size(); ++judge) {
-      class_weights_[table.labels[judges_[judge]]] += table.weight(judges_[judge]);
-      charge(judge, choice(judge, 0), 1, errors_);
-      enter_cell(judge);
+    for (Row target = 0; target < targets_.size(); ++target) {
+      class_weights_[table.labels[targets_[target]]] += table.weight(targets_[target]);
+      count_error(target, nth_nearest(target, 0), 1, errors_);
+      enter_cell(target);
     }
   }
 
-  const std::vector<Row>& kept() const { return kept_; }
+  const std::vector<Row>& prototypes() const { return prototypes_; }
 
-  /// Removes the rows whose loss costs at most `price`, as a share of the classes' weights.
-  void remove_up_to(double price) {
+  /// Removes the prototypes whose loss costs at most `most_cost`, as a share of the classes'
+  /// weights.
+  void remove_up_to(double most_cost) {
     for (bool again = true; again;) {
-      std::vector<Row> order = kept_;
+      std::vector<Row> order = prototypes_;
       std::stable_sort(order.begin(), order.end(),
                        [&](Row a, Row b) { return cell_weights_[a] < cell_weights_[b]; });
       again = false;
       for (const Row row : order) {
         if (class_rows_[table_.labels[row]] <= min_per_class_) continue;
-        if (!price_removal(row)) {
+        if (!find_changes(row)) {
           again = true;
-        } else if (can_afford(price) && !extremes_.rest_on(row)) {
+        } else if (is_acceptable(most_cost) && !extremes_.is_last_holder(row)) {
           remove(row);
         }
       }
-      std::erase_if(kept_, [&](Row row) { return !is_kept_[row]; });
+      std::erase_if(prototypes_, [&](Row row) { return !is_prototype_[row]; });
       if (again) refresh();
     }
   }
 
  private:
-  static constexpr std::size_t remembered = Grown::remembered;
-
-  /// The judge's n-th nearest row among those still kept, if it remembers so many.
-  Row choice(Row judge, std::size_t n) const {
-    for (const Row row : std::span(lists_).subspan(judge * remembered, remembered)) {
-      if (row == no_row || (is_kept_[row] && n-- == 0)) return row;
+  /// The target's n-th nearest prototype, from 0, or `no_row` if it remembers too few. A target is
+  /// known by its place in `targets_`.
+  Row nth_nearest(Row target, std::size_t n) const {
+    for (const Row row : nearest_[target]) {
+      if (row == no_row) break;
+      if (!is_prototype_[row]) continue;
+      if (n == 0) return row;
+      --n;
     }
     return no_row;
   }
 
-  /// Searches again for the judges that have no second choice left.
+  /// Searches again for the targets that remember no second nearest prototype.
   void refresh() {
     std::vector<Row> stale;
     std::vector<Row> queries;
-    for (Row judge = 0; judge < judges_.size(); ++judge) {
-      if (choice(judge, 1) != no_row) continue;
-      stale.push_back(judge);
-      queries.push_back(judges_[judge]);
+    for (Row target = 0; target < targets_.size(); ++target) {
+      if (nth_nearest(target, 1) != no_row) continue;
+      stale.push_back(target);
+      queries.push_back(targets_[target]);
     }
-    const std::vector<Row> found = nearest_kept(comm_, space_, table_, kept_, queries, remembered);
-    for (std::size_t i = 0; i < stale.size(); ++i) {
-      std::copy_n(&found[i * remembered], remembered, &lists_[stale[i] * remembered]);
-    }
+    const auto found = nearest_few_prototypes(comm_, space_, table_, prototypes_, queries);
+    for (std::size_t i = 0; i < stale.size(); ++i) nearest_[stale[i]] = found[i];
   }
 
-  void enter_cell(Row judge) {
-    const Row nearest = choice(judge, 0);
-    next_in_cell_[judge] = std::exchange(first_in_cell_[nearest], judge);
-    cell_weights_[nearest] += table_.weight(judges_[judge]);
+  void enter_cell(Row target) {
+    const Row nearest = nth_nearest(target, 0);
+    next_in_cell_[target] = std::exchange(first_in_cell_[nearest], target);
+    cell_weights_[nearest] += table_.weight(targets_[target]);
   }
 
   /// An error counts against both classes, as it does in their F-measures.
-  void charge(Row judge, Row nearest, Weight sign, std::vector<Weight>& errors) const {
-    const Row row = judges_[judge];
+  void count_error(Row target, Row nearest, Weight sign, std::vector<Weight>& errors) const {
+    const Row row = targets_[target];
     if (table_.labels[row] == table_.labels[nearest]) return;
     errors[table_.labels[row]] += sign * table_.weight(row);
     errors[table_.labels[nearest]] += sign * table_.weight(row);
   }
 
-  /// Sets the changes in each class's errors. False if a judge has to search again first.
-  bool price_removal(Row row) {
+  /// Sets `changes_` to what the removal would add to each class's errors. False if a target has to
+  /// search again first.
+  bool find_changes(Row row) {
     std::fill(changes_.begin(), changes_.end(), 0);
-    for (Row judge = first_in_cell_[row]; judge != no_row; judge = next_in_cell_[judge]) {
-      const Row second = choice(judge, 1);
+    for (Row target = first_in_cell_[row]; target != no_row; target = next_in_cell_[target]) {
+      const Row second = nth_nearest(target, 1);
       if (second == no_row) return false;
-      charge(judge, row, -1, changes_);
-      charge(judge, second, 1, changes_);
+      count_error(target, row, -1, changes_);
+      count_error(target, second, 1, changes_);
     }
     return true;
   }
 
-  bool can_afford(double price) const {
+  bool is_acceptable(double most_cost) const {
     double cost = 0;
     for (std::size_t label = 0; label < changes_.size(); ++label) {
       if (changes_[label] == 0) continue;
@@ -160,31 +171,31 @@ class Pruner {
       if (changes_[label] > 0 && errors > tolerance_ * weight) return false;
       cost += static_cast<double>(changes_[label]) / weight;
     }
-    return cost <= price;
+    return cost <= most_cost;
   }
 
   void remove(Row row) {
-    is_kept_[row] = false;
+    is_prototype_[row] = false;
     --class_rows_[table_.labels[row]];
     extremes_.remove(row);
     for (std::size_t label = 0; label < errors_.size(); ++label) errors_[label] += changes_[label];
-    for (Row judge = first_in_cell_[row]; judge != no_row;) {
-      enter_cell(std::exchange(judge, next_in_cell_[judge]));
+    for (Row target = first_in_cell_[row], next = 0; target != no_row; target = next) {
+      next = next_in_cell_[target];
+      enter_cell(target);
     }
   }
 
   const Communicator& comm_;
   const Table& table_;
-  std::span<const Row> judges_;
+  std::span<const Row> targets_;
   double tolerance_;
   std::int64_t min_per_class_;
-  std::vector<Row> kept_;
+  std::vector<Row> prototypes_;
   Space space_;
   Extremes extremes_;
-  std::vector<bool> is_kept_;
-  /// [judge, choice]
-  std::vector<Row> lists_;
-  /// A kept row's cell is the linked list of the judges that it is nearest to.
+  std::vector<bool> is_prototype_;
+  std::vector<NearestFew> nearest_;
+  /// A prototype's Voronoi cell is a linked list of the targets that it is nearest to.
   std::vector<Row> first_in_cell_;
   std::vector<Row> next_in_cell_;
   std::vector<Weight> cell_weights_;
@@ -197,13 +208,16 @@ class Pruner {
 }  // namespace
 
 std::vector<Row> prune(const Communicator& comm, const Table& table, std::span<const Extent> whole,
-                       const Grown& grown, double tolerance, std::int64_t min_per_class) {
-  Pruner pruner(comm, table, whole, grown, tolerance, min_per_class);
+                       const ConsistentSubset& subset, double tolerance,
+                       std::int64_t min_per_class) {
+  LEANSET_ASSERT(min_per_class >= 1 && subset.nearest.size() == subset.targets.size());
+  Pruner pruner(comm, table, whole, subset, tolerance, min_per_class);
   pruner.remove_up_to(0);
+  // An error counts against two classes, so the last bound is twice the tolerance.
   for (int halvings = 12; tolerance > 0 && halvings >= -1; --halvings) {
     pruner.remove_up_to(std::ldexp(tolerance, -halvings));
   }
-  return pruner.kept();
+  return pruner.prototypes();
 }
 
 }  // namespace leanset

@@ -1,28 +1,25 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "neighbours/space.hpp"
-#include "parallel/communicator.hpp"
+#include "reduce/prototypes.hpp"
 
 namespace leanset {
 
-/// Kept rows on which 1-NN gets every judge right. Both lists rise.
-struct Grown {
-  static constexpr std::size_t remembered = 4;
-
-  std::vector<Row> judges;
-  std::vector<Row> kept;
-  /// [judge, remembered]: the nearest kept rows, so that a removal is priced without a search.
-  std::vector<Row> choices;
+/// Prototypes on which 1-NN gets every target row right (Hart, 1968). Both lists rise.
+struct ConsistentSubset {
+  std::vector<Row> targets;
+  std::vector<Row> prototypes;
+  /// For each target, so that the cost of a removal is known without a search.
+  std::vector<NearestFew> nearest;
 };
 
-/// Removes kept rows, the least missed first, for as long as 1-NN on the rest gets the judges right
-/// within the tolerance. It leaves each class its floor, and knn's scaling as it is.
+/// Removes prototypes, the least missed first, for as long as 1-NN on the rest gets the targets
+/// right within the tolerance. It leaves each class its minimum, and knn's scaling as it is.
 std::vector<Row> prune(const Communicator& comm, const Table& table, std::span<const Extent> whole,
-                       const Grown& grown, double tolerance, std::int64_t min_per_class);
+                       const ConsistentSubset& subset, double tolerance,
+                       std::int64_t min_per_class);
 
 }  // namespace leanset

@@ -2,20 +2,15 @@
 
 #include <set>
 
-#include "table/counts.hpp"
+#include "base/assert.hpp"
+#include "reduce/map_features.hpp"
 
 namespace leanset {
-namespace {
 
-/// One bin of a feature, as it travels between ranks.
-struct Bin {
-  std::size_t feature;
-  Scale scale;
-  double centre;
-  double lower_edge;
+/// Bins as they travel between ranks.
+struct SentBins : Bins {
+  auto fields() { return std::tie(scale, centres, edges); }
 };
-
-}  // namespace
 
 std::vector<KeptFeature> fit_features(const Communicator& comm, const Table& shard,
                                       std::size_t bins, Scale scale) {
@@ -24,36 +19,24 @@ std::vector<KeptFeature> fit_features(const Communicator& comm, const Table& sha
   for (const Column& column : shard.features) {
     if (column.is_numeric()) {
       numeric.push_back(features.size());
-      features.push_back({.name = column.name, .bins = Bins()});
+      features.push_back({.name = column.name});
     } else {
       features.push_back(
           {.name = column.name, .values = {column.words.begin() + 1, column.words.end()}});
     }
   }
-
-  std::vector<Bin> owned;
-  const auto fit = [&](std::size_t at, const Column& column, const Counts& counts) {
+  const auto fit = [&](const Column& column, const Counts& counts) {
     const Bins fitted = fit_bins(column, counts, bins, scale);
-    for (std::size_t bin = 0; bin < fitted.centres.size(); ++bin) {
-      owned.push_back(
-          {numeric[at], fitted.scale, fitted.centres[bin], bin > 0 ? fitted.edges[bin - 1] : 0});
-    }
+    // A feature with no values has no bins, and so no scale of its own.
+    return fitted.centres.empty() ? SentBins() : SentBins{fitted};
   };
-  for_each_owned_feature(comm, take_features(shard, numeric), fit);
-
-  for (const auto& part : comm.all_gather(owned)) {
-    for (const Bin& bin : part) {
-      std::optional<Bins>& slot = features[bin.feature].bins;
-      Bins& fitted = slot ? *slot : slot.emplace();
-      fitted.scale = bin.scale;
-      if (!fitted.centres.empty()) fitted.edges.push_back(bin.lower_edge);
-      fitted.centres.push_back(bin.centre);
-    }
-  }
+  const auto fitted = map_features<SentBins>(comm, take_features(shard, numeric), fit);
+  for (std::size_t at = 0; at < numeric.size(); ++at) features[numeric[at]].bins = fitted[at];
   return features;
 }
 
 Table relabel(const Table& table, std::span<const KeptFeature> features) {
+  LEANSET_ASSERT(table.features.size() == features.size());
   std::set<std::string> names;
   for (const KeptFeature& feature : features) {
     if (!feature.bins) names.insert(feature.name);

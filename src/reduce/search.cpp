@@ -11,6 +11,11 @@
 #include "reduce/class_features.hpp"
 #include "reduce/validation.hpp"
 
+// A greedy search in two stages. The first varies the features, k and the scale in turn, for the
+// best score at any size. The second thins those rows by ever more, and the smallest result that
+// loses little enough is chosen, by the one-standard-error rule (Breiman et al., 1984) turned
+// round: a candidate must pass with a standard error to spare, since some pass by luck.
+
 namespace leanset {
 namespace {
 
@@ -22,7 +27,7 @@ constexpr double same_size = 1.1;
 /// Bins are compared, and rows condensed, on a sample of at most this size.
 constexpr std::int64_t most_rows_to_compare = 250'000;
 
-double merit(const Candidate& candidate) {
+double score_sum(const Candidate& candidate) {
   return candidate.quality.accuracy + candidate.quality.macro_f;
 }
 
@@ -55,7 +60,7 @@ class Trials {
     validation_.measure(std::span(search_.candidates).subspan(measured_),
                         [&](double done) { monitor_.progress(task, done); });
     measured_ = search_.candidates.size();
-    return std::ranges::max(search_.candidates, {}, merit);
+    return std::ranges::max(search_.candidates, {}, score_sum);
   }
 
   bool any_lossless() const {
@@ -70,8 +75,8 @@ class Trials {
   std::size_t measured_ = 0;
 };
 
-/// The features, k and scale that score best, found one after another. Size plays no part yet:
-/// what good bins gain over the raw values is what thinning can later spend.
+/// The features, k and scale that score best, found one after another. Size plays no part yet,
+/// since the better the bins score, the more rows thinning can drop within the loss.
 Candidate find_bins(Trials& trials, Candidate best, const FeatureSets& sets,
                     const SearchOptions& options) {
   for (const auto& set : sets) {
@@ -135,59 +140,79 @@ std::vector<std::size_t> best_that_fit(const Search& search) {
   std::iota(order.begin(), order.end(), 0);
   std::ranges::stable_sort(order, {}, [&](std::size_t at) {
     const Candidate& candidate = search.candidates[at];
-    return std::pair(candidate.quality.rows > search.max_rows, -merit(candidate));
+    return std::pair(candidate.quality.rows > search.max_rows, -score_sum(candidate));
   });
   return order;
 }
 
 /// Of the smallest candidates within the loss, safely if any is, the one that loses least.
 std::size_t smallest_within_loss(const Search& search) {
+  // 2 is safely within the loss, 1 is within it, and 0 is not.
   const auto grade = [&](const Candidate& candidate) {
     return search.within_loss(candidate) + search.safely_within_loss(candidate);
   };
-  const auto smallest = std::ranges::max_element(search.candidates, {}, grade);
+  // The candidates rise in size, so the first with the best grade is the smallest.
+  const Candidate& smallest = *std::ranges::max_element(search.candidates, {}, grade);
+  const auto is_eligible = [&](const Candidate& one) {
+    if (grade(smallest) == 0) return true;
+    return grade(one) == grade(smallest) && one.quality.rows <= same_size * smallest.quality.rows;
+  };
   const auto chosen = std::ranges::min_element(search.candidates, {}, [&](const Candidate& one) {
-    const bool larger =
-        grade(*smallest) > 0 && one.quality.rows > same_size * smallest->quality.rows;
-    return std::pair(larger || grade(one) < grade(*smallest), search.loss(one));
+    return std::pair(!is_eligible(one), search.loss(one));
   });
   return chosen - search.candidates.begin();
 }
 
-/// What the classes' floors add up to.
-std::int64_t floor_of(const Communicator& comm, const Table& shard, std::int64_t min_per_class) {
+/// The rows that are left if each class keeps only its minimum.
+std::int64_t fewest_rows_of(const Communicator& comm, const Table& shard,
+                            std::int64_t min_per_class) {
   std::vector<std::int64_t> rows(shard.classes.size());
   for (const ClassId label : shard.labels) ++rows[label];
   comm.sum_each(rows);
-  std::int64_t floor = 0;
-  for (const std::int64_t count : rows) floor += std::min(count, min_per_class);
-  return floor;
+  std::int64_t fewest = 0;
+  for (const std::int64_t count : rows) fewest += std::min(count, min_per_class);
+  return fewest;
 }
 
-Search run_search(const Communicator& comm, const Shard& distinct, const FeatureSets& sets,
-                  const SearchOptions& options, Monitor& monitor) {
+void note_untested_classes(const Validation& validation, const Table& table, Monitor& monitor) {
+  const std::vector<ClassId>& untested = validation.untested_classes();
+  if (untested.empty()) return;
+  const std::string others = fmt::format(" and {} more", untested.size() - 1);
+  monitor.note(fmt::format(
+      "no rows of class '{}'{} can be set aside, so the search cannot tell what they lose",
+      table.classes[untested.front()], untested.size() > 1 ? others : ""));
+}
+
+Search run_search(const Communicator& comm, const Shard& distinct, Shard input,
+                  const FeatureSets& sets, const SearchOptions& options, Monitor& monitor) {
   const std::int64_t rows = comm.sum(distinct.table.rows());
-  const std::int64_t floor = floor_of(comm, distinct.table, options.start.thinning.min_per_class);
-  if (options.max_rows && floor > *options.max_rows) {
+  const std::int64_t fewest =
+      fewest_rows_of(comm, distinct.table, options.start.thinning.min_per_class);
+  if (options.max_rows && fewest > *options.max_rows) {
     throw UsageError(
         fmt::format(OPTION("max-rows") " {}: the classes need at least {} rows between them",
-                    *options.max_rows, floor));
+                    *options.max_rows, fewest));
   }
-  Validation validation(comm, distinct, sets, options.learner, options.start.thinning.seed);
+  Validation validation(comm,
+                        options.split_by == SplitBy::rows
+                            ? distinct
+                            : distinct_rows_by_metadata(comm, std::move(input)),
+                        sets, {options.learner, options.split_by, options.start.thinning.seed});
+  note_untested_classes(validation, distinct.table, monitor);
   Search search{.classifier = options.learner->identity().name,
                 .max_loss = options.max_loss,
                 .max_rows = options.max_rows,
                 .folds = validation.folds(),
-                .validation_rows = validation.rows(),
+                .validation_rows = validation.count_rows(),
                 .unreduced = validation.unreduced()};
 
   Candidate start{.options = options.start};
   start.options.thinning.condense = false;
   if (rows > most_rows_to_compare) start.options.thinning.sample = most_rows_to_compare;
   Trials trials(validation, search, monitor);
-  try_thinning(trials, find_bins(trials, start, sets, options), rows, floor, options);
+  try_thinning(trials, find_bins(trials, start, sets, options), rows, fewest, options);
   std::ranges::stable_sort(search.candidates, {}, [](const Candidate& candidate) {
-    return std::pair(candidate.quality.rows, -merit(candidate));
+    return std::pair(candidate.quality.rows, -score_sum(candidate));
   });
   return search;
 }
@@ -208,13 +233,13 @@ bool Search::on_frontier(std::size_t candidate) const {
 }
 
 AutomaticReduction reduce_automatically(const Communicator& comm, const Shard& distinct,
-                                        const Ranking& ranking, const SearchOptions& options,
-                                        Monitor& monitor) {
+                                        Shard input, const Ranking& ranking,
+                                        const SearchOptions& options, Monitor& monitor) {
   AutomaticReduction result;
   FeatureSets sets;
   monitor.time(comm, "search", [&] {
     sets = feature_sets(comm, distinct.table, ranking);
-    result.search = run_search(comm, distinct, sets, options, monitor);
+    result.search = run_search(comm, distinct, std::move(input), sets, options, monitor);
   });
   const auto choices = options.max_rows ? best_that_fit(result.search)
                                         : std::vector{smallest_within_loss(result.search)};

@@ -1,17 +1,13 @@
 #pragma once
 
-#include <array>
-#include <cstddef>
 #include <cstdint>
 #include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
 
 #include "leanset/learner.hpp"
 #include "leanset/reduce.hpp"
 #include "parallel/monitor.hpp"
 #include "reduce/hdr.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
 
@@ -22,10 +18,12 @@ struct SearchOptions {
   /// Asks for the best result of at most this size, and not the smallest within the loss.
   std::optional<std::int64_t> max_rows;
   /// Where the search starts. Its `originals`, `weights`, `min_per_class` and `seed` hold for every
-  /// candidate. With `condense`, condensing is tried for any classifier and not only for knn.
+  /// candidate. With `condense`, condensing is tried for any learner, whatever its abilities.
   HdrOptions start;
   bool search_bins = true;
   bool search_scale = true;
+  /// How the validation rows are set aside.
+  SplitBy split_by = SplitBy::rows;
 };
 
 struct AutomaticReduction {
@@ -34,9 +32,10 @@ struct AutomaticReduction {
 };
 
 /// Searches for HDR's settings, the features and the thinning, then reduces all the rows with the
-/// chosen ones. If no candidate is within the loss, the one that loses least is chosen.
+/// chosen ones. If no candidate is within the loss, the one that loses least is chosen. `input` has
+/// the rows before they were made distinct, and is needed only for a split by order or by group.
 AutomaticReduction reduce_automatically(const Communicator& comm, const Shard& distinct,
-                                        const Ranking& ranking, const SearchOptions& options,
-                                        Monitor& monitor);
+                                        Shard input, const Ranking& ranking,
+                                        const SearchOptions& options, Monitor& monitor);
 
 }  // namespace leanset

@@ -10,8 +10,7 @@ Sample Thinner::thin(const Thinning& thinning) {
                                                    thinning.min_per_class, thinning.seed)
                                  : all_rows(distinct_);
   if (!thinning.condense) return drawn;
-  grown_for_.tolerance = thinning.tolerance;
-  if (std::exchange(grown_for_, thinning) != thinning) {
+  if (!condenser_ || !condenser_->serves(thinning)) {
     condenser_ = std::make_shared<Condenser>(
         comm_, thinning.sample ? take_rows(distinct_, drawn) : distinct_, thinning);
   }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <cstdint>
 #include <memory>
-#include <optional>
 #include <utility>
 
 #include "leanset/reduce.hpp"
@@ -14,7 +12,7 @@ namespace leanset {
 class Condenser;
 
 /// Thins one table of distinct rows, which all ranks hold whole. A thinning that differs from the
-/// last only in its tolerance takes up that one's work.
+/// last only in its tolerance reuses that one's work.
 class Thinner {
  public:
   Thinner(Communicator comm, Table distinct)
@@ -27,7 +25,6 @@ class Thinner {
  private:
   Communicator comm_;
   Table distinct_;
-  Thinning grown_for_;
   std::shared_ptr<Condenser> condenser_;
 };
 

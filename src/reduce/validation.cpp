@@ -1,35 +1,133 @@
+// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+
 #include "reduce/validation.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>
-#include <tuple>
 
+#include "base/assert.hpp"
+#include "base/option_name.hpp"
 #include "classify/evaluation.hpp"
 #include "parallel/map.hpp"
+#include "reduce/hdr.hpp"
+#include "table/distinct.hpp"
 
 namespace leanset {
+namespace {
 
-Validation::Validation(const Communicator& comm, const Shard& distinct, FeatureSets feature_sets,
-                       LearnerPtr learner, std::uint64_t seed, std::size_t most_cells_alone)
-    : comm_(comm),
-      distinct_(distinct),
-      whole_(replicate(comm, distinct)),
-      team_(whole_.rows() * whole_.features.size() <= most_cells_alone ? Communicator() : comm),
-      feature_sets_(std::move(feature_sets)),
-      learner_(std::move(learner)),
-      seed_(seed),
-      folds_(whole_, seed) {
-  const auto raw_rows = [&](std::size_t, int fold) {
-    return Trial{replicate(team_, training_rows(whole_, fold)),
-                 take_rows(whole_, folds_.validation_rows(fold))};
-  };
-  unreduced_ = run(1, raw_rows).front();
+constexpr int most_folds = 5;
+/// With fewer of a class's units in one fold, a single error moves its recall by over a thousandth.
+constexpr std::size_t enough_units = 1000;
+/// More of a class's units in one fold would add time, and little precision.
+constexpr std::size_t plenty_of_units = 20'000;
+
+Folds make_folds(const Table& table, const ValidationOptions& options) {
+  const std::size_t folds = options.by == SplitBy::order ? 1 : most_folds;
+  return {table, {most_folds, options.by, options.seed, folds * plenty_of_units}};
 }
 
-std::int64_t Validation::rows() const {
-  std::int64_t rows = 0;
-  for (int fold = 0; fold < folds(); ++fold) rows += std::ssize(folds_.validation_rows(fold));
-  return rows;
+void require_enough_to_test(const Table& table, const Folds& folds, const FoldScorer& scorer,
+                            SplitBy by) {
+  // A score over one class would be best for a reduction that predicts nothing else.
+  const auto classes = std::ranges::count_if(class_weights(table), [](Weight w) { return w > 0; });
+  const bool has_two_classes = classes - std::ssize(scorer.untested_classes()) >= 2;
+  if (by == SplitBy::group && (folds.units() < 2 || !has_two_classes)) {
+    throw Error(
+        fmt::format("{}: the search has too few groups to validate on. It needs two, with two "
+                    "classes between them, and cannot use a class's only group",
+                    OPTION("group-by")));
+  }
+  if (by == SplitBy::order && (folds.units() < most_folds || !has_two_classes)) {
+    throw Error(
+        fmt::format("{}: the search has too few later rows to validate on. It needs {} distinct "
+                    "ones, of at least two classes",
+                    OPTION("order-by"), most_folds));
+  }
+  if (by == SplitBy::rows && folds.units() < most_folds) {
+    throw Error(OPTION("auto") ": there are too few distinct rows to validate on");
+  }
+}
+
+/// Consecutive candidates that one team measures on one fold.
+struct Task {
+  int fold;
+  std::size_t first;
+  std::size_t end;
+};
+
+/// Candidates that differ only in their tolerance share most of the work of condensing, so they
+/// make one task, unless that would leave ranks idle.
+std::vector<Task> plan_tasks(std::span<const Candidate> candidates, int folds, int ranks) {
+  const auto continues_the_last = [&](std::size_t at) {
+    if (at == 0 || candidates[at].feature_set != candidates[at - 1].feature_set) return false;
+    HdrOptions last = candidates[at - 1].options;
+    last.thinning.tolerance = candidates[at].options.thinning.tolerance;
+    return last == candidates[at].options;
+  };
+  std::vector<Task> single;
+  std::vector<Task> joined;
+  for (int fold = 0; fold < folds; ++fold) {
+    for (std::size_t at = 0; at < candidates.size(); ++at) {
+      single.push_back({fold, at, at + 1});
+      if (continues_the_last(at)) {
+        ++joined.back().end;
+      } else {
+        joined.push_back(single.back());
+      }
+    }
+  }
+  const auto is_long = [](const Task& task) { return task.end - task.first > 1; };
+  return std::ranges::count_if(joined, is_long) >= ranks ? joined : single;
+}
+
+}  // namespace
+
+Shard distinct_rows_by_metadata(const Communicator& comm, Shard shard) {
+  LEANSET_ASSERT(shard.table.metadata.size() == 1);
+  shard.table.features.push_back(shard.table.metadata.front());
+  Shard distinct = distinct_rows(comm, std::move(shard));
+  distinct.table.metadata = {distinct.table.features.back()};
+  distinct.table.features.pop_back();
+  return distinct;
+}
+
+Validation::Validation(const Communicator& comm, Shard rows, FeatureSets feature_sets,
+                       ValidationOptions options)
+    : comm_(comm),
+      shard_(std::move(rows)),
+      whole_(replicate(comm, shard_)),
+      feature_sets_(std::move(feature_sets)),
+      options_(std::move(options)),
+      folds_(make_folds(whole_, options_)),
+      folds_used_(folds_.fewest_units() < most_folds * enough_units ? folds_.count() : 1),
+      scorer_(whole_, folds_, folds_used_) {
+  require_enough_to_test(whole_, folds_, scorer_, options_.by);
+  whole_.metadata.clear();
+  const Teams teams = teams_for(folds_used_);
+  const Communicator& team = teams.within;
+  const auto outcomes = parallel_map(teams.across, folds_used_, [&](std::size_t item) {
+    const int fold = static_cast<int>(item);
+    const WholeSplit split{whole_distinct_rows(team, training_rows(team, whole_, fold)),
+                           take_rows(whole_, folds_.test_rows(fold))};
+    return run_trial(team, split, fold);
+  });
+  for (const Outcome& outcome : outcomes) unreduced_.add(outcome);
+}
+
+std::int64_t Validation::count_rows() const {
+  std::vector<Row> tested;
+  const Run part = comm_.part_of(whole_.rows());
+  for (Row row = part.first; row < part.end(); ++row) {
+    for (int fold = 0; fold < folds_used_; ++fold) {
+      if (folds_.tests_on(fold, row)) tested.push_back(row);
+    }
+  }
+  if (options_.by == SplitBy::rows) return comm_.sum(std::ssize(tested));
+  return comm_.sum(
+      distinct_rows(comm_, in_rank_order(comm_, take_rows(whole_, tested))).table.rows());
 }
 
 void Validation::measure(std::span<Candidate> candidates,
@@ -37,43 +135,73 @@ void Validation::measure(std::span<Candidate> candidates,
   for (const Candidate& candidate : candidates) {
     const HdrOptions& options = candidate.options;
     const auto [entry, is_new] = bins_.try_emplace({options.bins, options.scale});
-    if (is_new) entry->second = fit_features(comm_, distinct_.table, options.bins, options.scale);
+    if (is_new) entry->second = fit_features(comm_, shard_.table, options.bins, options.scale);
   }
+  const std::vector<Task> tasks = plan_tasks(candidates, folds_used_, comm_.size());
+  const Teams teams = teams_for(tasks.size());
+  const Communicator& team = teams.within;
 
+  // A team keeps the rows that it merged last, since its next candidate often needs the same.
   std::optional<std::tuple<int, FeatureSet, int, Scale>> merged_for;
-  Thinner thinner(team_, {});
-  Table validation;
-  const auto reduced_rows = [&](std::size_t item, int fold) {
-    progress((fold + 1.0 * item / candidates.size()) / folds());
-    const Candidate& candidate = candidates[item];
+  Thinner thinner(team, {});
+  Table test;
+  const auto measure_one = [&](const Candidate& candidate, int fold) {
     const HdrOptions& options = candidate.options;
     const std::tuple merging(fold, candidate.feature_set, options.bins, options.scale);
-    if (std::exchange(merged_for, merging) != merging) {
-      Trial merged = merged_rows(candidate, fold);
-      thinner = Thinner(team_, std::move(merged.training));
-      validation = std::move(merged.validation);
+    if (merged_for != merging) {
+      WholeSplit merged = merged_rows(team, candidate, fold);
+      thinner = Thinner(team, std::move(merged.training));
+      test = std::move(merged.test);
+      merged_for = merging;
     }
     Sample kept = thinner.thin(options.thinning);
     if (!options.weights) std::ranges::fill(kept.weights, 1);
-    return Trial{take_rows(thinner.table(), kept), validation};
+    Table training = take_rows(thinner.table(), kept);
+    // Original rows stand in the order of their bins, and a file of them would be read in another.
+    if (options.originals) training = whole_distinct_rows(team, shard_of(team, training));
+    return run_trial(team, {std::move(training), test}, fold);
   };
-  const std::vector<Outcome> outcomes = run(candidates.size(), reduced_rows);
-  for (std::size_t at = 0; at < candidates.size(); ++at) {
-    candidates[at].quality = quality_of(outcomes[at]);
+  const auto by_task = parallel_map(teams.across, tasks.size(), [&](std::size_t item) {
+    const Task& task = tasks[item];
+    std::vector<Outcome> outcomes;
+    for (std::size_t at = task.first; at < task.end; ++at) {
+      progress((task.fold + 1.0 * at / candidates.size()) / folds_used_);
+      outcomes.push_back(measure_one(candidates[at], task.fold));
+    }
+    return outcomes;
+  });
+
+  std::vector<Outcome> sums(candidates.size());
+  for (std::size_t item = 0; item < tasks.size(); ++item) {
+    std::size_t at = tasks[item].first;
+    for (const Outcome& outcome : by_task[item]) sums[at++].add(outcome);
   }
+  for (std::size_t at = 0; at < sums.size(); ++at) candidates[at].quality = quality_of(sums[at]);
+}
+
+void Validation::Outcome::add(const Outcome& other) {
+  if (tally.values.empty()) tally = ClassTally(other.tally.shape);
+  std::ranges::transform(tally.values, other.tally.values, tally.values.begin(), std::plus());
+  training_rows += other.training_rows;
+}
+
+Validation::Teams Validation::teams_for(std::size_t tasks) const {
+  const bool is_large = whole_.rows() * whole_.features.size() > options_.most_cells_alone;
+  return is_large || tasks == 1 ? Teams{.within = comm_} : Teams{.across = comm_};
 }
 
 /// This rank's shard of them, within its team.
-Shard Validation::training_rows(const Table& table, int fold) const {
+Shard Validation::training_rows(const Communicator& team, const Table& table, int fold) const {
   std::vector<Row> rows;
-  const Run part = team_.part_of(table.rows());
+  const Run part = team.part_of(table.rows());
   for (Row row = part.first; row < part.end(); ++row) {
-    if (!folds_.validates(fold, row)) rows.push_back(row);
+    if (folds_.trains_on(fold, row)) rows.push_back(row);
   }
-  return in_rank_order(team_, take_rows(table, rows));
+  return in_rank_order(team, take_rows(table, rows));
 }
 
-Validation::Trial Validation::merged_rows(const Candidate& candidate, int fold) const {
+WholeSplit Validation::merged_rows(const Communicator& team, const Candidate& candidate,
+                                   int fold) const {
   const HdrOptions& options = candidate.options;
   const std::vector<std::size_t>& columns = feature_sets_.at(candidate.feature_set);
   const std::vector<KeptFeature>& every_feature = bins_.at({options.bins, options.scale});
@@ -82,37 +210,22 @@ Validation::Trial Validation::merged_rows(const Candidate& candidate, int fold) 
   for (const std::size_t column : columns) features.push_back(every_feature[column]);
 
   const Table kept = take_features(whole_, columns);
-  const Table validation = take_rows(kept, folds_.validation_rows(fold));
-  return {replicate(team_, merge_equal_bins(team_, training_rows(kept, fold), features,
-                                            options.originals)),
-          options.originals ? validation : relabel(validation, features)};
+  const Table test = take_rows(kept, folds_.test_rows(fold));
+  Shard merged =
+      merge_equal_bins(team, training_rows(team, kept, fold), features, options.originals);
+  return {replicate(team, std::move(merged)), options.originals ? test : relabel(test, features)};
 }
 
-std::vector<Validation::Outcome> Validation::run(
-    std::size_t count, const std::function<Trial(std::size_t item, int fold)>& prepare) const {
-  std::vector<Outcome> outcomes(count, {.tally = folds_.empty_tally()});
-  parallel_for(team_.size() == 1 ? comm_ : Communicator(), count * folds(), [&](std::size_t task) {
-    const std::size_t item = task % count;
-    const int fold = task / count;
-    const auto [training, validation] = prepare(item, fold);
-    const auto model =
-        learner_->train(team_, learner_->prepare(team_, training), all_rows(training), seed_);
-    const auto prepared = learner_->prepare(team_, validation);
-    const auto predicted = predict_all(team_, *model->bind(team_, *prepared), validation.rows());
-    if (!team_.is_root()) return;
-    folds_.add(fold, predicted, outcomes[item].tally);
-    outcomes[item].training_rows += training.rows();
-  });
-  for (Outcome& outcome : outcomes) {
-    comm_.sum_each(outcome.tally.values);
-    outcome.training_rows = comm_.sum(outcome.training_rows);
-  }
-  return outcomes;
+Validation::Outcome Validation::run_trial(const Communicator& team, const WholeSplit& split,
+                                          int fold) const {
+  const Predictions predictions =
+      train_and_predict(team, split.training, split.test, *options_.learner, options_.seed);
+  return {std::ssize(split.training.labels), scorer_.tally(fold, predictions.classes)};
 }
 
 Quality Validation::quality_of(const Outcome& outcome) const {
-  Quality quality = Folds::judge(outcome.tally, unreduced_.tally);
-  quality.rows = (outcome.training_rows + folds() / 2) / folds();
+  Quality quality = quality_against(outcome.tally, unreduced_.tally);
+  quality.rows = (outcome.training_rows + folds_used_ / 2) / folds_used_;
   return quality;
 }
 

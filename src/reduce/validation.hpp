@@ -5,63 +5,82 @@
 #include <functional>
 #include <map>
 #include <span>
+#include <tuple>
 #include <utility>
 #include <vector>
 
 #include "leanset/learner.hpp"
-#include "reduce/folds.hpp"
-#include "reduce/search.hpp"
+#include "leanset/reduce.hpp"
+#include "reduce/fold_scores.hpp"
+#include "table/split.hpp"
 
 namespace leanset {
 
 using FeatureSets = std::map<FeatureSet, std::vector<std::size_t>>;
 
+struct ValidationOptions {
+  LearnerPtr learner;
+  SplitBy by = SplitBy::rows;
+  std::uint64_t seed = 1;
+  /// Up to this size of table each rank takes trials of its own, with its own copy of their rows.
+  /// Above it the ranks share each trial, and a host holds one copy.
+  std::size_t most_cells_alone = 20'000'000;
+};
+
+/// As `distinct_rows`, but rows of different groups or times stay apart, and keep that column.
+Shard distinct_rows_by_metadata(const Communicator& comm, Shard shard);
+
 /// Measures reductions on rows that are set aside from the training data. All ranks make the same
-/// calls and get the same results. The folds and the bins are made once, and candidates that differ
-/// only in their thinning share their merged rows.
+/// calls and get the same results.
+///
+/// A fold tests on a fifth of each class and trains on the rest. One fold is used, or all five if a
+/// class has few units. The folds and the bins are made once, and candidates that differ only in
+/// their thinning share their merged rows.
 class Validation {
  public:
-  /// Measures the unreduced rows. `distinct` must outlive it. Up to `most_cells_alone` each rank
-  /// takes trials of its own, with its own copy of their rows. Above it the ranks share each trial,
-  /// and a node holds one copy.
-  Validation(const Communicator& comm, const Shard& distinct, FeatureSets feature_sets,
-             LearnerPtr learner, std::uint64_t seed, std::size_t most_cells_alone = 20'000'000);
+  /// Measures the unreduced rows. `rows` come from `distinct_rows`, or from
+  /// `distinct_rows_by_metadata` for a split by order or group. Throws if they are too few.
+  Validation(const Communicator& comm, Shard rows, FeatureSets feature_sets,
+             ValidationOptions options);
 
-  int folds() const { return folds_.count(); }
+  int folds() const { return folds_used_; }
   /// The distinct rows that are validated on, over all folds.
-  std::int64_t rows() const;
+  std::int64_t count_rows() const;
+  const std::vector<ClassId>& untested_classes() const { return scorer_.untested_classes(); }
   Quality unreduced() const { return quality_of(unreduced_); }
 
   /// Fills in each candidate's quality.
   void measure(std::span<Candidate> candidates, const std::function<void(double)>& progress);
 
  private:
-  /// The rows of one trial, whole on every rank of the team.
-  struct Trial {
-    Table training;
-    Table validation;
-  };
-  /// Summed over the folds.
+  /// Of one trial, or summed over the folds.
   struct Outcome {
     std::int64_t training_rows = 0;
-    Folds::Tally tally;
+    ClassTally tally;
+
+    void add(const Outcome& other);
+    auto fields() { return std::tie(training_rows, tally); }
+  };
+  /// The ranks that work on one trial, and those among which the trials are handed out.
+  struct Teams {
+    Communicator within;
+    Communicator across;
   };
 
-  Shard training_rows(const Table& table, int fold) const;
-  Trial merged_rows(const Candidate& candidate, int fold) const;
-  std::vector<Outcome> run(std::size_t count,
-                           const std::function<Trial(std::size_t item, int fold)>& prepare) const;
+  Teams teams_for(std::size_t tasks) const;
+  Shard training_rows(const Communicator& team, const Table& table, int fold) const;
+  WholeSplit merged_rows(const Communicator& team, const Candidate& candidate, int fold) const;
+  Outcome run_trial(const Communicator& team, const WholeSplit& split, int fold) const;
   Quality quality_of(const Outcome& outcome) const;
 
   Communicator comm_;
-  const Shard& distinct_;
+  Shard shard_;
   Table whole_;
-  /// The ranks that work on one trial: this one alone, or all.
-  Communicator team_;
   FeatureSets feature_sets_;
-  LearnerPtr learner_;
-  std::uint64_t seed_;
+  ValidationOptions options_;
   Folds folds_;
+  int folds_used_;
+  FoldScorer scorer_;
   Outcome unreduced_;
   std::map<std::pair<int, Scale>, std::vector<KeptFeature>> bins_;
 };

@@ -7,18 +7,34 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/assert.hpp"
 #include "base/option_name.hpp"
 #include "base/random.hpp"
 #include "leanset/error.hpp"
+#include "table/distinct.hpp"
 #include "table/exchange.hpp"
+#include "table/pick.hpp"
 #include "table/row_hash.hpp"
+
+// A holdout works on shards, and must meet a share of each class's weight with units of any size.
+// So it goes through the units in the order of a seeded hash, and takes each one that brings the
+// classes nearer to that share. Folds work on a whole table, and need only be even in units, so
+// they take the shuffled units of each class in turn. By order, both cut each class at a weighted
+// quantile of its times.
 
 namespace leanset {
 namespace {
 
 using Flags = std::vector<std::uint8_t>;
 
-/// Rows of one class in a unit: a set of rows that must stay together, known by its key.
+/// A table whose features are the columns in which the rows of a unit are equal.
+Table unit_columns(Table table, SplitBy by) {
+  LEANSET_ASSERT(by == SplitBy::rows || !table.metadata.empty());
+  if (by == SplitBy::group) table.features = table.metadata;
+  return table;
+}
+
+/// The rows of one class in a unit, which is known by its key.
 struct Member {
   std::uint64_t key;
   Weight weight;
@@ -124,7 +140,7 @@ Flags choose_units(const Communicator& comm, const Table& table, Hashes keys, Qu
   std::vector<Row> order = order_by_hash(keys);
   Flags is_test(table.rows());
   offer_rows(comm, table, keys, order, quotas, is_test);
-  // One row's copies can be half of a class, so such units wait until the others have had a turn.
+  // One row's copies can be half of a class, so a unit that overshoots is taken only at the end.
   if (quotas.allow_overshoot()) {
     std::erase_if(order, [&](Row row) { return is_test[row]; });
     offer_rows(comm, table, keys, order, quotas, is_test);
@@ -132,7 +148,8 @@ Flags choose_units(const Communicator& comm, const Table& table, Hashes keys, Qu
   return is_test;
 }
 
-/// Integers that fall as the times rise.
+/// Integers that fall as the times rise. A double's bits rise with its magnitude, so those of a
+/// negative time serve as they are, and those of any other are inverted below the sign.
 Hashes ages_of(const Column& times) {
   Hashes ages(times.codes.size());
   for (std::size_t row = 0; row < ages.size(); ++row) {
@@ -148,7 +165,7 @@ Hashes ages_of(const Column& times) {
 
 /// Finds, bit by bit, the age at which each class passes its share. The rows of that very age go
 /// to the side that leaves the share nearer.
-Flags choose_latest(const Communicator& comm, const Table& table, std::vector<Weight> totals,
+Flags choose_latest(const Communicator& comm, const Table& table, const std::vector<Weight>& totals,
                     double share) {
   const Hashes ages = ages_of(table.metadata.front());
   std::vector<Member> members(table.rows());
@@ -192,13 +209,17 @@ Flags choose_latest(const Communicator& comm, const Table& table, std::vector<We
 
 /// Moves the values that no training row has out of the training dictionary, and to the end of
 /// the test one.
-void part_words(const Communicator& comm, Column& training, Column& test) {
+void forget_unseen_words(const Communicator& comm, Column& training, Column& test) {
+  LEANSET_ASSERT(training.words.size() <= test.words.size());
   std::vector<std::int64_t> seen(test.words.size());
   seen[missing_code] = 1;
   training.codes.visit([&](auto codes) {
     for (const Code code : codes) seen[code] = 1;
   });
   comm.sum_each(seen);
+  const auto training_words = std::span(seen).first(training.words.size());
+  if (std::ranges::count(training_words, 0) == 0) return;
+
   std::vector<Code> order(seen.size());
   std::iota(order.begin(), order.end(), missing_code);
   const auto unseen = std::ranges::stable_partition(order, [&](Code code) { return seen[code]; });
@@ -216,11 +237,16 @@ void part_words(const Communicator& comm, Column& training, Column& test) {
   training.words = std::move(words);
 }
 
-Shard take_side(const Communicator& comm, const Shard& shard, const Flags& is_test, bool side) {
+std::vector<Row> rows_on_side(const Flags& is_test, bool side) {
   std::vector<Row> rows;
   for (Row row = 0; row < is_test.size(); ++row) {
     if (is_test[row] == side) rows.push_back(row);
   }
+  return rows;
+}
+
+Shard take_side(const Communicator& comm, const Shard& shard, const Flags& is_test, bool side) {
+  std::vector<Row> rows = rows_on_side(is_test, side);
   Shard taken = take_rows(comm, shard, rows);
   std::iota(rows.begin(), rows.end(), Row{0});
   for (Column& column : taken.table.features) {
@@ -229,35 +255,107 @@ Shard take_side(const Communicator& comm, const Shard& shard, const Flags& is_te
   return taken;
 }
 
+/// For each class, the units in which it is the rarest class. A unit that holds all the rows of a
+/// class is left out, since that class would have nothing to train on.
+std::vector<std::vector<Row>> units_by_rarest_class(const Table& table, const RowGroups& units,
+                                                    const std::vector<std::size_t>& class_rows) {
+  std::vector<ClassId> rarest = pick(table.labels, units.first_row);
+  std::vector<Row> first_unit(class_rows.size());
+  std::vector<std::size_t> rows_in_first_unit(class_rows.size());
+  for (Row row = 0; row < table.rows(); ++row) {
+    const Row unit = units.group_of_row[row];
+    const ClassId label = table.labels[row];
+    if (class_rows[label] < class_rows[rarest[unit]]) rarest[unit] = label;
+    if (rows_in_first_unit[label] == 0) first_unit[label] = unit;
+    rows_in_first_unit[label] += first_unit[label] == unit;
+  }
+  Flags holds_a_class(rarest.size());
+  for (std::size_t label = 0; label < class_rows.size(); ++label) {
+    if (class_rows[label] > 0 && rows_in_first_unit[label] == class_rows[label]) {
+      holds_a_class[first_unit[label]] = true;
+    }
+  }
+  std::vector<std::vector<Row>> by_class(class_rows.size());
+  for (Row unit = 0; unit < rarest.size(); ++unit) {
+    if (!holds_a_class[unit]) by_class[rarest[unit]].push_back(unit);
+  }
+  return by_class;
+}
+
 }  // namespace
 
 Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOptions& options) {
   const Table& table = shard.table;
   std::vector<Weight> totals = class_weights(table);
   comm.sum_each(totals);
-  const auto& unit_columns = options.by == SplitBy::rows ? table.features : table.metadata;
+  const Table units = unit_columns(table, options.by);
   const Flags is_test = options.by == SplitBy::order
                             ? choose_latest(comm, table, totals, options.share)
-                            : choose_units(comm, table, hash_rows(unit_columns, table.rows()),
+                            : choose_units(comm, table, hash_features(units),
                                            Quotas(totals, options.share), options.seed);
   if (comm.sum(std::ranges::count(is_test, 1)) == 0) {
-    constexpr const char* units[] = {"distinct rows", "distinct times", "groups"};
+    constexpr const char* unit_names[] = {"distinct rows", "distinct times", "groups"};
     throw Error(
         fmt::format(OPTION("holdout") ": every class has too few {} to spare {:g}% for testing",
-                    units[static_cast<int>(options.by)], 100 * options.share));
+                    unit_names[static_cast<int>(options.by)], 100 * options.share));
   }
 
   Split split{take_side(comm, shard, is_test, false), take_side(comm, shard, is_test, true)};
-  forget_unseen_values(comm, split);
+  forget_unseen_values(comm, split.training.table, split.test.table);
   return split;
 }
 
-void forget_unseen_values(const Communicator& comm, Split& split) {
-  for (std::size_t feature = 0; feature < split.training.table.features.size(); ++feature) {
-    Column& column = split.training.table.features[feature];
+void forget_unseen_values(const Communicator& comm, Table& training, Table& test) {
+  LEANSET_ASSERT(training.features.size() == test.features.size());
+  for (std::size_t feature = 0; feature < training.features.size(); ++feature) {
+    Column& column = training.features[feature];
     if (column.is_numeric() || column.declared) continue;
-    part_words(comm, column, split.test.table.features[feature]);
+    forget_unseen_words(comm, column, test.features[feature]);
   }
+}
+
+Folds::Folds(const Table& table, const FoldOptions& options) {
+  LEANSET_ASSERT(options.count >= 2);
+  std::vector<std::size_t> class_rows(table.classes.size());
+  for (const ClassId label : table.labels) ++class_rows[label];
+  const Table columns = unit_columns(table, options.by);
+  if (options.by != SplitBy::order) {
+    unit_ = number_units(columns, class_rows, options, only_trained_on);
+    count_ = static_cast<int>(std::min<std::size_t>(options.count, units_));
+    return;
+  }
+  const std::vector<Row> late = rows_on_side(
+      choose_latest(Communicator(), table, class_weights(table), 1.0 / options.count), true);
+  const std::vector<Row> numbers =
+      number_units(take_rows(columns, late), class_rows, options, unused);
+  unit_.assign(table.rows(), only_trained_on);
+  for (std::size_t at = 0; at < late.size(); ++at) unit_[late[at]] = numbers[at];
+  count_ = units_ > 0 ? 1 : 0;
+}
+
+/// The number of each row's unit, or `untested`.
+std::vector<Row> Folds::number_units(const Table& table, const std::vector<std::size_t>& class_rows,
+                                     const FoldOptions& options, Row untested) {
+  const RowGroups groups = group_by_features(table);
+  std::vector<std::vector<Row>> by_class = units_by_rarest_class(table, groups, class_rows);
+  std::vector<Row> numbers(groups.first_row.size(), untested);
+  for (std::size_t label = 0; label < by_class.size(); ++label) {
+    std::vector<Row>& units = by_class[label];
+    if (class_rows[label] > 0) fewest_units_ = std::min(fewest_units_, units.size());
+    Random(options.seed, label).shuffle(units);
+    units.resize(std::min(units.size(), options.most_units));
+    for (const Row unit : units) numbers[unit] = units_++;
+  }
+  return pick(numbers, groups.group_of_row);
+}
+
+std::vector<Row> Folds::test_rows(int fold) const {
+  LEANSET_ASSERT(fold >= 0 && fold < count_);
+  std::vector<Row> rows;
+  for (Row row = 0; row < unit_.size(); ++row) {
+    if (tests_on(fold, row)) rows.push_back(row);
+  }
+  return rows;
 }
 
 }  // namespace leanset

@@ -1,22 +1,28 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 #include "leanset/table.hpp"
 #include "parallel/communicator.hpp"
 #include "table/shard.hpp"
 
+// Which rows to train on and which to test on. Every result is the same at any rank count.
+
 namespace leanset {
 
+/// A split never parts a *unit* of rows. By order or by group, identical rows of different units
+/// may fall on both sides, as they would in use.
 enum class SplitBy {
-  rows,   ///< at random, with the rows that are equal in every feature on one side
-  order,  ///< each class's latest rows by the first aside, with equal times on one side
-  group,  ///< at random, with the rows that are equal in the first aside on one side
+  rows,   ///< at random; a unit is the rows that are equal in every feature
+  order,  ///< each class's latest rows; a unit is its rows of one time, in the metadata column
+  group,  ///< at random; a unit is the rows that are equal in the metadata column
 };
 
 struct HoldoutOptions {
-  /// Of each class's weight, as nearly as the rows that must stay together allow.
+  /// Of each class's weight, as nearly as the units allow.
   double share = 0.3;
   SplitBy by = SplitBy::rows;
   std::uint64_t seed = 1;
@@ -28,15 +34,67 @@ struct Split {
   Shard test;
 };
 
-/// Every class keeps a training row. The result is the same at any rank count.
+/// Training rows and conforming test rows that every rank holds whole.
+struct WholeSplit {
+  Table training;
+  Table test;
+};
+
+/// Every class keeps a training row.
 Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOptions& options);
+
+/// Takes out of the undeclared nominal dictionaries of the training shard the values that none of
+/// its rows has, as if it had been read from a file of its own. The test shard still conforms. For
+/// whole tables, pass a communicator of one rank.
+void forget_unseen_values(const Communicator& comm, Table& training, Table& test);
+
+struct FoldOptions {
+  int count = 5;
+  SplitBy by = SplitBy::rows;
+  std::uint64_t seed = 1;
+  /// Over all the folds, no more units than this are tested for one class.
+  std::size_t most_units = std::numeric_limits<std::size_t>::max();
+};
+
+/// Stratified cross-validation of a whole table. The folds depend on the order of its rows.
+///
+/// A unit that holds all of a class is only ever trained on. By order there is one fold, since no
+/// model may learn from later rows: it tests the latest 1 / `count` of each class's weight, and its
+/// units are those of the late rows' features.
+class Folds {
+ public:
+  Folds(const Table& table, const FoldOptions& options);
+
+  /// Fewer than were asked for if there are fewer units, and 0 if no row can be tested.
+  int count() const { return count_; }
+  bool trains_on(int fold, Row row) const { return unit_[row] != unused && !tests_on(fold, row); }
+  bool tests_on(int fold, Row row) const {
+    return unit_[row] < units_ && static_cast<int>(unit_[row] % count_) == fold;
+  }
+  std::vector<Row> test_rows(int fold) const;
+
+  /// The tested units are numbered class by class, and at random within a class. So the remainders
+  /// of their numbers make stratified blocks for resampling.
+  Row unit_of(Row tested_row) const { return unit_[tested_row]; }
+  std::size_t units() const { return units_; }
+  /// The least number of units that any class has to offer. A unit counts for its rarest class.
+  std::size_t fewest_units() const { return fewest_units_; }
+
+ private:
+  static constexpr Row only_trained_on = ~Row{0};
+  static constexpr Row unused = only_trained_on - 1;
+
+  std::vector<Row> number_units(const Table& table, const std::vector<std::size_t>& class_rows,
+                                const FoldOptions& options, Row untested);
+
+  int count_ = 0;
+  std::size_t units_ = 0;
+  std::size_t fewest_units_ = std::numeric_limits<std::size_t>::max();
+  std::vector<Row> unit_;
+};
 
 /// One row for each class that has any. The rest go to the classes furthest below their shares.
 std::vector<Weight> stratified_quotas(const std::vector<Weight>& totals, Weight count);
-
-/// Takes out of the undeclared nominal dictionaries of the training shard the values that none of
-/// its rows has, as if it had been read from a file of its own. The test shard still conforms.
-void forget_unseen_values(const Communicator& comm, Split& split);
 
 /// `count` of the table's rows, drawn without replacement with a weight counting as that many
 /// copies. The classes keep their proportions, but each gets a row, even if that exceeds `count`.

@@ -3,22 +3,26 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <numeric>
 #include <set>
 #include <utility>
 
 #include "base/amount.hpp"
 #include "base/option_name.hpp"
+#include "base/random.hpp"
 #include "reduce/compare.hpp"
 #include "table/fingerprint.hpp"
+#include "table/row_hash.hpp"
 #include "workflows/checkpoint.hpp"
 #include "workflows/rows.hpp"
+#include "workflows/testing.hpp"
 
 namespace leanset {
 namespace {
 
 ComparisonPlan plan_comparison(const CompareOptions& options) {
   require_test_rows(options.test);
-  require_learners(options.learners);
+  check_learners(options.learners);
   const std::set<int> bins(options.bins.begin(), options.bins.end());
   if (bins.empty()) throw UsageError(OPTION("k") ": the list is empty");
   require_at_least(OPTION("k"), *bins.begin(), 1);
@@ -28,6 +32,7 @@ ComparisonPlan plan_comparison(const CompareOptions& options) {
                   .thinning = {.seed = options.seed}},
           .ranking = ranking_options(options.queries, options.seed),
           .learners = options.learners,
+          .split_by = split_by(options.reading),
           .seed = options.seed};
 }
 
@@ -41,14 +46,36 @@ std::vector<std::int64_t> parse_volumes(const CompareOptions& options, std::int6
   return volumes;
 }
 
-std::string checkpoint_key(const Job& job, const ComparedRows& rows, const ComparisonPlan& plan,
-                           const ReadOptions& reading) {
-  if (!job.comm.is_root() || job.context.archive.empty()) return {};
+/// Stands for what the distinct rows do not show of the input: how many rows it has, the groups or
+/// times that the search splits by, and, if `with_order`, the order that volumes are taken in.
+std::uint64_t input_fingerprint(const Communicator& comm, const Shard& input, bool with_order) {
+  const Table& table = input.table;
+  const Hashes features = hash_rows(table.features, table.rows());
+  const Hashes metadata = hash_rows(table.metadata, table.rows());
+  std::uint64_t sum = 0;
+  Row row = 0;
+  for (const Run& run : input.runs) {
+    for (std::uint64_t position = run.first; position < run.end(); ++position, ++row) {
+      sum += Random(features[row], metadata[row], table.labels[row], table.weight(row),
+                    with_order ? position : 0)
+                 .bits();
+    }
+  }
+  const std::vector<std::uint64_t> sums = comm.all_gather_one(sum);
+  return std::reduce(sums.begin(), sums.end());
+}
+
+/// It holds the rows, and not the files or the options that they were read with.
+std::string checkpoint_key(const Job& job, const ComparedRows& rows, const ComparisonPlan& plan) {
+  if (job.context.archive.empty()) return {};
+  const std::uint64_t input = input_fingerprint(job.comm, rows.input, !plan.volumes.empty());
+  if (!job.comm.is_root()) return {};
   std::string key = fmt::format(
-      "compare {} {} {} {} {} {} {} {} {} {}", job.results.get<DataSummary>().input_checksums,
-      fingerprint(rows.test, fingerprint(rows.training, 0)), reading.order_by, reading.group_by,
-      plan.bins, static_cast<int>(plan.hdr.scale), plan.hdr.weights,
-      plan.ranking.queries.value_or(0), plan.volumes, plan.seed);
+      "compare version {} {} {} {} {} {} {} {} {} {} ", comparison_version,
+      fingerprint(rows.test, fingerprint(rows.training, input)), rows.training.has_normal_class,
+      static_cast<int>(plan.split_by), plan.bins, static_cast<int>(plan.hdr.scale),
+      plan.hdr.weights, plan.ranking.queries.value_or(0), plan.volumes, plan.seed);
+  for (const Column& column : rows.training.features) key += column.declared ? 'd' : '-';
   for (const LearnerPtr& learner : plan.learners) key += "\n" + describe(learner->identity());
   return key;
 }
@@ -69,7 +96,7 @@ Results compare(const Input& input, const CompareOptions& options, const Context
     });
 
     Comparison comparison;
-    Checkpoint checkpoint(job, checkpoint_key(job, rows, plan, options.reading),
+    Checkpoint checkpoint(job, checkpoint_key(job, rows, plan),
                           [&](Results& saved) { saved.add(comparison); });
     if (const Results saved = checkpoint.load(); saved.find<Comparison>()) {
       comparison = saved.get<Comparison>();

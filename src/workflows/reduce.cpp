@@ -9,12 +9,13 @@
 #include "reduce/search.hpp"
 #include "table/distinct.hpp"
 #include "workflows/rows.hpp"
+#include "workflows/testing.hpp"
 
 namespace leanset {
 namespace {
 
 void check(const ReduceOptions& options) {
-  require_learners(options.learners);
+  check_learners(options.learners);
   if (options.bins) require_at_least(OPTION("k"), *options.bins, 1);
   if (options.min_per_class) require_at_least(OPTION("min-per-class"), *options.min_per_class, 1);
   if (options.max_loss) require_at_least(OPTION("max-loss"), *options.max_loss, 0);
@@ -44,7 +45,7 @@ HdrOptions hdr_options(const ReduceOptions& options) {
   return hdr;
 }
 
-Reduction search(Job& job, const Shard& distinct, const Ranking& ranking,
+Reduction search(Job& job, const Shard& distinct, Shard input, const Ranking& ranking,
                  const ReduceOptions& options) {
   const SearchOptions settings{
       .learner = options.learners.front(),
@@ -52,8 +53,10 @@ Reduction search(Job& job, const Shard& distinct, const Ranking& ranking,
       .max_rows = options.max_rows,
       .start = hdr_options(options),
       .search_bins = !options.bins,
-      .search_scale = !options.scale};
-  auto found = reduce_automatically(job.comm, distinct, ranking, settings, job.monitor);
+      .search_scale = !options.scale,
+      .split_by = split_by(options.reading)};
+  auto found =
+      reduce_automatically(job.comm, distinct, std::move(input), ranking, settings, job.monitor);
   job.results.add(std::move(found.search));
   return std::move(found.reduction);
 }
@@ -67,20 +70,23 @@ Results reduce(const Input& input, const ReduceOptions& options, const Context& 
     const Communicator& comm = job.comm;
     check_files(job, input, options.reading, options.test.input, options.export_path);
     TrainingAndTest rows = read_training_and_test(job, input, options.reading, options.test);
+    // Distinct rows have no groups or times, so a search that splits by those keeps the input.
+    const bool keeps_input = options.automatic && split_by(options.reading) != SplitBy::rows;
+    Shard kept_input = keeps_input ? rows.training : Shard{};
     const Shard distinct =
         job.time("distinct", [&] { return distinct_rows(comm, std::exchange(rows.training, {})); });
     const Ranking& ranking =
         job.results.add(rank_features(comm, distinct, ranking_settings, job.monitor));
     const Reduction reduction =
-        options.automatic ? search(job, distinct, ranking, options)
+        options.automatic ? search(job, distinct, std::move(kept_input), ranking, options)
                           : hdr(comm, distinct, ranking, hdr_options(options), job.monitor);
 
     job.results.add(ReductionRecord{reduction.options, reduction.features,
                                     count_class_rows(comm, distinct, reduction.rows),
                                     reduced_rows(comm, reduction)});
     if (rows.test) {
-      job.results.add(assess(comm, distinct, reduction, *rows.test, options.learners, options.seed,
-                             job.monitor));
+      job.results.add(assess(comm, distinct, reduction, std::move(*rows.test), options.learners,
+                             options.seed, job.monitor));
     }
     if (!options.export_path.empty()) {
       const WriteOptions writing{.overwrite = context.overwrite, .weights = options.weights};

@@ -15,6 +15,7 @@ from jobs import Running, checkpoints
 from testbed import wait_until
 
 WEKA = Path(os.environ.get("WEKA_JAR", "/usr/share/java/weka.jar"))
+CLASSIFIERS = ["--classifier", "knn,svm,naive-bayes"]
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def rows(synth):
 
 @pytest.fixture(scope="module")
 def job(rows):
-    return ["compare", *rows, "-k", "2,3", "--volumes", "10%:100%:10%"]
+    return ["compare", *rows, *CLASSIFIERS, "-k", "2,3", "--volumes", "10%:100%:10%"]
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,7 @@ def test_each_row_is_what_reduce_reports(rows, unbroken):
     _, table = unbroken
     assert table["methods"] == ["none", "hdr", "hdr", "random", "rival", "auto", "random"]
     for options, place in [(["-k", 3], 2), (["--auto"], 5)]:
-        alone = run_json("reduce", *rows, *options, "--classifier", "knn,svm")
+        alone = run_json("reduce", *rows, *options, *CLASSIFIERS)
         for column, name in enumerate(table["classifiers"]):
             for group, row in dict(baseline=0, evaluation=place, random_sample=place + 1).items():
                 expected = alone[group][name]
@@ -46,7 +47,7 @@ def test_each_row_is_what_reduce_reports(rows, unbroken):
                     assert table[metric][row][column] == expected[metric]
 
 
-def test_the_rival_and_the_control_match_the_largest_k(unbroken):
+def test_the_exemplars_and_the_control_match_the_largest_k(unbroken):
     _, table = unbroken
     assert table["rows"][0] == 3000
     assert table["rows"][3] == table["rows"][2]
@@ -77,6 +78,17 @@ def test_a_stopped_run_resumes_at_another_rank_count(tmp_path, job, unbroken):
     assert "resuming" in run(*job, "-o", archive, "--overwrite", ranks=2).stderr
     assert_same_archives(archive, unbroken[0])
     assert list(tmp_path.iterdir()) == [archive]
+
+
+def test_a_checkpoint_follows_the_rows_and_not_the_file(tmp_path, synth):
+    path, archive = tmp_path / "rows.csv", tmp_path / "comparison.h5"
+    flows = pd.read_csv(synth(3000), dtype=str, keep_default_na=False).assign(unused="x")
+    flows.assign(host=flows.index % 50).to_csv(path, index=False)
+    job = ["compare", path, "--holdout", "30%", "--group-by", "host", "--drop", "unused",
+           "--volumes", "10%:100%:10%"]
+    interrupt(job, archive)
+    flows.assign(host=flows.index % 50, unused="y").to_csv(path, index=False)
+    assert "resuming" in run(*job, "-o", archive).stderr
 
 
 def test_a_checkpoint_of_other_test_rows_is_not_used(tmp_path, synth):

@@ -95,6 +95,51 @@ def test_too_few_rows_to_validate_on(tmp_path):
     assert "too few" in refusal("reduce", path, "--auto", ranks=2)
 
 
+def hosts_with_habits(path, hosts):
+    """A host's rows lie together, in x and in time, and say nothing of another host's class."""
+    random = np.random.default_rng(1)
+    host = np.repeat(np.arange(hosts), 20)
+    return write(path, x=host + np.round(random.random(len(host)) / 10, 2), host=host,
+                 label=np.array(["a", "b"])[host % 2])
+
+
+@pytest.mark.parametrize("split", ["--group-by", "--order-by"])
+def test_it_validates_as_the_test_rows_are_held_out(tmp_path, split):
+    path = hosts_with_habits(tmp_path / "hosts.csv", 60)
+    job = [path, "--holdout", "30%", split, "host"]
+    at_random = run_json("reduce", path, "--drop", "host", "--holdout", "30%", "--auto")
+    assert at_random["search"]["unreduced_accuracy"] > 0.95
+    alone = run_json("reduce", *job, "--auto", "-o", tmp_path / "alone.h5")
+    assert alone["search"]["unreduced_accuracy"] < 0.6
+
+    pd.read_csv(path, dtype=str).sample(frac=1, random_state=1).to_csv(path, index=False)
+    run("reduce", *job, "--auto", "-o", tmp_path / "shared.h5", ranks=3)
+    assert_same_archives(tmp_path / "alone.h5", tmp_path / "shared.h5", ["data/input"])
+    table = run_json("compare", *job, "--classifier", "knn", "-k", 2)["comparison"]
+    place = table["methods"].index("auto")
+    assert table["rows"][place] == alone["reduction"]["rows"]
+    assert table["confusion"][place][0] == alone["evaluation"]["knn"]["confusion"]
+
+
+def test_few_groups_give_fewer_folds_and_then_an_error(tmp_path):
+    def job(hosts):
+        x = np.arange(40 * hosts)
+        return ["reduce", write(tmp_path / "in.csv", x=x % 20 / 2, host=x // 40,
+                                label=np.array(["a", "b"])[x % 20 // 10]),
+                "--auto", "--holdout", "30%", "--group-by", "host"]
+
+    # Every host has the same rows, and each copy counts on its own host's side.
+    search = run_json(*job(4))["search"]
+    assert (search["folds"], search["validation_rows"]) == (3, 20)
+    assert (search["unreduced_rows"], search["unreduced_accuracy"]) == (20, 1)
+    assert "too few groups" in run(*job(2), status=1).stderr
+
+
+def test_it_names_a_class_that_it_cannot_validate(tmp_path):
+    path = write(tmp_path / "in.csv", x=np.arange(21) / 2, label=["lone"] + list("ab") * 10)
+    assert "class 'lone'" in run("reduce", path, "--auto").stderr
+
+
 def test_kdd99_shrinks_a_thousandfold_and_beats_chance(data):
     results = run_json("reduce", data / "kdd99/kddcup.data_10_percent.gz", "--classes", "binary",
                        "--test", data / "kdd99/corrected.gz", "--auto")

@@ -2,11 +2,12 @@
 
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "base/random.hpp"
 #include "classify/metrics.hpp"
 #include "reduce/class_features.hpp"
-#include "reduce/folds.hpp"
+#include "reduce/fold_scores.hpp"
 #include "reduce/thin.hpp"
 #include "reduce/validation.hpp"
 #include "support/cells.hpp"
@@ -75,8 +76,8 @@ TEST(Thinning, KeepsCommonRowsAMarginAwayFromARareClass) {
     for (int row = 0; row < 500; ++row) {
       const auto distance = [&](Row other) { return std::abs(row - static_cast<int>(other)); };
       std::ranges::sort(rows, {}, distance);
-      const auto rival = std::ranges::find_if(rows, [](Row other) { return other >= 500; });
-      exposed += rival - rows.begin() < 4 && distance(*rival) < 2 * distance(rows.front());
+      const auto enemy = std::ranges::find_if(rows, [](Row other) { return other >= 500; });
+      exposed += enemy - rows.begin() < 4 && distance(*enemy) < 2 * distance(rows.front());
     }
     return exposed;
   };
@@ -85,44 +86,47 @@ TEST(Thinning, KeepsCommonRowsAMarginAwayFromARareClass) {
   EXPECT_LT(kept(true).size(), 30);
 }
 
-TEST(Folds, CrossValidateOnlyIfAClassIsRare) {
-  const Folds common(table_of_classes({6000, 6000}), 1);
-  EXPECT_EQ(common.count(), 1);
-  EXPECT_EQ(common.validation_rows(0).size(), 2400);
+TEST(Validation, CrossValidatesOnlyIfAClassIsRare) {
+  const auto validation = [](const std::vector<std::size_t>& sizes) {
+    return Validation(alone, shard_of(alone, table_of_classes(sizes)), {}, {make_knn()});
+  };
+  const Validation common = validation({6000, 6000});
+  EXPECT_EQ(common.folds(), 1);
+  EXPECT_EQ(common.count_rows(), 2400);
 
-  const Table table = table_of_classes({6000, 10, 1});
-  const Folds rare(table, 1);
-  ASSERT_EQ(rare.count(), 5);
-  for (int fold = 0; fold < 5; ++fold) {
-    EXPECT_THAT(class_weights(take_rows(table, rare.validation_rows(fold))),
-                ElementsAre(1200, 2, 0));
-  }
+  const Validation rare = validation({6000, 10, 1});
+  EXPECT_EQ(rare.folds(), 5);
+  EXPECT_EQ(rare.count_rows(), 6010);
+  EXPECT_THAT(rare.untested_classes(), ElementsAre(2));
 }
 
-TEST(Folds, KeepEqualFeaturesTogetherAndScoreAsAConfusionMatrixDoes) {
+TEST(FoldScores, AreThoseOfAConfusionMatrix) {
   const Table table = distinct_table(2, 2000, 9);
-  const Folds folds(table, 1);
-  const RowGroups groups = group_by_features(table);
-  Folds::Tally tally = folds.empty_tally();
-  Folds::Tally perfect = tally;
+  const Folds folds(table, {});
+  const FoldScorer scorer(table, folds, folds.count());
+  const auto add = [](ClassTally& sum, ClassTally more) {
+    std::ranges::transform(sum.values, more.values, more.values.begin(), std::plus());
+    sum = more;
+  };
+  ClassTally tally;
+  ClassTally perfect;
   Grid<Weight> confusion({3, 3});
   Random random(1);
   for (int fold = 0; fold < folds.count(); ++fold) {
     std::vector<ClassId> predicted;
     std::vector<ClassId> actual;
-    for (const Row row : folds.validation_rows(fold)) {
-      EXPECT_TRUE(folds.validates(fold, groups.first_row[groups.group_of_row[row]]));
+    for (const Row row : folds.test_rows(fold)) {
       actual.push_back(table.labels[row]);
       predicted.push_back(random.below(2) == 0 ? actual.back() : random.below(3));
       confusion(actual.back(), predicted.back()) += table.weight(row);
     }
-    folds.add(fold, predicted, tally);
-    folds.add(fold, actual, perfect);
+    add(tally, scorer.tally(fold, predicted));
+    add(perfect, scorer.tally(fold, actual));
   }
-  const Quality quality = Folds::judge(tally, perfect);
+  const Quality quality = quality_against(tally, perfect);
   EXPECT_NEAR(quality.accuracy, score(confusion.values).accuracy(), 1e-12);
   EXPECT_NEAR(quality.macro_f, score(confusion.values).macro_f(), 1e-12);
-  EXPECT_EQ(Folds::judge(tally, tally).macro_f_error, 0);
+  EXPECT_EQ(quality_against(tally, tally).macro_f_error, 0);
 
   // A row is right two times in three, independently of the others.
   const auto& weights = table.weights;
@@ -134,8 +138,8 @@ TEST(Folds, KeepEqualFeaturesTogetherAndScoreAsAConfusionMatrixDoes) {
 TEST(ValidationOnRanks, SharingATrialChangesNothing) {
   const Shard distinct = distinct_rows(world(), uneven_shard(repetitive_table(3, 300, 12), 3));
   const auto scores = [&](std::size_t most_cells_alone) {
-    Validation validation(world(), distinct, {{FeatureSet::selected, {0, 1}}}, {.name = "knn"}, 1,
-                          most_cells_alone);
+    Validation validation(world(), distinct, {{FeatureSet::selected, {0, 1}}},
+                          {.learner = make_knn(), .most_cells_alone = most_cells_alone});
     std::vector<Candidate> candidates{{.options = {.bins = 4}},
                                       {.options = {.bins = 4, .thinning = {.condense = true}}}};
     validation.measure(candidates, [](double) {});
@@ -143,6 +147,44 @@ TEST(ValidationOnRanks, SharingATrialChangesNothing) {
                        candidates[1].quality.macro_f, 1.0 * candidates[1].quality.rows};
   };
   EXPECT_EQ(scores(0), scores(1'000'000));
+}
+
+/// Keeps the tables that it is trained on.
+class RecordingLearner : public Learner {
+ public:
+  explicit RecordingLearner(std::vector<Table>& tables) : tables_(tables) {}
+  LearnerIdentity identity() const override { return {"recording"}; }
+  std::unique_ptr<Model> train(const Communicator&,
+                               const std::shared_ptr<const PreparedTable>& training, const Sample&,
+                               std::uint64_t) const override {
+    tables_.push_back(training->table());
+    return make_knn()->fit(training->table());
+  }
+
+ private:
+  std::vector<Table>& tables_;
+};
+
+TEST(Validation, TrainsOnRowsAsAFileOfThemWouldBeRead) {
+  const Shard input = shard_of(alone, repetitive_table(4, 300, 40));
+  for (const SplitBy by : {SplitBy::rows, SplitBy::order, SplitBy::group}) {
+    std::vector<Table> tables;
+    Validation validation(
+        alone,
+        by == SplitBy::rows ? distinct_rows(alone, input) : distinct_rows_by_metadata(alone, input),
+        {{FeatureSet::selected, {0, 1}}}, {std::make_shared<RecordingLearner>(tables), by});
+    std::vector<Candidate> candidates{{.options = {.thinning = {.sample = 10}}},
+                                      {.options = {.bins = 3, .originals = true}}};
+    validation.measure(candidates, [](double) {});
+    ASSERT_EQ(tables.size(), by == SplitBy::order ? 3 : 15);
+    for (const Table& table : tables) {
+      std::set<std::string> services{""};
+      for (const RowText& row : rows_as_text(table)) services.insert(row[1]);
+      EXPECT_TRUE(std::ranges::equal(table.features[1].words, services));
+      EXPECT_EQ(rows_as_text(table),
+                rows_as_text(whole_distinct_rows(alone, shard_of(alone, table))));
+    }
+  }
 }
 
 TEST(ClassFeaturesOnRanks, FindWhatTellsOneRareClassApart) {

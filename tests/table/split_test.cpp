@@ -126,6 +126,80 @@ TEST(Holdout, LeavesEveryClassATrainingRow) {
   }
 }
 
+TEST(HoldoutOnRanks, KeepsEachRowsPlaceInTheInput) {
+  Table table = numbered({0, 0, 0, 1, 1, 1, 2, 2, 2}, {});
+  EXPECT_TRUE(hold_out(world(), shard_of(world(), table), {}).test.table.source_rows.empty());
+  table.source_rows = std::vector<std::int64_t>{0, 10, 20, 30, 40, 50, 60, 70, 80};
+  const Split split = hold_out(world(), shard_of(world(), table), {.by = SplitBy::order});
+  const auto places = [](const Shard& side) {
+    const Array<std::int64_t> rows = replicate(world(), side).source_rows;
+    return std::vector(rows.begin(), rows.end());
+  };
+  EXPECT_THAT(places(split.training), ElementsAre(0, 10, 30, 40, 60, 70));
+  EXPECT_THAT(places(split.test), ElementsAre(20, 50, 80));
+}
+
+Sides sides_of(const Table& table, const Folds& folds, int fold) {
+  std::vector<Row> training;
+  for (Row row = 0; row < table.rows(); ++row) {
+    if (folds.trains_on(fold, row)) training.push_back(row);
+  }
+  return {take_rows(table, training), take_rows(table, folds.test_rows(fold))};
+}
+
+TEST(Folds, TestEachRowOnceAndNeverPartAUnit) {
+  const Table table = repetitive_table(5, 2000, 8);
+  for (const SplitBy by : {SplitBy::rows, SplitBy::group}) {
+    const Folds folds(table, {.by = by});
+    ASSERT_EQ(folds.count(), 5);
+    std::map<RowText, Weight> tested;
+    for (int fold = 0; fold < folds.count(); ++fold) {
+      const auto [training, test] = sides_of(table, folds, fold);
+      EXPECT_EQ(training.rows() + test.rows(), table.rows());
+      const auto columns = by == SplitBy::rows ? &Table::features : &Table::metadata;
+      expect_apart(training.*columns, test.*columns);
+      for (const auto& [row, weight] : weigh_rows(test)) tested[row] += weight;
+    }
+    EXPECT_EQ(tested, weigh_rows(table));
+  }
+}
+
+TEST(Folds, AreStratifiedAndLeaveEveryClassATrainingRow) {
+  std::vector<ClassId> labels(111);
+  std::fill_n(labels.begin(), 11, 1);
+  labels.front() = 2;
+  const Table table = numbered(labels, {});
+  const Folds folds(table, {.most_units = 50});
+  for (int fold = 0; fold < 5; ++fold) {
+    const Sides sides = sides_of(table, folds, fold);
+    EXPECT_THAT(class_weights(sides.test), ElementsAre(10, 2, 0));
+    EXPECT_THAT(class_weights(sides.training), ElementsAre(90, 8, 1));
+  }
+}
+
+TEST(Folds, AreAsManyAsTheGroupsThatCanBeSpared) {
+  Table table = numbered({0, 1, 2, 0, 1, 0}, {});
+  table.metadata = {numeric_column("host", std::vector<double>{1, 1, 1, 2, 2, 3})};
+  const Folds folds(table, {.by = SplitBy::group});
+  ASSERT_EQ(folds.count(), 2);
+  EXPECT_THAT(folds.test_rows(0), ElementsAre(5));
+  EXPECT_THAT(folds.test_rows(1), ElementsAre(3, 4));
+  table.metadata = {numeric_column("host", std::vector<double>(6))};
+  EXPECT_EQ(Folds(table, {.by = SplitBy::group}).count(), 0);
+}
+
+TEST(Folds, ByOrderNeverTrainOnALateRow) {
+  std::vector<ClassId> labels(25);
+  std::fill_n(labels.begin(), 5, 1);
+  const Table table = numbered(labels, {});
+  const Folds all(table, {.by = SplitBy::order});
+  ASSERT_EQ(all.count(), 1);
+  EXPECT_THAT(all.test_rows(0), ElementsAre(4, 21, 22, 23, 24));
+  const Sides few = sides_of(table, Folds(table, {.by = SplitBy::order, .most_units = 2}), 0);
+  EXPECT_THAT(class_weights(few.test), ElementsAre(2, 1, 0));
+  EXPECT_THAT(class_weights(few.training), ElementsAre(16, 4, 0));
+}
+
 TEST(StratifiedSample, KeepsProportionsAndEveryClass) {
   const Table table = numbered({0, 0, 1, 1, 2}, {600, 100, 200, 99, 1});
   const auto drawn = [&](Weight count) {

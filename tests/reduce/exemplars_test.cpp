@@ -1,4 +1,4 @@
-#include "reduce/rival.hpp"
+#include "reduce/exemplars.hpp"
 
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
@@ -74,7 +74,7 @@ TEST(AffinityPropagation, FindsAboutAsManyExemplarsAsWanted) {
   EXPECT_EQ(distinct(choose_exemplars(Grid<double>({20, 20}), 5)).size(), 1U);
 }
 
-TEST(RivalOnRanks, KeepsTheBestFeaturesAboutTheRowsWantedAndAllTheWeight) {
+TEST(ExemplarsOnRanks, KeepsTheBestFeaturesAboutTheRowsWantedAndAllTheWeight) {
   const Table table = three_classes();
   for (const std::int64_t rows : {3, 100, 600}) {
     const auto shared = reduce_by_exemplars(world(), table, {.features = 2, .rows = rows});
