@@ -1,10 +1,9 @@
 #include "neighbours/index.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <numeric>
 
-#include "neighbours/bundles.hpp"
+#include "neighbours/inverted_index.hpp"
 #include "neighbours/partition.hpp"
 #include "neighbours/tree.hpp"
 
@@ -13,6 +12,8 @@ namespace {
 
 /// A tree of so many cells stays in the cache, whatever the order of the queries.
 constexpr std::size_t cached_cells = 1 << 16;
+/// Queries among this many near ones visit much the same nodes, so their order matters little.
+constexpr std::size_t nearby_queries = 128;
 
 }  // namespace
 
@@ -20,9 +21,9 @@ NeighbourIndex::NeighbourIndex(const Communicator& comm, const Space& space, con
                                const Sample& sample) {
   Tree tree{space};
   if (space.many_valued_axes().empty() || sample.rows.empty()) {
-    tree = index_rows(comm, space, table, sample);
+    tree = build_tree(comm, space, table, sample);
   } else {
-    bundles_ = std::make_shared<Bundles>(comm, table, sample, tree);
+    inverted_ = std::make_shared<InvertedIndex>(comm, table, sample, tree);
   }
   tree_ = std::make_shared<Tree>(std::move(tree));
 }
@@ -32,27 +33,28 @@ std::size_t NeighbourIndex::bytes_per_row(const Space& space) {
 }
 
 std::size_t NeighbourIndex::batch_size(const Space& space) {
-  return std::clamp<std::size_t>((std::size_t{1} << 21) / space.width(), 256, 4096);
+  constexpr std::size_t most_numbers = 1 << 21;
+  return std::clamp<std::size_t>(most_numbers / space.width(), 256, 4096);
 }
 
 std::span<const Row> NeighbourIndex::rows() const {
-  return bundles_ ? bundles_->rows() : tree_->rows.span();
+  return inverted_ ? inverted_->rows() : tree_->rows.span();
 }
 
 const double* NeighbourIndex::point_of(const Neighbour& neighbour,
                                        std::vector<double>& room) const {
   const std::size_t width = tree_->space.width();
   const double* const point = &tree_->points[neighbour.place * width];
-  if (!bundles_) return point;
+  if (!inverted_) return point;
   room.assign(point, point + width);
-  bundles_->restore_codes(neighbour.row, room);
+  inverted_->restore_codes(neighbour.row, room);
   return room.data();
 }
 
 void NeighbourIndex::search(std::span<const double> queries, std::span<Nearest> nearest,
                             std::size_t listed) const {
-  if (bundles_) return bundles_->search(*tree_, queries, nearest, listed);
-  search_cheapest_way(*tree_, queries, nearest);
+  if (inverted_) return inverted_->search(*tree_, queries, nearest, listed);
+  search_tree(*tree_, queries, nearest);
 }
 
 void NeighbourIndex::for_each_nearest(const Table& table, std::span<const Row> rows, Weight k,
@@ -79,19 +81,8 @@ void NeighbourIndex::for_each_nearest(const Table& table, std::span<const Row> r
   }
 }
 
-double NeighbourIndex::tree_work(std::span<const double> queries, Weight k) const {
-  if (tree_->nodes.empty()) return std::numeric_limits<double>::infinity();
-  std::size_t work = 0;
-  Nearest nearest;
-  for (std::size_t first = 0; first < queries.size(); first += tree_->space.width()) {
-    nearest.reset(k);
-    work += descend(*tree_, &queries[first], nearest);
-  }
-  return static_cast<double>(work);
-}
-
 std::vector<Row> nearby_order(const Space& space, const Table& table, std::span<const Row> rows) {
-  return partition_rows(space, table, rows, 128).order;
+  return partition_rows(space, table, rows, nearby_queries).order;
 }
 
 }  // namespace leanset

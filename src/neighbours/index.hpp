@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <memory>
 #include <span>
@@ -14,14 +13,14 @@
 
 namespace leanset {
 
-class Bundles;
+class InvertedIndex;
 struct Tree;
 
 /// Exact nearest-neighbour search among some rows of a table. A distance depends on its two rows
 /// and the space alone: not on the other rows, the rank count or the vector width.
 class NeighbourIndex {
  public:
-  /// All ranks pass the same arguments. Each node's ranks build one copy together, and share it.
+  /// All ranks pass the same arguments. Each host's ranks build one copy together, and share it.
   NeighbourIndex(const Communicator& comm, const Space& space, const Table& table,
                  const Sample& sample);
 
@@ -36,9 +35,8 @@ class NeighbourIndex {
   const double* point_of(const Neighbour& neighbour, std::vector<double>& room) const;
 
   /// Offers each query's `Nearest` the rows that it would take. It may already hold rows of
-  /// another index. Rows of a class that differ only on many-valued axes, and there differ from
-  /// the query alike, may come as one: the first `listed` come singly, and the next has the weight
-  /// of all the rest.
+  /// another index. Tied rows of one class that differ only in rare values on many-valued axes
+  /// may come as one: the first `listed` come singly, and the next has the weight of all the rest.
   void search(std::span<const double> queries, std::span<Nearest> nearest,
               std::size_t listed = 0) const;
 
@@ -47,18 +45,12 @@ class NeighbourIndex {
   /// If there are `reaches`, one for each row, nothing beyond them is sought.
   void for_each_nearest(const Table& table, std::span<const Row> rows, Weight k, const Use& use,
                         std::span<const double> reaches = {}) const;
-  /// What these queries cost in all through the tree, in the units of `sweep_work`. Infinite
-  /// if no tree was worth building.
-  double tree_work(std::span<const double> queries, Weight k) const;
 
  private:
   std::shared_ptr<const Tree> tree_;
   /// Null unless the space has many-valued axes.
-  std::shared_ptr<const Bundles> bundles_;
+  std::shared_ptr<const InvertedIndex> inverted_;
 };
-
-/// What a query costs when the tree is no help: roughly processor cycles, but counted, not timed.
-double sweep_work(const Space& space, std::int64_t rows);
 
 /// Positions in `rows`, in an order that keeps near rows together. Queries run faster in it.
 std::vector<Row> nearby_order(const Space& space, const Table& table, std::span<const Row> rows);

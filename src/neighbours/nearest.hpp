@@ -45,11 +45,6 @@ class Nearest {
     reach_ = reach;
     found_.clear();
   }
-  /// For when k copies are known to lie well within this reach, though not all have been offered.
-  void narrow_to(double reach) {
-    reach_ = std::min(reach_, reach);
-    while (!found_.empty() && found_.back().distance > reach_) found_.pop_back();
-  }
 
   Weight k() const { return k_; }
   /// A row farther than this cannot be a neighbour.
@@ -66,7 +61,9 @@ class Nearest {
     *slot = neighbour;
 
     const std::size_t last = last_place();
-    if (last < found_.size()) narrow_to(found_[last].distance * (1 + tie_tolerance));
+    if (last == found_.size()) return;
+    reach_ = std::min(reach_, found_[last].distance * (1 + tie_tolerance));
+    while (found_.back().distance > reach_) found_.pop_back();
   }
 
   Places places() const {

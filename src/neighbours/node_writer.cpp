@@ -5,6 +5,8 @@
 #include <limits>
 #include <numeric>
 
+#include "base/assert.hpp"
+
 namespace leanset {
 namespace {
 
@@ -24,6 +26,7 @@ void widen(std::vector<double>& box, const double* lows, const double* highs) {
 Node NodeWriter::start_node(std::span<const double> box, std::size_t lanes,
                             std::size_t cells_per_lane) {
   const std::size_t width = space_.width();
+  LEANSET_ASSERT(lanes > 0 && lanes <= most_leaf_rows);
   Node node{.first_cell = cells.size(), .first_axis = axes.size()};
   node.lanes = lanes;
   const bool squares = space_.norm() == Norm::euclidean;
@@ -127,6 +130,7 @@ Branch NodeWriter::join(std::span<const Piece> pieces,
     }
     sides.push_back(std::move(side));
   }
+  LEANSET_ASSERT(sides.size() == 1);
   return parent_of(sides.front().siblings);
 }
 

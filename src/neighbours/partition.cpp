@@ -1,3 +1,7 @@
+// The binary splits of the k-d tree. Each cuts one axis at its mean, and is chosen from a small
+// sample of the piece's points, so a level costs one pass over one axis. A poor cut slows searches,
+// but cannot change what they find.
+
 #include "neighbours/partition.hpp"
 
 #include <algorithm>
@@ -6,15 +10,19 @@
 namespace leanset {
 namespace {
 
+/// The points from which a cut is chosen.
+constexpr std::size_t coarse_sample = 128;
+constexpr std::size_t fine_sample = 64;
+
 struct Cut {
   std::size_t axis = 0;
   double threshold = 0;
 };
 
 /// Chooses cuts from a few of a piece's points.
-class Cutter {
+class CutChooser {
  public:
-  explicit Cutter(const Space& space) : space_(space) {}
+  explicit CutChooser(const Space& space) : space_(space) {}
 
   /// A nominal axis if one varies, since a difference there is as large as any can be. Otherwise
   /// the axis of the largest variance. The cut is at the mean.
@@ -47,7 +55,8 @@ class Cutter {
   }
 
  private:
-  /// About the chance that two points agree. Cuts are wasted on an axis where hardly any do.
+  /// Four times the chance that two points agree, which outranks any numeric axis's variance (at
+  /// most 1/4) unless hardly any agree. Cuts would be wasted on such an axis.
   static double agreement(std::span<const double* const> points, std::size_t axis) {
     std::size_t equal = 0;
     for (std::size_t i = 1; i < points.size(); ++i) equal += points[i][axis] == points[i - 1][axis];
@@ -109,17 +118,17 @@ Partition partition(std::size_t count, std::size_t largest_piece, auto split) {
 
 Partition partition_rows(const Space& space, const Table& table, std::span<const Row> rows,
                          std::size_t largest_piece) {
-  Cutter cutter(space);
+  CutChooser chooser(space);
   std::vector<Row> picked;
   std::vector<Row> spare;
   std::vector<double> values;
   std::vector<const double*> points;
   return partition(rows.size(), largest_piece, [&](std::span<Row> items) {
-    for (Row& item : thin(items, 128, picked)) item = rows[item];
+    for (Row& item : thin(items, coarse_sample, picked)) item = rows[item];
     space.locate(table, picked, values);
     points.clear();
     for (std::size_t i = 0; i < picked.size(); ++i) points.push_back(&values[i * space.width()]);
-    const Cut cut = cutter.choose(points);
+    const Cut cut = chooser.choose(points);
 
     picked.resize(items.size());
     for (std::size_t i = 0; i < items.size(); ++i) picked[i] = rows[items[i]];
@@ -132,14 +141,14 @@ Partition partition_rows(const Space& space, const Table& table, std::span<const
 Partition partition_points(const Space& space, std::span<const double> points,
                            std::size_t largest_piece) {
   const std::size_t width = space.width();
-  Cutter cutter(space);
+  CutChooser chooser(space);
   std::vector<Row> picked;
   std::vector<Row> spare;
   std::vector<const double*> sample;
   return partition(points.size() / width, largest_piece, [&](std::span<Row> items) {
     sample.clear();
-    for (const Row item : thin(items, 64, picked)) sample.push_back(&points[item * width]);
-    const Cut cut = cutter.choose(sample);
+    for (const Row item : thin(items, fine_sample, picked)) sample.push_back(&points[item * width]);
+    const Cut cut = chooser.choose(sample);
     return divide(items, spare, [&](std::size_t i) {
       return points[items[i] * width + cut.axis] <= cut.threshold;
     });

@@ -22,7 +22,8 @@ Extent extent_of(const Column& column, std::span<const T> codes, std::span<const
   for (const Row row : rows) {
     const Code code = codes[row];
     lowest = std::min(lowest, code);
-    below_lowest_present = std::min(below_lowest_present, code - 1);  // A gap wraps round.
+    // The missing code, 0, wraps round to the largest, and so is never the least.
+    below_lowest_present = std::min(below_lowest_present, code - 1);
     highest = std::max(highest, code);
   }
   if (!column.is_numeric()) return {static_cast<double>(lowest), static_cast<double>(highest)};

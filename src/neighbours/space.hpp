@@ -70,7 +70,7 @@ class Space {
   bool operator==(const Space&) const = default;
 
  private:
-  /// In halves, since the difference of two finite numbers can overflow.
+  /// Both are halved, since the difference of two finite numbers can overflow.
   struct Scale {
     double half_low;
     double half_range;

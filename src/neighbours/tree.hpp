@@ -5,8 +5,16 @@
 #include <span>
 
 #include "leanset/array.hpp"
-#include "neighbours/bands.hpp"
-#include "neighbours/index.hpp"
+#include "neighbours/nearest.hpp"
+#include "neighbours/space.hpp"
+#include "parallel/communicator.hpp"
+
+// A k-d tree with bounding boxes (Friedman, Bentley and Finkel, "An algorithm for finding best
+// matches in logarithmic expected time", ACM TOMS 3(3), 1977), whose binary splits are folded into
+// wide nodes so that vector instructions bound all of a node's children at once.
+//
+// It prunes well on traffic, where rows lie in tight groups. It cannot on many independent
+// features, and a query then costs time in proportion to the rows.
 
 namespace leanset {
 
@@ -39,52 +47,29 @@ struct Node {
   bool is_leaf;
 };
 
-/// The nodes and bands only rule rows out. Distances are measured between `points`.
+/// The nodes only rule rows out. Distances are measured between `points`. A row's *place* is its
+/// position in `rows`, `weights` and `points`.
 struct Tree {
   Space space;
   Array<Row> rows;
   Array<Weight> weights;
   Array<double> points;
-  /// The root is the last. There are none in a *flat* index, where they could not prune.
+  /// The root is the last. A tree of no rows has none.
   Array<Node> nodes;
   Array<FixedAxis> fixed;
   Array<std::uint32_t> axes;
   /// Followed by spare cells, so that whole vectors can be loaded.
   Array<float> cells;
-  Bands bands;
-  /// The rows as a sweep takes them. Only a flat index keeps them.
-  Array<std::int32_t> rounded;
 };
 
-/// A tree, or a flat index. The choice depends on the rows alone.
-Tree index_rows(const Communicator& comm, const Space& space, const Table& table,
-                const Sample& sample);
+/// All ranks pass the same arguments. A host's ranks build one copy together, and share it.
 Tree build_tree(const Communicator& comm, const Space& space, const Table& table,
                 const Sample& sample);
 
+/// Offers each query's `Nearest` every row that it would take. The queries' points lie end to end.
+void search_tree(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest);
+
+/// The distance that `search_tree` gives, to the bit.
 double distance_between(const Space& space, const double* a, const double* b);
-inline std::size_t measuring_work(const Space& space) {
-  return 60 + space.width();
-}
-
-/// The three ways below find the same rows. This counts their work, and keeps to the cheapest.
-void search_cheapest_way(const Tree& tree, std::span<const double> queries,
-                         std::span<Nearest> nearest);
-
-/// Searches through the nodes for one query, and returns the work done. If that is more than
-/// `allowed`, the search is unfinished.
-std::size_t descend(const Tree& tree, const double* query, Nearest& nearest,
-                    std::size_t allowed = SIZE_MAX);
-
-/// Searches through the bands, and returns the work done. It starts from a guess at the queries'
-/// reaches, and leaves a better one.
-double scan(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest,
-            double& usual_reach);
-/// What scanning costs a query, before any row is measured.
-double scan_work(const Tree& tree);
-
-/// Searches with neither: every query against every row, in blocks.
-void sweep(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest);
-Array<std::int32_t> round_rows(const Communicator& comm, const Tree& tree);
 
 }  // namespace leanset

@@ -1,3 +1,8 @@
+// Scores from a feature's table of values against classes, as Weka defines them. With H for
+// entropy, the information gain is H(class) - H(class given value), the gain ratio divides it by
+// H(value) (Quinlan, "Induction of decision trees", Machine Learning 1, 1986), and the symmetric
+// uncertainty by the mean of H(value) and H(class). Numbers are first binned at their MDL cuts.
+
 #include "select/count_scores.hpp"
 
 #include <algorithm>

@@ -25,8 +25,9 @@ struct Query {
   ClassId label = 0;
 };
 
-/// Draws rows with a chance in proportion to their weight, up to certainty. The draw follows from
-/// a row's values and the seed, so any rank can repeat it on any table that has the row.
+/// Poisson sampling: each row is drawn with a chance in proportion to its weight, up to certainty.
+/// The draw follows from a row's values and the seed, so any rank can repeat it on any table that
+/// has the row.
 class QueryDraw {
  public:
   QueryDraw(const Communicator& comm, const Table& shard, std::int64_t wanted, std::uint64_t seed);
@@ -53,7 +54,7 @@ class QueryDraw {
   std::vector<std::int64_t> group_sizes_;
 };
 
-/// These rising rows of the shard, and those of the other ranks, whole on every node.
+/// These rising rows of the shard, and those of the other ranks, whole on every host.
 Table replicate_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows);
 
 }  // namespace leanset

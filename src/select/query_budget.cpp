@@ -1,23 +1,35 @@
+// A search has to look at about the rows that lie within twice the distance of its last neighbour:
+// their number, the expansion of Karger and Ruhl ("Finding nearest neighbors in growth-restricted
+// metrics", STOC 2002), decides how well any index can prune. It is a small share of the rows in
+// traffic, and all of them on many independent features. So with that share s,
+//
+//   queries = cells_allowed / (s * rows * features),
+//
+// within fixed limits. s comes from exact distances in a sample, and the index has no part in it.
+
 #include "select/query_budget.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <vector>
 
-#include "neighbours/index.hpp"
+#include "base/assert.hpp"
+#include "neighbours/tree.hpp"
 #include "select/queries.hpp"
-#include "table/by_class.hpp"
 
 namespace leanset {
 namespace {
 
 constexpr std::int64_t most_queries = 250'000;
+/// A term lies between -1 and 1, so this many keep a standard error under about 0.03.
 constexpr std::int64_t fewest_queries = 1'000;
-/// In the index's units of work: about half a minute of one core.
-constexpr double work_allowed = 1e11;
+/// The cells that all queries together may be compared with: a minute or two of one core.
+constexpr double cells_allowed = 5e11;
+/// The share is measured among about this many rows, around the first `probes` of them.
+constexpr std::int64_t sampled_rows = 4096;
+constexpr std::size_t probes = 64;
 
 /// Rows at even steps through the whole table, whose order is canonical and unrelated to values.
-Table pilot_rows(const Communicator& comm, const Shard& distinct, std::uint64_t step) {
+Table sample_rows(const Communicator& comm, const Shard& distinct, std::uint64_t step) {
   std::vector<Row> rows;
   Row first_of_run = 0;
   for (const Run& run : distinct.runs) {
@@ -29,51 +41,34 @@ Table pilot_rows(const Communicator& comm, const Shard& distinct, std::uint64_t 
   return replicate_rows(comm, distinct, rows);
 }
 
-/// The work of one query among `rows` rows, of which `pilot` is a sample. The tree's work is
-/// counted on the sample and on an eighth of it, and extended as a power of the size.
-double expected_work(const Space& space, const Table& table, const Sample& pilot,
-                     std::span<const double> probes, std::int64_t rows) {
-  const auto work_among = [&](std::size_t count) {
-    Sample some = pilot;
-    some.rows.resize(count);
-    some.weights.resize(count);
-    return NeighbourIndex(Communicator(), space, table, some).tree_work(probes, relief_neighbours) *
-           static_cast<double>(space.width()) / static_cast<double>(probes.size());
-  };
-  const double sweep = sweep_work(space, rows);
-  const std::size_t size = pilot.rows.size();
-  if (size < 8) return rows > 0 ? sweep : 0;
-  const double work = work_among(size);
-  const double work_of_eighth = work_among(size / 8);
-  if (std::isinf(work + work_of_eighth)) return sweep;
-  const double power = std::clamp(std::log2(work / work_of_eighth) / 3, 0.0, 1.0);
-  const double growth = static_cast<double>(rows) / static_cast<double>(size);
-  return std::min(sweep, work * std::pow(growth, power));
+/// The mean share of the rows that lie within twice the distance of a row's k-th nearest other.
+double share_nearby(const Space& space, const Table& sample) {
+  LEANSET_ASSERT(sample.rows() >= probes);
+  std::vector<double> points;
+  space.locate(sample, all_rows(sample).rows, points);
+  std::vector<double> distances(sample.rows());
+  std::int64_t nearby = 0;
+  for (std::size_t probe = 0; probe < probes; ++probe) {
+    for (std::size_t row = 0; row < sample.rows(); ++row) {
+      distances[row] =
+          distance_between(space, &points[probe * space.width()], &points[row * space.width()]);
+    }
+    std::ranges::nth_element(distances, distances.begin() + relief_neighbours);
+    const double radius = 2 * distances[relief_neighbours];
+    nearby += std::ranges::count_if(distances, [=](double distance) { return distance <= radius; });
+  }
+  return static_cast<double>(nearby) / static_cast<double>(probes * sample.rows());
 }
 
 }  // namespace
 
 std::int64_t default_queries(const Communicator& comm, const Shard& distinct, const Space& space) {
-  std::vector<std::int64_t> class_rows(distinct.table.classes.size());
-  for (const ClassId label : distinct.table.labels) ++class_rows[label];
-  comm.sum_each(class_rows);
-  const std::int64_t rows = std::accumulate(class_rows.begin(), class_rows.end(), std::int64_t{0});
+  const std::int64_t rows = comm.sum(std::ssize(distinct.table.labels));
   if (rows <= most_queries) return rows;
-
-  const std::size_t pilot_size = 8 * NeighbourIndex::batch_size(space);
-  const Table pilot = pilot_rows(comm, distinct, rows / pilot_size);
-  std::vector<Row> probe_rows(128);
-  std::iota(probe_rows.rbegin(), probe_rows.rend(), pilot.rows() - probe_rows.size());
-  std::vector<double> probes;
-  space.locate(pilot, probe_rows, probes);
-
-  const std::vector<Sample> classes = rows_by_class(pilot);
-  std::int64_t work = 0;
-  for (std::size_t label = comm.rank(); label < classes.size(); label += comm.size()) {
-    work += std::llround(expected_work(space, pilot, classes[label], probes, class_rows[label]));
-  }
-  const double allowed = work_allowed / static_cast<double>(comm.sum(work));
-  return std::clamp<std::int64_t>(std::llround(allowed), fewest_queries, most_queries);
+  const double share = share_nearby(space, sample_rows(comm, distinct, rows / sampled_rows));
+  const double cells = share * static_cast<double>(rows * std::ssize(space.features()));
+  return static_cast<std::int64_t>(
+      std::clamp<double>(cells_allowed / cells, fewest_queries, most_queries));
 }
 
 }  // namespace leanset

@@ -8,7 +8,8 @@
 
 namespace leanset {
 
-/// All the rows up to 250,000. Above that, as many up to 250,000 as a fixed amount of work allows.
+/// ReliefF's number of queries: all the rows up to 250,000, and above that at most 250,000. It
+/// follows from the rows alone.
 std::int64_t default_queries(const Communicator& comm, const Shard& distinct, const Space& space);
 
 }  // namespace leanset

@@ -15,10 +15,9 @@ namespace leanset {
 
 struct RankingOptions {
   std::uint64_t seed = 1;
-  /// About how many distinct rows ReliefF takes as queries. If unset: all of them up to 250,000,
-  /// and fewer where the index cannot prune (see docs/ranking.md).
+  /// About how many distinct rows ReliefF takes as queries. If unset, `default_queries`.
   std::optional<std::int64_t> queries;
-  /// The most bytes that ReliefF's index may take on a node. Above it the rows stay sharded and
+  /// The most bytes that ReliefF's index may take on a host. Above it the rows stay sharded and
   /// the queries travel, with the same result.
   std::int64_t index_bytes = std::int64_t{256} << 20;
 };

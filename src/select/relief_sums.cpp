@@ -17,7 +17,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 void add_differences(const double* query, const double* point, double times,
                      std::span<double> sums) {
   const hn::CappedTag<double, Space::block> d;
-  // Doubles between 4 and 8 are one unit apart, so adding this rounds to the unit.
+  // Doubles between 4 and 8 are 2^-50 apart, so adding and subtracting 6 rounds to that unit.
   const auto rounder = hn::Set(d, 6);
   for (std::size_t axis = 0; axis < sums.size(); axis += hn::Lanes(d)) {
     const auto apart = hn::Abs(hn::Sub(hn::LoadU(d, query + axis), hn::LoadU(d, point + axis)));

@@ -1,7 +1,18 @@
+// ReliefF (Kononenko, "Estimating attributes: analysis and extensions of RELIEF", ECML 1994). For a
+// query x of class y, with H its k nearest other rows of that class and M(c) its k nearest of class
+// c, feature f scores
+//
+//   sum over c != y of P(c) / (1 - P(y)) * mean of diff_f(x, M(c))  -  mean of diff_f(x, H),
+//
+// and its final score is the mean over the queries. Neighbours are exact and come from all the
+// rows. Large data saves time only by sampling the queries, which adds a standard error.
+
 #include "select/relieff.hpp"
 
+#include <algorithm>
 #include <cmath>
 
+#include "base/assert.hpp"
 #include "neighbours/index.hpp"
 #include "select/query_budget.hpp"
 
@@ -18,8 +29,9 @@ std::vector<Extent> extents_over_ranks(const Communicator& comm, const Table& sh
   return extents;
 }
 
-/// The method of random groups: each group's sum strays from its due part of the whole by as much
-/// as sampling makes it, and the squares of those add up to the variance of the whole.
+/// The method of random groups (Wolter, "Introduction to Variance Estimation", chapter 2). Each
+/// group's sum differs by chance from its share of the total, and the squares of those differences
+/// add up to the total's variance. The last factor corrects for sampling without replacement.
 double standard_error(const Grid<double>& sums, std::size_t feature, const QueryDraw& draw) {
   double total = 0;
   double queries = 0;
@@ -46,15 +58,16 @@ Relief relieff(const Communicator& comm, const Shard& distinct, const RankingOpt
       options.queries ? *options.queries : default_queries(comm, distinct, space);
   const QueryDraw draw(comm, table, wanted, options.seed);
 
+  LEANSET_ASSERT(std::ranges::find(table.labels, no_class) == table.labels.end());
   std::vector<Weight> classes = class_weights(table);
   comm.sum_each(classes);
   ReliefSums sums(space, std::move(classes));
   const ReliefJob job{comm, distinct, space, draw, sums, monitor};
   const auto row_bytes = static_cast<std::int64_t>(NeighbourIndex::bytes_per_row(space));
   if (comm.sum(table.rows()) * row_bytes <= options.index_bytes) {
-    relieve_from_whole_index(job);
+    add_terms_from_whole_index(job);
   } else {
-    relieve_from_shards(job, options.index_bytes);
+    add_terms_from_shards(job, options.index_bytes);
   }
 
   const Grid<double> by_group = sums.by_group(comm, table.features.size());

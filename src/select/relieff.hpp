@@ -29,10 +29,10 @@ struct ReliefJob {
   Monitor& monitor;
 };
 
-/// Each node holds an index of every class, and the ranks share out the queries.
-void relieve_from_whole_index(const ReliefJob& job);
+/// Each host holds an index of every class, and the ranks share out the queries.
+void add_terms_from_whole_index(const ReliefJob& job);
 
 /// Each rank indexes its own rows, a part at a time, and answers every query.
-void relieve_from_shards(const ReliefJob& job, std::int64_t index_bytes);
+void add_terms_from_shards(const ReliefJob& job, std::int64_t index_bytes);
 
 }  // namespace leanset

@@ -1,3 +1,8 @@
+// ReliefF for data whose index does not fit a host. The rows stay on their ranks, and every rank
+// searches its own for every query, a class at a time. Each query then has an owner, a rank that
+// hears the distances and weights that all ranks found, and divides the k places among them. Each
+// rank adds the terms of its own rows, so no row's cells travel but the queries'.
+
 #include <algorithm>
 #include <numeric>
 #include <ranges>
@@ -5,14 +10,14 @@
 #include <utility>
 
 #include "neighbours/index.hpp"
-#include "select/likeness.hpp"
 #include "select/relieff.hpp"
+#include "select/tied_neighbours.hpp"
 
 namespace leanset {
 namespace {
 
 /// One of this rank's rows that is among the nearest to a query, so far as the rank knows.
-struct Candidate {
+struct LocalNeighbour {
   double distance;
   Weight weight;
   Row row;
@@ -20,26 +25,26 @@ struct Candidate {
   Row query;
 };
 
-/// What a query's umpire hears of a candidate.
-struct Report {
+/// What a query's owner hears of a candidate.
+struct NeighbourReport {
   Row query;
   double distance;
-  std::uint64_t likeness;
+  std::uint64_t tie_key;
   Weight weight;
 };
 
 /// A candidate that holds some of its query's places.
-struct Holder {
+struct GlobalNeighbour {
   Row row;
   Row query;
   double held;
 };
 
-struct Batch {
+struct QueriesWithCandidates {
   /// Rows of the table of queries.
   std::vector<Row> queries;
   /// By query.
-  std::vector<Candidate> candidates;
+  std::vector<LocalNeighbour> candidates;
 };
 
 /// Every rank's queries. Near ones are adjacent, so they meet the same nodes and neighbours.
@@ -48,11 +53,13 @@ Table gather_queries(const ReliefJob& job) {
   return take_rows(queries, nearby_order(job.space, queries, all_rows(queries).rows));
 }
 
-/// Moves the weight of the reports that are alike to one of them.
-void pool_alike(std::vector<std::vector<Report>>& reports) {
-  std::vector<Report*> order;
-  for (Report& report : reports | std::views::join) order.push_back(&report);
-  const auto key = [](const Report* r) { return std::tuple(r->query, r->distance, r->likeness); };
+/// Moves the weight of the reports with equal query, distance and key to one of them.
+void pool_tied(std::vector<std::vector<NeighbourReport>>& reports) {
+  std::vector<NeighbourReport*> order;
+  for (NeighbourReport& report : reports | std::views::join) order.push_back(&report);
+  const auto key = [](const NeighbourReport* r) {
+    return std::tuple(r->query, r->distance, r->tie_key);
+  };
   std::ranges::sort(order, {}, key);
   for (std::size_t i = 1; i < order.size(); ++i) {
     if (key(order[i]) == key(order[i - 1]))
@@ -65,7 +72,7 @@ class ShardedRelief {
   explicit ShardedRelief(const ReliefJob& job)
       : job_(job),
         shard_(job.distinct.table),
-        likeness_(job.space, shard_),
+        tied_(job.space, shard_),
         table_(gather_queries(job)),
         query_of_row_(job.draw.queries_of(table_)),
         nearest_(NeighbourIndex::batch_size(job.space)) {
@@ -79,10 +86,10 @@ class ShardedRelief {
   /// Improves every query's candidates with these rows of the class.
   void search(ClassId label, const Sample& part) {
     const NeighbourIndex index(Communicator(), job_.space, shard_, part);
-    std::vector<Candidate> found;
-    for (Batch& batch : batches_) {
+    std::vector<LocalNeighbour> found;
+    for (QueriesWithCandidates& batch : batches_) {
       reset(batch, label);
-      for (const Candidate& known : batch.candidates) {
+      for (const LocalNeighbour& known : batch.candidates) {
         nearest_[known.query].offer({known.distance, known.weight, known.row});
       }
       job_.space.locate(table_, batch.queries, points_);
@@ -98,48 +105,49 @@ class ShardedRelief {
   }
 
   /// Adds the terms of the candidates that are neighbours over all ranks, and forgets them.
-  void settle(ClassId label) {
-    for (Batch& batch : batches_) {
+  void finish_class(ClassId label) {
+    for (QueriesWithCandidates& batch : batches_) {
       job_.space.locate(table_, batch.queries, points_);
-      add_terms(batch, agree_on_holders(batch, label), label);
+      add_terms(batch, global_neighbours(batch, label), label);
       batch.candidates.clear();
     }
   }
 
  private:
-  void reset(const Batch& batch, ClassId label) {
+  void reset(const QueriesWithCandidates& batch, ClassId label) {
     for (std::size_t i = 0; i < batch.queries.size(); ++i) {
       nearest_[i].reset(ReliefSums::places(query_of_row_[batch.queries[i]], label));
     }
   }
 
-  /// Each query has an umpire, a rank that hears of all its candidates and says how many places
-  /// each holds. The rows' cells never travel.
-  std::vector<Holder> agree_on_holders(const Batch& batch, ClassId label) {
+  /// Asks each query's owner how many of its places each candidate holds.
+  std::vector<GlobalNeighbour> global_neighbours(const QueriesWithCandidates& batch,
+                                                 ClassId label) {
     const std::size_t ranks = job_.comm.size();
-    std::vector<std::vector<Report>> outgoing(ranks);
+    std::vector<std::vector<NeighbourReport>> outgoing(ranks);
     for (const auto [distance, weight, row, query] : batch.candidates) {
-      const std::uint64_t likeness =
-          likeness_.matters() ? likeness_.of(row, &points_[query * job_.space.width()]) : 0;
-      outgoing[query % ranks].push_back({query, distance, likeness, weight});
+      const std::uint64_t tie_key =
+          tied_.may_be_joined() ? tied_.key(row, &points_[query * job_.space.width()]) : 0;
+      outgoing[query % ranks].push_back({query, distance, tie_key, weight});
     }
     reset(batch, label);
-    const auto verdicts = job_.comm.all_to_all(umpire(job_.comm.all_to_all(outgoing)));
+    const auto answers = job_.comm.all_to_all(divide_places(job_.comm.all_to_all(outgoing)));
 
-    std::vector<Holder> holders;
+    std::vector<GlobalNeighbour> chosen;
     std::vector<std::size_t> heard(ranks);
-    for (const Candidate& candidate : batch.candidates) {
+    for (const LocalNeighbour& candidate : batch.candidates) {
       const std::size_t rank = candidate.query % ranks;
-      const double held = verdicts[rank][heard[rank]++];
-      if (held > 0) holders.push_back({candidate.row, candidate.query, held});
+      const double held = answers[rank][heard[rank]++];
+      if (held > 0) chosen.push_back({candidate.row, candidate.query, held});
     }
-    return holders;
+    return chosen;
   }
 
   /// The places that each rank's candidates hold.
-  std::vector<std::vector<double>> umpire(std::vector<std::vector<Report>> reports) {
-    if (likeness_.matters()) pool_alike(reports);
-    for (const Report& report : reports | std::views::join) {
+  std::vector<std::vector<double>> divide_places(
+      std::vector<std::vector<NeighbourReport>> reports) {
+    if (tied_.may_be_joined()) pool_tied(reports);
+    for (const NeighbourReport& report : reports | std::views::join) {
       nearest_[report.query].offer({report.distance, report.weight});
     }
     std::vector<Places> places(nearest_.size());
@@ -148,7 +156,7 @@ class ShardedRelief {
     }
     std::vector<std::vector<double>> held(reports.size());
     for (std::size_t rank = 0; rank < reports.size(); ++rank) {
-      for (const Report& report : reports[rank]) {
+      for (const NeighbourReport& report : reports[rank]) {
         held[rank].push_back(places[report.query].held_by(report.distance, report.weight));
       }
     }
@@ -157,15 +165,17 @@ class ShardedRelief {
 
   /// The parts' indexes are gone, so the neighbours are read from the shard: each of them once,
   /// and a bounded number at a time.
-  void add_terms(const Batch& batch, std::vector<Holder> holders, ClassId label) {
-    std::ranges::sort(holders, {}, &Holder::row);
+  void add_terms(const QueriesWithCandidates& batch, std::vector<GlobalNeighbour> chosen,
+                 ClassId label) {
+    std::ranges::sort(chosen, {}, &GlobalNeighbour::row);
+    constexpr std::size_t rows_at_once = 256;
     const std::size_t width = job_.space.width();
     std::vector<Row> rows;
     std::vector<double> neighbours;
-    for (auto next = holders.begin(); next != holders.end();) {
+    for (auto next = chosen.begin(); next != chosen.end();) {
       rows.clear();
       auto end = next;
-      for (; end != holders.end() && rows.size() < 256; ++end) {
+      for (; end != chosen.end() && rows.size() < rows_at_once; ++end) {
         if (rows.empty() || rows.back() != end->row) rows.push_back(end->row);
       }
       job_.space.locate(shard_, rows, neighbours);
@@ -180,18 +190,18 @@ class ShardedRelief {
 
   const ReliefJob& job_;
   const Table& shard_;
-  Likeness likeness_;
+  TiedNeighbours tied_;
   /// The queries.
   Table table_;
   std::vector<Query> query_of_row_;
   std::vector<Nearest> nearest_;
-  std::vector<Batch> batches_;
+  std::vector<QueriesWithCandidates> batches_;
   std::vector<double> points_;
 };
 
 }  // namespace
 
-void relieve_from_shards(const ReliefJob& job, std::int64_t index_bytes) {
+void add_terms_from_shards(const ReliefJob& job, std::int64_t index_bytes) {
   const Table& shard = job.distinct.table;
   // Every part costs a search for each query, so parts grow with the shard.
   const std::size_t own_bytes = index_bytes / job.comm.node_ranks().size();
@@ -214,7 +224,7 @@ void relieve_from_shards(const ReliefJob& job, std::int64_t index_bytes) {
         part = {};
       }
     }
-    relief.settle(label);
+    relief.finish_class(label);
   }
 }
 

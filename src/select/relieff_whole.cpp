@@ -1,23 +1,26 @@
+// ReliefF for data whose index fits a host: each host has a tree for each class, and all ranks take
+// batches of queries as they come free.
+
 #include <algorithm>
 
 #include "neighbours/index.hpp"
 #include "parallel/map.hpp"
-#include "select/likeness.hpp"
 #include "select/relieff.hpp"
+#include "select/tied_neighbours.hpp"
 #include "table/by_class.hpp"
 
 namespace leanset {
 namespace {
 
 /// Some queries, and room for their neighbours.
-struct Batch {
+struct QueryBatch {
   std::vector<Query> queries;
   std::vector<double> points;
   std::vector<Nearest> nearest;
 };
 
-void add_class(const NeighbourIndex& index, ClassId label, const Likeness& likeness, Batch& batch,
-               ReliefSums& sums) {
+void add_class(const NeighbourIndex& index, ClassId label, const TiedNeighbours& tied,
+               QueryBatch& batch, ReliefSums& sums) {
   const std::size_t count = batch.queries.size();
   const std::size_t width = batch.points.size() / count;
   batch.nearest.resize(count);
@@ -32,7 +35,7 @@ void add_class(const NeighbourIndex& index, ClassId label, const Likeness& liken
     const double* const query = &batch.points[i * width];
     const double factor = sums.factor(batch.queries[i], label);
     const Places places = batch.nearest[i].places();
-    for (const Neighbour& found : likeness.pool(query, batch.nearest[i].found(), pooled)) {
+    for (const Neighbour& found : tied.pool(query, batch.nearest[i].found(), pooled)) {
       sums.add(batch.queries[i], query, index.point_of(found, room),
                factor * places.held_by(found.distance, found.weight));
     }
@@ -41,10 +44,10 @@ void add_class(const NeighbourIndex& index, ClassId label, const Likeness& liken
 
 }  // namespace
 
-void relieve_from_whole_index(const ReliefJob& job) {
+void add_terms_from_whole_index(const ReliefJob& job) {
   const Table table = replicate(job.comm, job.distinct);
   const std::vector<Query> query_of_row = job.draw.queries_of(table);
-  const Likeness likeness(job.space, table);
+  const TiedNeighbours tied(job.space, table);
   std::vector<NeighbourIndex> indexes;
   // Queries go in the order of their own index, so that each finds the last one's nodes cached.
   std::vector<Row> order;
@@ -54,12 +57,12 @@ void relieve_from_whole_index(const ReliefJob& job) {
     }
   }
 
-  // Many batches balance the ranks; long ones are what a sweep needs.
+  // Many batches balance the ranks, and long ones keep each class's nodes in the cache.
   const std::size_t size =
       std::min(std::max<std::size_t>(order.size() / (64 * job.comm.size()), 512),
                NeighbourIndex::batch_size(job.space));
   const std::size_t batches = (order.size() + size - 1) / size;
-  Batch batch;
+  QueryBatch batch;
   parallel_for(job.comm, batches, [&](std::size_t item) {
     job.monitor.progress("ReliefF", static_cast<double>(item) / static_cast<double>(batches));
     const auto rows =
@@ -68,7 +71,7 @@ void relieve_from_whole_index(const ReliefJob& job) {
     for (const Row row : rows) batch.queries.push_back(query_of_row[row]);
     job.space.locate(table, rows, batch.points);
     for (std::size_t label = 0; label < indexes.size(); ++label) {
-      add_class(indexes[label], label, likeness, batch, job.sums);
+      add_class(indexes[label], label, tied, batch, job.sums);
     }
   });
   job.monitor.progress("ReliefF", 1);

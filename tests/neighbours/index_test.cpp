@@ -5,7 +5,6 @@
 
 #include <map>
 
-#include "neighbours/lattice.hpp"
 #include "neighbours/tree.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
@@ -15,7 +14,7 @@ namespace {
 
 using Found = std::map<Row, double>;
 
-/// One search, done in each way that there is.
+/// One search, by the tree alone or by the whole index.
 struct Search {
   Table training;
   Table test;
@@ -40,21 +39,7 @@ struct Search {
   }
   std::vector<Found> by_tree(const Communicator& comm = {}) const {
     const Tree tree = build_tree(comm, space, training, sample);
-    return through([&](const auto& points, auto& nearest) {
-      for (std::size_t i = 0; i < nearest.size(); ++i) {
-        descend(tree, &points[i * space.width()], nearest[i]);
-      }
-    });
-  }
-  std::vector<Found> by_sweep() const {
-    const Tree tree = build_tree({}, space, training, sample);
-    return through([&](const auto& points, auto& nearest) { sweep(tree, points, nearest); });
-  }
-  /// The bands serve only spaces with many gaps. For others this is the tree again.
-  std::vector<Found> by_scan(double guess, const Communicator& comm = {}) const {
-    const Tree tree = build_tree(comm, space, training, sample);
-    if (tree.bands.of_rows.empty()) return by_tree(comm);
-    return through([&](const auto& points, auto& nearest) { scan(tree, points, nearest, guess); });
+    return through([&](const auto& points, auto& nearest) { search_tree(tree, points, nearest); });
   }
   std::vector<Found> by_index(const Communicator& comm = {}) const {
     const NeighbourIndex index(comm, space, training, sample);
@@ -106,15 +91,13 @@ Table table_of(const std::vector<std::vector<double>>& columns) {
   return table;
 }
 
-TEST(NeighbourIndex, EveryWayEqualsBruteForce) {
+TEST(NeighbourIndex, EqualsBruteForce) {
   for (std::uint64_t seed = 1; seed <= 300; ++seed) {
     SCOPED_TRACE(seed);
     const Search search = random_search(seed);
     const std::vector<Found> found = search.by_tree();
     search.expect_brute_force(found);
-    ASSERT_EQ(search.by_sweep(), found);
     ASSERT_EQ(search.by_index(), found);
-    for (const double guess : {1e-3, 1.0, 1e3}) ASSERT_EQ(search.by_scan(guess), found);
   }
 }
 
@@ -125,95 +108,19 @@ TEST(NeighbourIndex, GivesTheSameBitsOnEveryVectorWidth) {
     for (const auto target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);
       EXPECT_EQ(search.by_tree(), found) << hwy::TargetName(target);
-      EXPECT_EQ(search.by_sweep(), found) << hwy::TargetName(target);
-      EXPECT_EQ(search.by_scan(1), found) << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
   }
 }
 
-TEST(NeighbourIndex, FindsTheSameRowsWhenItTurnsFromTreeToSweep) {
-  const ScatterShape shape{.rows = 3000, .numeric = 30, .levels = 0};
-  const Search search{scatter(shape, 1), scatter(shape, 2), Norm::euclidean, 3};
-  EXPECT_EQ(search.by_index(), search.by_tree());
-}
-
-TEST(NeighbourIndexOnRanks, HasNoNodesOnlyWhereTheyCouldNotPrune) {
-  for (const double missing : {0.0, 0.01}) {
-    ScatterShape shape{.rows = 7001, .numeric = 90, .levels = 0, .missing = missing};
-    const Table training = scatter(shape, 1);
-    shape.rows = 30;
-    for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
-      Search search{training, scatter(shape, 2), norm, 3};
-      EXPECT_TRUE(index_rows(world(), search.space, training, search.sample).nodes.empty());
-      EXPECT_EQ(search.by_index(world()), search.by_tree());
-
-      // Now each row has a twin.
-      std::vector<Row> twice(1000);
-      for (Row row = 0; row < twice.size(); ++row) twice[row] = row / 2;
-      const Table twins = take_rows(training, twice);
-      EXPECT_FALSE(index_rows(world(), search.space, twins, all_rows(twins)).nodes.empty());
-    }
-  }
-}
-
-TEST(NeighbourIndex, ScanningMeasuresFewRows) {
-  const ScatterShape shape{.rows = 20000, .numeric = 30, .levels = 0, .missing = 0.2};
-  const Search search{scatter(shape, 1), take_rows(scatter(shape, 2), all_rows(scatter({}, 1))),
-                      Norm::euclidean, 1};
-  const Tree tree = build_tree({}, search.space, search.training, search.sample);
-  double work = 0;
-  double guess = 1;
-  const auto found = search.through(
-      [&](const auto& points, auto& nearest) { work = scan(tree, points, nearest, guess); });
-  EXPECT_EQ(found, search.by_sweep());
-  EXPECT_LT(work / 100, sweep_work(search.space, shape.rows) / 2);
-}
-
-TEST(Lattice, BoundsEveryDistanceFromBothSides) {
-  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
-    ScatterShape shape{.numeric = seed % 5 == 0 ? 150 : seed, .nominal = 0, .levels = 0};
-    shape.missing = seed % 3 == 0 ? 0.2 : 0;
-    const Table training = scatter(shape, seed);
-    shape.stretch = seed % 4 == 0 ? 1.5 : 1;
-    const Search search{training, scatter(shape, ~seed),
-                        seed % 2 == 0 ? Norm::euclidean : Norm::manhattan};
-    const Lattice lattice(search.space);
-    std::vector<double> a, b;
-    std::vector<std::int16_t> left(lattice.width()), right(lattice.width());
-    for (Row row = 0; row < training.rows(); ++row) {
-      search.space.locate(search.test, {&row, 1}, a);
-      search.space.locate(training, {&row, 1}, b);
-      const Lattice::Query query = lattice.round_query(a.data(), left.data());
-      std::int32_t affinity = -(lattice.round_row(b.data(), right.data()) / 2);
-      for (std::size_t i = 0; i < left.size(); ++i) {
-        affinity +=
-            search.norm == Norm::euclidean ? left[i] * right[i] : std::min(left[i], right[i]);
-      }
-      const double distance = distance_between(search.space, a.data(), b.data());
-      ASSERT_LE(distance, lattice.farthest(query, affinity)) << seed;
-      ASSERT_GT(affinity, lattice.least_affinity(query, distance)) << seed;
-    }
-  }
-}
-
-TEST(NeighbourIndex, SweepsRowsThatItsIntegersCannotTellApart) {
-  const auto huddle = [](std::uint64_t seed, double missing) {
-    // Two far rows squeeze the others into a few steps.
-    Random random(seed);
-    std::vector<std::vector<double>> columns(6, {-3000, 3000});
-    for (auto& cells : columns) {
-      while (cells.size() < 300)
-        cells.push_back(random.uniform() < missing ? NAN : random.uniform());
-    }
-    return table_of(columns);
-  };
+TEST(NeighbourIndex, EqualsBruteForceWhereTheTreeCannotPrune) {
+  // The tree is larger than the cache, so queries go through it in blocks.
+  ScatterShape shape{.rows = 5000, .numeric = 40, .nominal = 2, .levels = 0, .missing = 0.05};
+  const Table training = scatter(shape, 1);
+  shape.rows = 24;
   for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
-    for (const double missing : {0.0, 0.3}) {
-      const Search search{huddle(1, missing), huddle(2, missing), norm, 2};
-      EXPECT_EQ(search.by_sweep(), search.by_tree());
-      EXPECT_EQ(search.by_scan(1), search.by_tree());
-    }
+    const Search search{training, scatter(shape, 2), norm, 3};
+    search.expect_brute_force(search.by_index());
   }
 }
 
@@ -252,11 +159,10 @@ TEST(NeighbourIndex, TellsApartRowsThatSinglePrecisionCannot) {
   for (int value = 0; value < 500; ++value) cells.push_back(value * 3);
   for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
     const Search search{table_of({cells}), table_of({{1, 701, 1400}}), norm, 1};
-    for (const auto& found : {search.by_tree(), search.by_sweep()}) {
-      EXPECT_THAT(found[0], testing::ElementsAre(testing::Key(1)));
-      EXPECT_THAT(found[1], testing::ElementsAre(testing::Key(235)));
-      EXPECT_THAT(found[2], testing::ElementsAre(testing::Key(468)));
-    }
+    const std::vector<Found> found = search.by_tree();
+    EXPECT_THAT(found[0], testing::ElementsAre(testing::Key(1)));
+    EXPECT_THAT(found[1], testing::ElementsAre(testing::Key(235)));
+    EXPECT_THAT(found[2], testing::ElementsAre(testing::Key(468)));
   }
 }
 
@@ -270,9 +176,6 @@ TEST(NeighbourIndex, TakesTheLargestAndSmallestNumbers) {
   EXPECT_THAT(wide.by_index()[0], testing::ElementsAre(testing::Key(2)));
   const Search narrow{table_of({{0, 1e-300}}), table_of({{1e308}}), Norm::euclidean, 1};
   EXPECT_THAT(narrow.by_tree()[0], testing::Contains(testing::Key(1)));
-  EXPECT_EQ(narrow.by_sweep(), narrow.by_tree());
-  const Search gaps{table_of({{0, NAN, 1e-300}}), table_of({{1e308, -1e-290}}), Norm::euclidean, 1};
-  EXPECT_EQ(gaps.by_scan(1), gaps.by_tree());
 }
 
 TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
@@ -281,9 +184,8 @@ TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
     const Table training = scatter(shape, rows);
     shape.rows = 200;
     const Search search{training, scatter(shape, 1), Norm::manhattan, 10};
-    const std::vector<Found> alone = search.by_sweep();
+    const std::vector<Found> alone = search.by_tree();
     EXPECT_EQ(search.by_tree(world()), alone);
-    EXPECT_EQ(search.by_scan(1, world()), alone);
     EXPECT_EQ(search.by_index(world()), alone);
   }
 }

@@ -145,17 +145,20 @@ TEST(Ranking, SampledScoresStrayByTheirStandardErrors) {
   EXPECT_NEAR(std::sqrt(squares), 1, 0.2);
 }
 
-TEST(RankingOnRanks, ManyRowsGetFewerQueriesOnlyIfTheTreeCannotPrune) {
+TEST(RankingOnRanks, ManyRowsGetFewerQueriesOnlyIfAllAreAboutEquallyFar) {
   const auto queries_for = [](const Communicator& comm, const Table& table) {
     const Space space(Norm::manhattan, table, extents_of(table));
     return default_queries(comm, shard_of(comm, table), space);
   };
-  const Table wide = scatter({.rows = 300'000, .numeric = 24, .nominal = 0, .levels = 50}, 1);
+  // On 24 independent features, nearly every row is within twice the tenth neighbour's distance.
+  const Table wide = scatter({.rows = 260'000, .numeric = 24, .nominal = 0, .levels = 50}, 1);
   const std::int64_t bounded = queries_for(world(), wide);
-  EXPECT_THAT(bounded, testing::AllOf(testing::Gt(100'000), testing::Lt(200'000)));
+  EXPECT_NEAR(bounded, 5e11 / (260'000 * 24), 4000);
   EXPECT_EQ(bounded, queries_for({}, wide));
-  const std::vector<std::size_t> few{0, 1, 2, 3};
-  EXPECT_EQ(queries_for(world(), take_features(wide, few)), 250'000);
+  EXPECT_EQ(queries_for(world(), take_features(wide, std::vector<std::size_t>{0, 1, 2, 3})),
+            250'000);
+  const std::vector<Row> rows = all_rows(wide).rows;
+  EXPECT_EQ(queries_for(world(), take_rows(wide, std::span(rows).first(250'000))), 250'000);
 }
 
 TEST(Ranking, SpreadsMissingCellsOverTheValues) {

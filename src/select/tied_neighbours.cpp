@@ -1,4 +1,4 @@
-#include "select/likeness.hpp"
+#include "select/tied_neighbours.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,8 +8,9 @@
 
 namespace leanset {
 
-Likeness::Likeness(const Space& space, const Table& table) : space_(space), table_(table) {
-  if (!matters()) return;
+TiedNeighbours::TiedNeighbours(const Space& space, const Table& table)
+    : space_(space), table_(table) {
+  if (!may_be_joined()) return;
   std::vector<std::size_t> others = space.features();
   for (const std::size_t axis : space.many_valued_axes()) {
     std::erase(others, space.features()[axis]);
@@ -17,7 +18,7 @@ Likeness::Likeness(const Space& space, const Table& table) : space_(space), tabl
   hashes_ = hash_features(take_features(table, others));
 }
 
-std::uint64_t Likeness::of(Row row, const double* query) const {
+std::uint64_t TiedNeighbours::key(Row row, const double* query) const {
   std::uint64_t hash = hashes_[row];
   for (const std::size_t axis : space_.many_valued_axes()) {
     const Code code = table_.features[space_.features()[axis]].codes[row];
@@ -26,14 +27,17 @@ std::uint64_t Likeness::of(Row row, const double* query) const {
   return hash;
 }
 
-std::span<const Neighbour> Likeness::pool(const double* query,
-                                          std::span<const Neighbour> neighbours,
-                                          std::vector<Neighbour>& room) const {
-  const auto tie = std::ranges::adjacent_find(neighbours, {}, &Neighbour::distance);
-  if (!matters() || tie == neighbours.end()) return neighbours;
+std::span<const Neighbour> TiedNeighbours::pool(const double* query,
+                                                std::span<const Neighbour> neighbours,
+                                                std::vector<Neighbour>& room) const {
+  if (!may_be_joined() ||
+      std::ranges::adjacent_find(neighbours, {}, &Neighbour::distance) == neighbours.end()) {
+    return neighbours;
+  }
   room.assign(neighbours.begin(), neighbours.end());
   const auto is_before = [&](const Neighbour& a, const Neighbour& b) {
-    return a.distance != b.distance ? a.distance < b.distance : of(a.row, query) < of(b.row, query);
+    return a.distance != b.distance ? a.distance < b.distance
+                                    : key(a.row, query) < key(b.row, query);
   };
   std::ranges::sort(room, is_before);
   auto last = room.begin();

@@ -1,5 +1,10 @@
+// Builds the tree in two levels. A coarse partition cuts the rows into pieces that fit the cache,
+// and a host's ranks each build the subtrees of some pieces. Their lists of nodes are then laid end
+// to end in shared memory, and the last rank writes the nodes above the pieces.
+
 #include <algorithm>
 
+#include "base/assert.hpp"
 #include "neighbours/node_writer.hpp"
 #include "neighbours/partition.hpp"
 #include "neighbours/tree.hpp"
@@ -11,12 +16,12 @@ namespace {
 /// The rows of a coarse piece. Its points stay in the cache while one rank builds its subtree.
 constexpr std::size_t piece_rows = 4096;
 
-/// Where this rank's `count` items fall when those of its node's ranks lie end to end.
-struct NodePart {
+/// Where this rank's `count` items fall when those of its host's ranks lie end to end.
+struct HostPart {
   std::size_t first = 0;
   std::size_t total = 0;
 
-  NodePart(const Communicator& comm, std::size_t count) {
+  HostPart(const Communicator& comm, std::size_t count) {
     const std::vector<std::size_t> counts = comm.all_gather_one(count);
     for (const int rank : comm.node_ranks()) {
       if (rank < comm.rank()) first += counts[rank];
@@ -25,11 +30,11 @@ struct NodePart {
   }
 };
 
-/// The values of the node's ranks, end to end.
+/// The values of the host's ranks, end to end.
 template <class T>
-Array<T> join_on_node(const Communicator& comm, std::vector<T> values) {
+Array<T> join_on_host(const Communicator& comm, std::vector<T> values) {
   if (comm.size() == 1) return values;
-  const NodePart part(comm, values.size());
+  const HostPart part(comm, values.size());
   return fill_on_node<T>(comm, part.total, [&](std::span<T> shared) {
     std::copy(values.begin(), values.end(), shared.begin() + part.first);
   });
@@ -43,9 +48,9 @@ std::span<const Piece> own_pieces(const Communicator& comm, const Partition& coa
 }
 
 /// One rank's share of the tree.
-class Builder {
+class SubtreeBuilder {
  public:
-  Builder(const Space& space, const Table& table, const Sample& sample)
+  SubtreeBuilder(const Space& space, const Table& table, const Sample& sample)
       : space_(space), table_(table), sample_(sample), writer_(space) {}
 
   /// `members` are positions in the sample. Their points go to `points`, from `first_place` on.
@@ -75,11 +80,11 @@ class Builder {
   /// Joins all ranks' subtrees under the nodes that the coarse partition gives.
   void finish(const Communicator& comm, const Partition& coarse, Tree& tree) {
     const Offsets offsets{
-        NodePart(comm, writer_.nodes.size()).first, NodePart(comm, writer_.fixed.size()).first,
-        NodePart(comm, writer_.axes.size()).first, NodePart(comm, writer_.cells.size()).first};
+        HostPart(comm, writer_.nodes.size()).first, HostPart(comm, writer_.fixed.size()).first,
+        HostPart(comm, writer_.axes.size()).first, HostPart(comm, writer_.cells.size()).first};
     for (Node& root : roots_) offsets.add_to(root);
-    const Array<Node> roots = join_on_node(comm, std::move(roots_));
-    const Array<double> boxes = join_on_node(comm, std::move(boxes_));
+    const Array<Node> roots = join_on_host(comm, std::move(roots_));
+    const Array<double> boxes = join_on_host(comm, std::move(boxes_));
 
     if (comm.rank() == comm.node_ranks().back()) {
       const std::size_t box_size = 2 * space_.width();
@@ -92,17 +97,17 @@ class Builder {
     }
     for (Node& node : writer_.nodes) offsets.add_to(node);
 
-    tree.rows = join_on_node(comm, std::move(rows_));
-    tree.weights = join_on_node(comm, std::move(weights_));
-    tree.nodes = join_on_node(comm, std::move(writer_.nodes));
-    tree.fixed = join_on_node(comm, std::move(writer_.fixed));
-    tree.axes = join_on_node(comm, std::move(writer_.axes));
-    tree.cells = join_on_node(comm, std::move(writer_.cells));
+    tree.rows = join_on_host(comm, std::move(rows_));
+    tree.weights = join_on_host(comm, std::move(weights_));
+    tree.nodes = join_on_host(comm, std::move(writer_.nodes));
+    tree.fixed = join_on_host(comm, std::move(writer_.fixed));
+    tree.axes = join_on_host(comm, std::move(writer_.axes));
+    tree.cells = join_on_host(comm, std::move(writer_.cells));
   }
 
  private:
-  /// Where the writer's lists start in the tree's. Unsigned, so that an offset into an earlier
-  /// rank's list wraps round and back.
+  /// Where the writer's lists start in the tree's. The last rank takes its offsets from the other
+  /// ranks' roots and adds them again later, which unsigned arithmetic undoes exactly.
   struct Offsets {
     std::size_t nodes, fixed, axes, cells;
 
@@ -136,7 +141,7 @@ Tree build_tree(const Communicator& comm, const Space& space, const Table& table
   // A single piece is not worth the messages: each rank builds its own.
   const Communicator team = coarse.pieces.size() > 1 ? comm : Communicator();
 
-  Builder builder(space, table, sample);
+  SubtreeBuilder builder(space, table, sample);
   const std::size_t numbers = sample.rows.size() * space.width();
   tree.points = fill_on_node<double>(team, numbers, [&](std::span<double> points) {
     for (const Piece& piece : own_pieces(team, coarse)) {
@@ -145,7 +150,7 @@ Tree build_tree(const Communicator& comm, const Space& space, const Table& table
     }
   });
   builder.finish(team, coarse, tree);
-  tree.bands = make_bands(team, space, tree.points.span());
+  LEANSET_ASSERT(tree.rows.size() == sample.rows.size());
   return tree;
 }
 
