@@ -19,8 +19,5 @@ void sort_keys(std::span<std::uint32_t> keys) {
 void sort_keys(std::span<std::uint64_t> keys) {
   sort_rising(keys);
 }
-void sort_keys(std::span<double> keys) {
-  sort_rising(keys);
-}
 
 }  // namespace leanset

@@ -12,7 +12,7 @@
 
 namespace leanset {
 
-/// The name must be one of those.
+/// The name must be one of `scale_names`.
 Scale scale_named(std::string_view name);
 
 /// Optimal k-means over the distinct values that occur in the counts, each counted once.

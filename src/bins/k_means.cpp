@@ -1,3 +1,12 @@
+// Optimal k-means in one dimension, by dynamic programming (Wang and Song, "Ckmeans.1d.dp", The R
+// Journal 3(2), 2011), with the divide and conquer and the linear memory of Gronlund and others
+// ("Fast exact k-means, k-medians and Bregman divergence clustering in 1D", 2017).
+//
+// The sum of squares within runs is a constant less the sum of (run's sum)^2 / (run's length), so
+// the best partition has the greatest such gain. The middle cut is found from both ends, as in
+// Hirschberg's algorithm, and then each half is solved. Lloyd's iteration first confines each cut
+// to a window, which on smooth data holds a tiny share of the values.
+
 #include "bins/k_means.hpp"
 
 #include <algorithm>
@@ -8,10 +17,7 @@
 #include <queue>
 #include <ranges>
 
-// The sum of squares within runs is a constant less the sum of (run's sum)^2 / (run's length), so
-// the best partition has the greatest such gain. Dynamic programming finds the middle cut from both
-// ends, as Hirschberg's algorithm does, and then each half. Lloyd's iteration first confines each
-// cut to a window, which on smooth data holds a tiny share of the values.
+#include "base/assert.hpp"
 
 namespace leanset {
 namespace {
@@ -73,7 +79,7 @@ struct Line {
   Line mirrored() const { return {values + length - 1, sums + length, length, -1}; }
 };
 
-/// One sweep of Lloyd's iteration: each cut rises to the midpoint of the means on its sides. That
+/// One pass of Lloyd's iteration: each cut rises to the midpoint of the means on its sides. That
 /// map is monotone and every optimum is a fixed point of it, so cuts that start at or below an
 /// optimum's stay so. Returns how far they rose in all.
 Place raise_cuts(const Line& line, std::vector<Place>& cuts) {
@@ -81,7 +87,7 @@ Place raise_cuts(const Line& line, std::vector<Place>& cuts) {
   for (std::size_t cut = cuts.size() - 2; cut > 0; --cut) {
     const Place at = cuts[cut];
     const double midpoint = (line.mean(cuts[cut - 1], at) + line.mean(at, cuts[cut + 1])) / 2;
-    // Late sweeps move a cut only a little, so the search doubles its reach.
+    // Late passes move a cut only a little, so the search doubles its reach.
     const auto below = [&](Place place) { return line.value(place) < midpoint; };
     const Place limit = cuts[cut + 1] - 1;
     Place reach = 1;
@@ -110,7 +116,7 @@ Windows confine_cuts(const Line& line, Place clusters) {
   std::vector<Place> from_left(clusters + 1, line.length);
   std::iota(from_left.begin(), from_left.end() - 1, 0);
   std::vector<Place> from_right = from_left;
-  // Sweeps stop when they have cost about as much as searching what is left would.
+  // Passes stop when they have cost about as much as searching what is left would.
   Place room = (clusters - 1) * (line.length - clusters);
   for (Place spent = 0; spent < room; spent += 4 * clusters) {
     const Place risen = raise_cuts(line, from_left) + raise_cuts(line.mirrored(), from_right);
@@ -191,6 +197,7 @@ std::vector<std::size_t> k_means(std::span<const double> values, std::size_t clu
     std::iota(ends.begin(), ends.end(), 1);
     return ends;
   }
+  LEANSET_ASSERT(clusters > 0 && std::ranges::is_sorted(values));
   const std::vector<double> conditioned = condition(values, clusters);
   std::vector<double> sums(values.size() + 1);
   long double sum = 0;

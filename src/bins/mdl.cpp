@@ -1,3 +1,17 @@
+// Supervised discretisation (Fayyad and Irani, "Multi-interval discretization of continuous-valued
+// attributes for classification learning", IJCAI 1993). A range of values is cut where that leaves
+// the least class information, if the saving pays for describing the cut. Both sides are then cut
+// in the same way.
+//
+// The information in a set of N rows, T_c of them in class c, is N H = N log N - sum T_c log T_c.
+// Let g_T(x) = x log x + (T - x) log (T - x). A cut that has n rows below it, x_c of class c,
+// leaves
+//
+//   g_N(n) - sum g_Tc(x_c).
+//
+// g is convex. With a tangent in place of g_N, each class's part is concave in x_c, and so least at
+// one end of a range of cuts. Branch and bound with that bound rules out most ranges unread.
+
 #include "bins/mdl.hpp"
 
 #include <algorithm>
@@ -7,27 +21,14 @@
 #include <optional>
 #include <utility>
 
-// The information in a set of N rows, T_c of them in class c, is N H = N log N - sum T_c log T_c.
-// Let g_T(x) = x log x + (T - x) log (T - x). A cut that has n rows below it, x_c of class c,
-// leaves
-//
-//   g_N(n) - sum g_Tc(x_c).
-//
-// g is convex. With a tangent in place of g_N, each class's part is concave in x_c, and so least at
-// one end of a range of cuts. That bound rules out most ranges unread.
-
 namespace leanset {
 namespace {
 
 /// n log2 n, from a table for all but the largest n.
 class NLogN {
  public:
-  explicit NLogN(Weight largest) {
-    thread_local std::vector<double> table{0};
-    const std::size_t needed = std::min<Weight>(largest + 1, 1 << 17);
-    while (table.size() < needed) table.push_back(compute(static_cast<Weight>(table.size())));
-    table_ = table;
-  }
+  explicit NLogN(Weight largest)
+      : table_(largest < 1 << 15 ? table<1 << 15>() : table<1 << 17>()) {}
   double operator()(Weight n) const {
     return static_cast<std::size_t>(n) < table_.size() ? table_[n] : compute(n);
   }
@@ -41,15 +42,25 @@ class NLogN {
 
  private:
   static double compute(Weight n) { return n * std::log2(static_cast<double>(n)); }
+  /// The long table takes a millisecond to fill, which small jobs would notice.
+  template <std::size_t size>
+  static std::span<const double> table() {
+    static const std::vector<double> values = [] {
+      std::vector<double> all(size);
+      for (std::size_t n = 1; n < size; ++n) all[n] = compute(static_cast<Weight>(n));
+      return all;
+    }();
+    return values;
+  }
   [[gnu::noinline]] double parted_beyond_table(Weight below, Weight total) const {
     return (*this)(below) + (*this)(total - below);
   }
   std::span<const double> table_;
 };
 
-/// Places between two values, each with the totals of all counts before it. They start as evenly
-/// spaced milestones from one end to the other, and each cut that is tried adds one.
-class Places {
+/// Prefix sums of the counts, kept only at some places between two values. The first places are an
+/// evenly spaced grid from one end to the other, and each cut that is tried adds one.
+class PrefixSums {
  public:
   struct Place {
     std::size_t count;  ///< the first above it
@@ -57,8 +68,9 @@ class Places {
     Weight rows;
   };
 
-  Places(std::span<const Count> counts, std::size_t classes)
+  PrefixSums(std::span<const Count> counts, std::size_t classes)
       : counts_(counts), classes_(classes), places_(1), by_class_(classes) {
+    // A place costs a number for each class, and a wider spacing leaves more counts to read.
     const auto spacing = static_cast<std::size_t>(40 + 2 * classes + std::sqrt(counts.size()) / 4);
     places_.reserve(counts.size() / spacing + 16);
     by_class_.reserve(places_.capacity() * classes);
@@ -95,12 +107,12 @@ class Places {
   std::vector<Weight> by_class_;
 };
 
-/// From one place to another, with the milestones that lie between them.
+/// From one place to another, with the grid places that lie between them.
 struct Range {
   std::size_t low;
   std::size_t high;
-  std::size_t first_milestone;
-  std::size_t end_milestone;
+  std::size_t first_on_grid;
+  std::size_t end_on_grid;
 };
 
 struct Side {
@@ -120,15 +132,15 @@ double class_list_bits(int classes) {
   return classes < std::ssize(exact) ? exact[classes] : classes * std::log2(3);
 }
 
-class Cutter {
+class MdlSearch {
  public:
-  Cutter(std::span<const Count> counts, std::size_t classes, CutCost cut_cost)
+  MdlSearch(std::span<const Count> counts, std::size_t classes, CutCost cut_cost)
       : counts_(counts),
         classes_(classes),
         cut_cost_(cut_cost),
         places_(counts, classes),
         n_log_n_(places_[places_.size() - 1].rows),
-        tallies_(classes) {}
+        class_sums_(classes) {}
 
   /// The first count above each cut.
   std::vector<std::size_t> cut() {
@@ -141,32 +153,32 @@ class Cutter {
       const std::size_t values = places_[range.high].values - places_[range.low].values;
       if (whole.classes < 2 || values < 2) continue;
       const double choices = cut_cost_ == CutCost::rows ? whole.rows - 1 : values - 1;
-      // What a cut may leave if both its sides are pure. Impure sides raise its price.
+      // The MDL test: the information left, plus each side's `class_bits`, must be below this.
       const double budget = whole.information + whole.class_bits() - std::log2(choices) -
                             class_list_bits(whole.classes);
-      const std::optional<Candidate> best = best_cut(range, budget);
+      const std::optional<CandidateCut> best = best_cut(range, budget);
       if (!best) continue;
-      const std::size_t place = places_.add(best->block.low, best->count);
+      const std::size_t place = places_.add(best->interval.low, best->count);
       const Side below = side(range.low, place);
       const Side above = side(place, range.high);
       if (best->information + below.class_bits() + above.class_bits() >= budget) continue;
       cuts.push_back(best->count);
-      const std::size_t next = best->block.end_milestone;
-      const bool is_milestone = best->count == places_[best->block.high].count;
-      open.push_back({{range.low, place, range.first_milestone, next}, below});
-      open.push_back({{place, range.high, next + is_milestone, range.end_milestone}, above});
+      const std::size_t next = best->interval.end_on_grid;
+      const bool is_on_grid = best->count == places_[best->interval.high].count;
+      open.push_back({{range.low, place, range.first_on_grid, next}, below});
+      open.push_back({{place, range.high, next + is_on_grid, range.end_on_grid}, above});
     }
     std::ranges::sort(cuts);
     return cuts;
   }
 
  private:
-  struct Candidate {
+  struct CandidateCut {
     std::size_t count;
     double information;
-    Range block;
+    Range interval;
   };
-  struct Tally {
+  struct ClassSums {
     Weight below;
     Weight total;
     double term;
@@ -184,25 +196,25 @@ class Cutter {
   }
 
   /// The lowest of the cuts that leave the least information, unless that is over the budget.
-  std::optional<Candidate> best_cut(const Range& range, double budget) {
+  std::optional<CandidateCut> best_cut(const Range& range, double budget) {
     origin_ = range.low;
     rows_ = places_[range.high].rows - places_[origin_].rows;
     present_.clear();
     for (std::size_t c = 0; c < classes_; ++c) {
-      tallies_[c].total = places_.by_class(range.high)[c] - places_.by_class(origin_)[c];
-      if (tallies_[c].total > 0) present_.push_back(c);
+      class_sums_[c].total = places_.by_class(range.high)[c] - places_.by_class(origin_)[c];
+      if (class_sums_[c].total > 0) present_.push_back(c);
     }
     terms_.resize(places_.size() * classes_);
-    weigh(range.low);
-    weigh(range.high);
+    evaluate(range.low);
+    evaluate(range.high);
     // Equal sums that were added up in different orders must still tie.
     rounding_ = 1e-13 * n_log_n_(rows_);
     least_ = budget;
     candidates_.clear();
     search(range);
 
-    std::optional<Candidate> best;
-    for (const Candidate& candidate : candidates_) {
+    std::optional<CandidateCut> best;
+    for (const CandidateCut& candidate : candidates_) {
       if (candidate.information > least_ + rounding_) continue;
       if (!best || candidate.count < best->count) best = candidate;
     }
@@ -211,11 +223,11 @@ class Cutter {
 
   /// Branch and bound, the more promising half first.
   void search(const Range& range) {
-    if (range.first_milestone == range.end_milestone) return scan(range);
-    const std::size_t middle = std::midpoint(range.first_milestone, range.end_milestone - 1);
-    least_ = std::min(least_, weigh(middle));
-    const Range halves[]{{range.low, middle, range.first_milestone, middle},
-                         {middle, range.high, middle + 1, range.end_milestone}};
+    if (range.first_on_grid == range.end_on_grid) return try_each_cut(range);
+    const std::size_t middle = std::midpoint(range.first_on_grid, range.end_on_grid - 1);
+    least_ = std::min(least_, evaluate(middle));
+    const Range halves[]{{range.low, middle, range.first_on_grid, middle},
+                         {middle, range.high, middle + 1, range.end_on_grid}};
     const double bounds[]{bound(halves[0]), bound(halves[1])};
     const int first = bounds[1] < bounds[0] ? 1 : 0;
     for (const int half : {first, 1 - first}) {
@@ -229,16 +241,16 @@ class Cutter {
   }
 
   /// The information that a cut at the place leaves. Notes each class's term of it.
-  double weigh(std::size_t place) {
+  double evaluate(std::size_t place) {
     double information = n_log_n_.parted(rows_below(place), rows_);
     for (const std::size_t c : present_) {
       information -= terms_[place * classes_ + c] =
-          n_log_n_.parted(rows_below(place, c), tallies_[c].total);
+          n_log_n_.parted(rows_below(place, c), class_sums_[c].total);
     }
     return information;
   }
 
-  /// No cut in the range leaves less. Both its ends have been weighed.
+  /// No cut in the range leaves less. Both its ends have been evaluated.
   double bound(const Range& range) const {
     const double below = (rows_below(range.low) + rows_below(range.high)) / 2.0;
     // Only beyond 2^53 rows can the difference round to nothing.
@@ -253,31 +265,32 @@ class Cutter {
   }
 
   /// Tries the cut after each value between two neighbouring places.
-  void scan(const Range& block) {
+  void try_each_cut(const Range& interval) {
     double terms = 0;
     for (const std::size_t c : present_) {
-      tallies_[c].below = rows_below(block.low, c);
-      terms += tallies_[c].term = terms_[block.low * classes_ + c];
+      class_sums_[c].below = rows_below(interval.low, c);
+      terms += class_sums_[c].term = terms_[interval.low * classes_ + c];
     }
-    Weight below = rows_below(block.low);
-    const std::size_t end = places_[block.high].count - (rows_below(block.high) == rows_ ? 1 : 0);
+    Weight below = rows_below(interval.low);
+    const std::size_t end =
+        places_[interval.high].count - (rows_below(interval.high) == rows_ ? 1 : 0);
     // Copies, which the stores in the loop cannot alias.
     const NLogN n_log_n = n_log_n_;
     const Weight rows = rows_;
     const Count* const counts = counts_.data();
-    Tally* const tallies = tallies_.data();
+    ClassSums* const class_sums = class_sums_.data();
     double reach = least_ + rounding_;
-    std::size_t i = places_[block.low].count;
+    std::size_t i = places_[interval.low].count;
     for (ClassId label = counts[i].label; i < end; ++i) {
-      Tally& tally = tallies[std::exchange(label, counts[i + 1].label)];
+      ClassSums& sums = class_sums[std::exchange(label, counts[i + 1].label)];
       below += counts[i].weight;
-      const double term = n_log_n.parted(tally.below += counts[i].weight, tally.total);
-      terms += term - std::exchange(tally.term, term);
+      const double term = n_log_n.parted(sums.below += counts[i].weight, sums.total);
+      terms += term - std::exchange(sums.term, term);
       const double information = n_log_n.parted(below, rows) - terms;
       if (information <= reach && counts[i + 1].code != counts[i].code) {
         least_ = std::min(least_, information);
         reach = least_ + rounding_;
-        candidates_.push_back({i + 1, information, block});
+        candidates_.push_back({i + 1, information, interval});
       }
     }
   }
@@ -285,18 +298,18 @@ class Cutter {
   std::span<const Count> counts_;
   std::size_t classes_;
   CutCost cut_cost_;
-  Places places_;
+  PrefixSums places_;
   NLogN n_log_n_;
 
   // The search for one cut.
   std::size_t origin_ = 0;
   Weight rows_ = 0;
   std::vector<std::size_t> present_;
-  std::vector<Tally> tallies_;
+  std::vector<ClassSums> class_sums_;
   std::vector<double> terms_;  ///< [place, class]
   double rounding_ = 0;
   double least_ = 0;
-  std::vector<Candidate> candidates_;
+  std::vector<CandidateCut> candidates_;
 };
 
 }  // namespace
@@ -311,7 +324,7 @@ std::vector<double> mdl_cuts(std::span<const Count> counts, std::span<const doub
   while (!counts.empty() && counts.front().code == missing_code) counts = counts.subspan(1);
   if (counts.empty() || counts.front().code == counts.back().code) return {};
   std::vector<double> cuts;
-  for (const std::size_t above : Cutter(counts, classes, cut_cost).cut()) {
+  for (const std::size_t above : MdlSearch(counts, classes, cut_cost).cut()) {
     cuts.push_back(cut_between(numbers[counts[above - 1].code], numbers[counts[above].code]));
   }
   return cuts;

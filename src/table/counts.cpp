@@ -1,3 +1,7 @@
+// Counts a column's values by class. A small table is counted in a dense array. Where that would
+// have more cells than twice the rows, the rows are packed into integer keys and sorted instead, so
+// the cost follows the rows and not values x classes.
+
 #include "table/counts.hpp"
 
 #include <algorithm>
@@ -6,7 +10,8 @@
 
 #include "base/assert.hpp"
 #include "base/sort.hpp"
-#include "table/tally.hpp"
+#include "table/owners.hpp"
+#include "table/unite.hpp"
 
 namespace leanset {
 namespace {
@@ -55,29 +60,24 @@ Counts count_rows(std::size_t rows, std::size_t values, std::size_t classes, aut
   return list_counts(cells, classes);
 }
 
-bool hardly_repeats(const Column& column, std::size_t rows) {
-  return column.dictionary_size() > rows / 2 && column.dictionary_size() <= 4 * rows;
-}
-
-Counts sort_others(const Tally& tally, std::size_t values, std::size_t classes) {
-  const auto place = [](const Count& count) {
-    return std::uint64_t{count.code} << 16 | count.label;
-  };
-  if (std::ranges::adjacent_find(tally.others, std::greater_equal(), place) == tally.others.end()) {
-    return tally.others;
+/// Adds up the counts that each rank has of a column, and gives a numeric column the dictionary of
+/// all ranks.
+Counts merge_counts(std::span<const Array<Count>> parts,
+                    std::span<const Array<double>> dictionaries, std::size_t classes,
+                    Column& column) {
+  UnitedDictionary united;
+  if (column.is_numeric()) {
+    united = unite(dictionaries);
+    column.numbers = united.numbers;
   }
-  return count_rows(tally.others.size(), values, classes,
-                    [&](std::size_t i) { return tally.others[i]; });
-}
-
-/// Calls `use(count_of)`, for the rows of the table.
-auto with_rows(const Table& table, std::size_t feature, auto use) {
-  return table.features[feature].codes.visit([&](auto codes) {
-    return use(
-        [codes, labels = table.labels.data(), weights = table.weights.span()](std::size_t row) {
-          return Count{codes[row], labels[row], weights.empty() ? 1 : weights[row]};
-        });
-  });
+  Counts all;
+  for (std::size_t rank = 0; rank < parts.size(); ++rank) {
+    for (const auto [code, label, weight] : parts[rank]) {
+      all.push_back({column.is_numeric() ? united.new_codes[rank][code] : code, label, weight});
+    }
+  }
+  return count_rows(all.size(), column.dictionary_size(), classes,
+                    [&](std::size_t i) { return all[i]; });
 }
 
 }  // namespace
@@ -115,58 +115,54 @@ Counts count_values(const Table& table, std::size_t feature, const Sample& sampl
 }
 
 Counts count_values(const Table& table, std::size_t feature) {
-  Tally tally = tally_values(table, feature);
-  return tally.singles.empty() ? std::move(tally.others) : list_counts(tally, table.classes.size());
-}
-
-Tally tally_values(const Table& table, std::size_t feature) {
   const Column& column = table.features[feature];
-  const std::size_t values = column.dictionary_size();
-  return with_rows(table, feature, [&](auto count_of) {
-    Tally tally;
-    if (!hardly_repeats(column, table.rows())) {
-      tally.others = count_rows(table.rows(), values, table.classes.size(), count_of);
-      return tally;
-    }
-    tally.singles.resize(values, no_class);
-    const std::size_t rows = table.rows();
-    for (std::size_t row = 0; row < rows; ++row) {
-      constexpr std::size_t rows_ahead = 32;
-      if (row + rows_ahead < rows)
-        __builtin_prefetch(&tally.singles[count_of(row + rows_ahead).code]);
-      const auto [code, label, weight] = count_of(row);
-      LEANSET_ASSERT(label != no_class);
-      tally.add(code, label, weight);
-    }
-    tally.others = sort_others(tally, values, table.classes.size());
-    return tally;
+  return column.codes.visit([&](auto codes) {
+    return count_rows(
+        table.rows(), column.dictionary_size(), table.classes.size(),
+        [codes, labels = table.labels.data(), weights = table.weights.span()](std::size_t row) {
+          return Count{codes[row], labels[row], weights.empty() ? 1 : weights[row]};
+        });
   });
 }
 
-Counts list_counts(const Tally& tally, std::size_t classes) {
-  const Counts others = sort_others(tally, tally.singles.size(), classes);
-  Counts counts(tally.singles.size() + others.size());
-  Count* next = counts.data();
-  Code code = 0;
-  const auto list_singles_before = [&](std::size_t end) {
-    for (; code < end; ++code) {
-      *next = {code, tally.singles[code], 1};
-      next += tally.singles[code] != no_class ? 1 : 0;
-    }
+void for_each_owned_feature(
+    const Communicator& comm, const Table& shard,
+    const std::function<void(std::size_t feature, const Column& column, const Counts&)>& use) {
+  const std::size_t features = shard.features.size();
+  const auto without_rows = [&](std::size_t feature) {
+    Column column = shard.features[feature];
+    column.codes = {};
+    return column;
   };
-  for (Count other : others) {
-    const bool is_unlisted = code <= other.code;
-    const ClassId single = tally.singles[other.code];
-    list_singles_before(other.code + (single < other.label ? 1 : 0));
-    if (is_unlisted && single == other.label) {
-      ++other.weight;
-      ++code;
+  if (comm.size() == 1) {
+    for (std::size_t feature = 0; feature < features; ++feature) {
+      use(feature, without_rows(feature), count_values(shard, feature));
     }
-    *next++ = other;
+    return;
   }
-  list_singles_before(tally.singles.size());
-  counts.resize(next - counts.data());
-  return counts;
+  std::vector<std::int64_t> entries(features);
+  std::ranges::transform(shard.features, entries.begin(), &Column::dictionary_size);
+  comm.sum_each(entries);
+  for (std::size_t first = 0, end = 0; first < features; first = end) {
+    // A batch takes one more feature for each rank while its largest dictionary allows.
+    std::vector<Array<Count>> own_counts;
+    std::vector<Array<double>> own_numbers;
+    for (std::int64_t largest = 0; end < features; ++end) {
+      largest = std::max(largest, entries[end]);
+      const std::size_t size = end - first;
+      if (size % comm.size() == 0 && size >= columns_in_a_batch(comm, largest)) break;
+      own_counts.emplace_back(count_values(shard, end));
+      own_numbers.push_back(shard.features[end].numbers);
+    }
+    const auto counts = send_to_owners(comm, own_counts);
+    const auto numbers = send_to_owners(comm, own_numbers);
+    for (std::size_t item = 0; item < counts.size(); ++item) {
+      const std::size_t feature = first + item * comm.size() + comm.rank();
+      Column column = without_rows(feature);
+      const Counts merged = merge_counts(counts[item], numbers[item], shard.classes.size(), column);
+      use(feature, column, merged);
+    }
+  }
 }
 
 }  // namespace leanset

@@ -1,18 +1,21 @@
+// Duplicate removal by hashing, with the rows partitioned among ranks by hash (Graefe, "Query
+// evaluation techniques for large databases", ACM Computing Surveys 25(2), 1993). A row's hash
+// depends on its values alone, so the order of the hashes is the same at any rank count.
+//
+// A hash only proposes that two rows are equal. The proposals are checked a column at a time, and
+// the rare row that fails is settled by comparing whole rows.
+
 #include "table/distinct.hpp"
 
 #include <algorithm>
 #include <compare>
 #include <numeric>
 
+#include "base/assert.hpp"
 #include "base/random.hpp"
-#include "parallel/node_memory.hpp"
 #include "table/exchange.hpp"
 #include "table/pick.hpp"
-#include "table/repeats.hpp"
 #include "table/row_hash.hpp"
-
-// A hash only proposes that two rows are equal. The proposals are checked a column at a time, and
-// the rare row that fails is settled by comparing whole rows.
 
 namespace leanset {
 namespace {
@@ -206,12 +209,6 @@ MappedDistinctRows merge_over_ranks(const Communicator& comm, Table table, HashB
   return {std::move(distinct), std::move(positions)};
 }
 
-bool numbers_hardly_repeat(const Communicator& comm, const Table& shard) {
-  std::int64_t numbers = 0;
-  for (const Column& column : shard.features) numbers += std::ssize(column.numbers);
-  return 2 * comm.sum(numbers) > comm.sum(std::ssize(shard.labels) * std::ssize(shard.features));
-}
-
 /// For each entry of the test column's dictionary, its code in the training column, if it has one.
 std::vector<Code> training_codes(const Column& training, const Column& test) {
   std::vector<Code> codes(test.dictionary_size());
@@ -244,7 +241,7 @@ std::vector<std::uint64_t> hash_features(const Table& table, HashBits bits) {
 }
 
 RowGroups group_by_features(const Table& table, HashBits bits) {
-  return group_rows(feature_codes(table), hash_to_group(table, bits));
+  return group_rows(feature_codes(table), hash_features(table, bits));
 }
 
 Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits) {
@@ -262,29 +259,17 @@ MappedDistinctRows distinct_rows_with_map(const Communicator& comm, Shard shard,
 }
 
 Table whole_distinct_rows(const Communicator& comm, Shard shard) {
-  if (comm.size() == 1 || !numbers_hardly_repeat(comm, shard.table)) {
-    return replicate(comm, distinct_rows(comm, std::move(shard)));
-  }
-  // Merging will save little, so the numbers need not first travel to their rows' owners.
-  shard.table.metadata.clear();
-  const auto hashes = assemble<std::uint64_t>(comm, shard.runs, hash_features(shard.table));
-  Table whole = replicate(comm, std::move(shard));
-  Merged merged;
-  if (comm.is_node_leader())
-    merged = merge_rows(whole, {hashes.begin(), hashes.end()}, {}, WithMap::no);
-  const Array<Row> rows = share_on_node<Row>(comm, std::move(merged.rows));
-  whole.weights = {};
-  whole = take_rows_on_node(comm, std::move(whole), rows.span());
-  whole.weights = share_on_node<Weight>(comm, std::move(merged.weights));
-  if (!whole.source_rows.empty()) {
-    whole.source_rows = share_on_node<std::int64_t>(comm, std::move(merged.source_rows));
-  }
-  return whole;
+  return replicate(comm, distinct_rows(comm, std::move(shard)));
+}
+
+std::vector<Row> rows_that_may_repeat(const Communicator& /*comm*/, const Table& shard) {
+  return all_rows(shard).rows;
 }
 
 std::vector<Row> first_duplicates(const Table& training, const Table& test, HashBits bits) {
-  if (&training == &test) return first_equal_rows(feature_codes(test), hash_to_group(test, bits));
-  const Hashes training_hashes = hash_to_match(training, test, bits);
+  if (&training == &test) return first_equal_rows(feature_codes(test), hash_features(test, bits));
+  LEANSET_ASSERT(training.features.size() == test.features.size());
+  const Hashes training_hashes = hash_features(training, bits);
   std::vector<Row> match = HashIndex(training_hashes).find(hash_features(test, bits));
   std::vector<Row> matched;
   std::vector<std::uint8_t> novel(test.rows(), 1);
@@ -303,6 +288,7 @@ std::vector<Row> first_duplicates(const Table& training, const Table& test, Hash
     });
   }
 
+  // A row that failed the check may still equal a later training row with the same hash.
   for (const Row row : matched) {
     for (Row other = match[row] + 1; novel[row] && other < training.rows(); ++other) {
       novel[row] = training_hashes[other] != training_hashes[match[row]] ||
@@ -319,7 +305,7 @@ std::vector<Row> first_duplicates(const Table& training, const Table& test, Hash
 std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, HashBits bits) {
   std::vector<std::uint8_t> novel(test.rows());
   std::ranges::transform(first_duplicates(training, test, bits), novel.begin(),
-                         [&](Row twin) { return twin == training.rows(); });
+                         [&](Row duplicate) { return duplicate == training.rows(); });
   return novel;
 }
 

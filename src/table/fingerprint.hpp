@@ -6,8 +6,8 @@
 
 namespace leanset {
 
-/// `print`, carried on over the table's classes and its rows in order: a checkpoint's proof that
-/// the data is the same.
+/// Continues the hash `print` over the table's classes and its rows, in order. A checkpoint uses it
+/// to tell whether the data is the same.
 std::uint64_t fingerprint(const Table& table, std::uint64_t print);
 
 }  // namespace leanset

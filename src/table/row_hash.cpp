@@ -1,3 +1,7 @@
+// A row's hash is the sum of one hash for each cell, salted by its column. A sum can be taken a
+// column at a time, and each dictionary entry is hashed only once, so a cell costs one look-up and
+// one addition. It is a form of tabulation hashing (Zobrist, 1970).
+
 #include "table/row_hash.hpp"
 
 #include <xxhash.h>

@@ -20,6 +20,7 @@ Shard in_rank_order(const Communicator& comm, Table table) {
 }
 
 Shard take_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows) {
+  LEANSET_ASSERT(std::ranges::is_sorted(rows));
   // Each run keeps its place in the order, and shrinks to the rows taken from it.
   std::vector<Run> runs;
   auto next = rows.begin();

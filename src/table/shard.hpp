@@ -26,11 +26,11 @@ Shard in_rank_order(const Communicator& comm, Table table);
 /// The shards' rows at these rising local positions, still in the order of the whole table.
 Shard take_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows);
 
-/// The whole table, in its order and with merged dictionaries, held once a node. Move the shard in,
-/// and its columns are freed as the result grows.
+/// The whole table, in its order and with merged dictionaries, held once on each host. Move the
+/// shard in, and its columns are freed as the result grows.
 Table replicate(const Communicator& comm, Shard shard);
 
-/// As `take_rows`, for a table and a result that are held once a node.
+/// As `take_rows`, for a table and a result that are held once on each host.
 Table take_rows_on_node(const Communicator& comm, Table whole, std::span<const Row> rows);
 
 /// This rank's even part of a table that all ranks hold whole.

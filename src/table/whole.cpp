@@ -1,3 +1,6 @@
+// Tables that are held once on each host. Several columns share one piece of shared memory, since
+// each piece costs system calls and waits.
+
 #include <algorithm>
 #include <limits>
 #include <utility>
@@ -8,13 +11,10 @@
 #include "table/shard.hpp"
 #include "table/unite.hpp"
 
-// Tables that are held once a node. A batch of columns shares one piece of node memory, since each
-// piece costs several system calls and waits.
-
 namespace leanset {
 namespace {
 
-using Batch = std::span<Column* const>;
+using ColumnPointers = std::span<Column* const>;
 
 std::size_t code_bytes(const Column& column) {
   return with_code_type(column.dictionary_size(), [](auto code) { return sizeof code; });
@@ -33,12 +33,12 @@ void for_each_batch(const Communicator& comm, Table& table, std::size_t rows, au
   }
   const std::size_t most = columns_in_a_batch(comm, rows / 4);
   for (std::size_t first = 0; first < columns.size(); first += most) {
-    use(Batch(columns).subspan(first, std::min(most, columns.size() - first)));
+    use(ColumnPointers(columns).subspan(first, std::min(most, columns.size() - first)));
   }
 }
 
 /// In this order, the columns' codes can lie end to end and still be aligned.
-std::vector<Column*> widest_first(Batch batch) {
+std::vector<Column*> widest_first(ColumnPointers batch) {
   std::vector<Column*> columns(batch.begin(), batch.end());
   std::ranges::stable_sort(columns, std::greater(), [](Column* one) { return code_bytes(*one); });
   return columns;
@@ -56,7 +56,7 @@ void adopt_codes(const std::vector<Column*>& columns, const NodeBytes& bytes, st
 }
 
 /// Gives the numeric columns dictionaries that cover every shard.
-void unite_dictionaries(const Communicator& comm, Batch batch) {
+void unite_dictionaries(const Communicator& comm, ColumnPointers batch) {
   std::vector<Column*> columns;
   std::vector<Array<double>> dictionaries;
   for (Column* column : batch) {
@@ -93,7 +93,7 @@ void unite_dictionaries(const Communicator& comm, Batch batch) {
   }
 }
 
-void assemble_codes(const Communicator& comm, Batch batch, std::span<const Run> runs,
+void assemble_codes(const Communicator& comm, ColumnPointers batch, std::span<const Run> runs,
                     std::size_t rows) {
   const std::vector<Column*> columns = widest_first(batch);
   std::vector<Run> byte_runs;
@@ -123,9 +123,9 @@ Table replicate(const Communicator& comm, Shard shard) {
   if (comm.size() == 1) return table;
   const std::size_t rows = comm.sum(static_cast<std::int64_t>(table.rows()));
   if (rows >= std::numeric_limits<Row>::max()) {
-    throw Error("this step needs its rows whole on each node, and the limit is 4,294,967,294");
+    throw Error("this step needs its rows whole on each host, and the limit is 4,294,967,294");
   }
-  for_each_batch(comm, table, rows, [&](Batch batch) {
+  for_each_batch(comm, table, rows, [&](ColumnPointers batch) {
     unite_dictionaries(comm, batch);
     assemble_codes(comm, batch, shard.runs, rows);
   });
@@ -141,7 +141,7 @@ Table replicate(const Communicator& comm, Shard shard) {
 
 Table take_rows_on_node(const Communicator& comm, Table whole, std::span<const Row> rows) {
   if (comm.size() == 1) return take_rows(std::move(whole), rows);
-  for_each_batch(comm, whole, rows.size(), [&](Batch batch) {
+  for_each_batch(comm, whole, rows.size(), [&](ColumnPointers batch) {
     const std::vector<Column*> columns = widest_first(batch);
     std::size_t row_bytes = 0;
     for (const Column* column : columns) row_bytes += code_bytes(*column);

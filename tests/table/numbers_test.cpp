@@ -1,4 +1,4 @@
-// Columns whose numbers hardly repeat take their own paths.
+// Columns whose numbers hardly repeat, so that their dictionaries are as long as they are.
 
 #include <gmock/gmock.h>
 
@@ -108,20 +108,7 @@ TEST(NumbersOnRanks, OwnersGetEachValueAndClassOnce) {
   for_each_owned_feature(world(), uneven_shard(table, 1).table, check);
 }
 
-TEST(NumbersOnRanks, NoRepeatedRowIsRuledOut) {
-  const Table table = hardly_repeating_table(2, 2000);
-  std::map<RowText, int> copies;
-  for (Row row = 0; row < table.rows(); ++row) ++copies[text_of(table.features, row)];
-  const Table shard = uneven_shard(table, 2).table;
-  const std::vector<Row> doubtful = rows_that_may_repeat(world(), shard);
-  for (Row row = 0; row < shard.rows(); ++row) {
-    EXPECT_TRUE(copies[text_of(shard.features, row)] == 1 ||
-                std::ranges::binary_search(doubtful, row));
-  }
-  EXPECT_LT(world().sum(std::ssize(doubtful)), 2000 / 3);
-}
-
-TEST(Numbers, TwinsAreEqualInEveryFeature) {
+TEST(Numbers, DuplicatesAreEqualInEveryFeature) {
   const Table both = hardly_repeating_table(3, 2000);
   const std::vector<Row> rows = all_rows(both).rows;
   const Table training = take_rows(both, std::span(rows).first(1500));
@@ -132,8 +119,8 @@ TEST(Numbers, TwinsAreEqualInEveryFeature) {
   for (const Table* asked : {&training, &test}) {
     std::vector<Row> expected;
     for (Row row = 0; row < asked->rows(); ++row) {
-      const auto twin = first.find(text_of(asked->features, row));
-      expected.push_back(twin == first.end() ? training.rows() : twin->second);
+      const auto duplicate = first.find(text_of(asked->features, row));
+      expected.push_back(duplicate == first.end() ? training.rows() : duplicate->second);
     }
     for (const HashBits bits : {HashBits{}, HashBits{0xfff}, HashBits{0}}) {
       EXPECT_EQ(first_duplicates(training, *asked, bits), expected);
