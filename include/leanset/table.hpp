@@ -92,10 +92,10 @@ using ClassId = std::uint16_t;
 /// A number of copies of a row.
 using Weight = std::int64_t;
 
-/// The label of an unlabelled row. Only `apply` keeps such rows.
+/// The label of an unlabelled row. It adds to no class, and nothing can be learnt from it.
 inline constexpr ClassId no_class = 0xffff;
 
-/// Labelled rows, as coded columns. Copies are cheap, and share their data.
+/// Rows, as coded columns. Copies are cheap, and share their data.
 ///
 /// A test table *conforms* to its training table: it has the same features in the same order, and
 /// its classes and nominal dictionaries start with the training table's. Numeric dictionaries are
