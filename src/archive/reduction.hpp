@@ -1,11 +1,6 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "archive/group.hpp"
 #include "leanset/reduce.hpp"
-#include "reduce/assessment.hpp"
 #include "reduce/hdr.hpp"
 
 namespace leanset {

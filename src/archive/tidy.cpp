@@ -115,7 +115,7 @@ void write_rows(const Group& group, const std::vector<const Dataset*>& arrays,
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     const Dataset* scale = group.find_dataset(arrays.front()->axes[axis]);
     for (std::size_t at = 0; at < shape[axis]; ++at) {
-      labels[axis].push_back(scale ? csv_cell(*scale, at) : std::to_string(at));
+      labels[axis].push_back(scale && scale->is_axis() ? csv_cell(*scale, at) : std::to_string(at));
     }
   }
   Cells cells(shape.size() + arrays.size());

@@ -1,3 +1,7 @@
+// Traffic is sparse: most cells of a column hold its commonest value, and learners branch on
+// whether a cell does. Sorting the rows once by their pattern of unusual cells makes those branches
+// predictable in every trial. Samples are drawn in this order, so changing it changes the results.
+
 #include "curve/arrange.hpp"
 
 #include <utility>

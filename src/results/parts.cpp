@@ -1,5 +1,4 @@
-// The one list of the parts of Results, and all that goes through it. part.hpp says what a part
-// has.
+// The one list of the parts of Results, and all that goes through it. See part.hpp.
 
 #include <map>
 
@@ -60,8 +59,8 @@ std::vector<Part> all_parts() {
 Group to_tree(const Results& results) {
   Group root{.name = results.path};
   // Storing only reads the results.
-  for (const Part& part : all_parts())
-    part.lay_out(ArchiveLayout::to(root), const_cast<Results&>(results));
+  auto& stored = const_cast<Results&>(results);
+  for (const Part& part : all_parts()) part.lay_out(ArchiveLayout::to(root), stored);
   return root;
 }
 

@@ -33,8 +33,8 @@ def peak_bytes(*arguments):
                "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)")
     # AddressSanitizer would hold on to freed memory.
     options = os.environ.get("ASAN_OPTIONS", "") + ":quarantine_size_mb=1"
-    return 1024 * int(subprocess.check_output([sys.executable, "-c", measure, *command_line(*arguments)],
-                                              env={**os.environ, "ASAN_OPTIONS": options}))
+    line = [sys.executable, "-c", measure, *command_line(*arguments)]
+    return 1024 * int(subprocess.check_output(line, env={**os.environ, "ASAN_OPTIONS": options}))
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,8 @@ def test_a_long_tidy_table_has_the_cells_that_are_not_zero(measured, tmp_path):
         assert archive["curve/confusion"].compression == "gzip"
     actual, predicted = np.nonzero(matrix)
     last = table[table["repeat"] == 23]
-    assert list(last.actual) == list(classes[actual]) and list(last.predicted) == list(classes[predicted])
+    assert list(last.actual) == list(classes[actual])
+    assert list(last.predicted) == list(classes[predicted])
     assert list(last.confusion) == list(matrix[actual, predicted])
     assert list(last.novel_confusion) == list(novel[actual, predicted])
 
@@ -79,6 +80,9 @@ def test_matrices_that_a_user_has_stored_anew_are_read(tmp_path):
         archive["curve/confusion"] = counts.astype("i2")
         archive["curve/confusion"].attrs["DIMENSION_LABELS"] = labels
     assert json.loads(run("report", path, "--json").stdout)["curve"]["confusion"] == counts.tolist()
+    with h5py.File(path, "r+") as archive:
+        archive["curve/confusion"][0, 0, 0, 0] = -1
+    assert "/curve/confusion is not as leanset writes it" in refusal("report", path)
 
 
 def test_a_damaged_chunk_is_noticed_in_an_edited_archive(measured, tmp_path):
@@ -92,5 +96,6 @@ def test_a_damaged_chunk_is_noticed_in_an_edited_archive(measured, tmp_path):
 
 
 def test_a_curve_over_a_limit_is_refused(measured, synth):
-    assert "10 billion" in refusal("curve", measured[0], "--sizes", 2000, "--repeats", 10001, status=2)
+    too_many = ["--sizes", 2000, "--repeats", 10001]
+    assert "10 billion" in refusal("curve", measured[0], *too_many, status=2)
     assert "20 million" in refusal("curve", synth(), "--repeats", 1000000, status=2)

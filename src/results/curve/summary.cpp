@@ -84,12 +84,11 @@ void summarise_protocol(const Results& results, Summary& summary) {
   }
   summary.paragraph(text);
   if (protocol.cuts_from_whole_table) {
-    summary.answer(
-        "Warning: with " OPTION("discretize") " whole, the cuts were learnt from all the rows that samples are "
-        "drawn from, with their labels. " +
-        std::string(curve.fixed_test_rows == 0 ? "They saw the test rows"
-                                               : "They saw more rows than a size counts") +
-        ", so these scores and forecasts may be too high.");
+    summary.answer(fmt::format(
+        "Warning: with {} whole, the cuts were learnt from all the rows that samples are drawn "
+        "from, with their labels. They saw {}, so these scores and forecasts may be too high.",
+        OPTION("discretize"),
+        curve.fixed_test_rows == 0 ? "the test rows" : "more rows than a size counts"));
   }
 }
 
