@@ -113,11 +113,14 @@ class ChunkFilter {
  public:
   explicit ChunkFilter(std::size_t values) : values_(values) {
     // Negative window bits ask for deflate data alone, without zlib's header and checksum.
-    if (deflateInit2(deflater_.get(), 1, Z_DEFLATED, -MAX_WBITS, 8, Z_RLE) != Z_OK ||
+    if (deflateInit2(deflater_.get(), 1, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY) != Z_OK ||
         inflateInit2(inflater_.get(), -MAX_WBITS) != Z_OK) {
       throw std::bad_alloc();
     }
+    // Run lengths alone are quicker to write but slower to inflate, so the zeros go without them.
     append_plane({}, 0, zero_plane_);
+    deflateReset(deflater_.get());
+    deflateParams(deflater_.get(), 1, Z_RLE);
   }
 
   Bytes encode(const ChunkEntries& entries) {
