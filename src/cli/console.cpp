@@ -1,14 +1,11 @@
 #include "cli/console.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
-#include <filesystem>
 #include <memory>
 
 #include "parallel/monitor.hpp"
@@ -20,20 +17,6 @@ namespace {
 constexpr double seconds_between_bars = 0.2;
 constexpr double seconds_between_lines = 10;
 constexpr int bar_width = 24;
-
-/// mpirun gives its ranks a pipe, so under it the question is where mpirun's own errors go.
-bool reaches_terminal() {
-  if (isatty(STDERR_FILENO) != 0) return true;
-  struct stat own{};
-  if (std::getenv("OMPI_COMM_WORLD_SIZE") == nullptr || fstat(STDERR_FILENO, &own) != 0 ||
-      !S_ISFIFO(own.st_mode)) {
-    return false;
-  }
-  std::error_code unknown;
-  const std::string device =
-      std::filesystem::read_symlink(fmt::format("/proc/{}/fd/2", getppid()), unknown);
-  return device.starts_with("/dev/pts/") || device.starts_with("/dev/tty");
-}
 
 class Console {
  public:
@@ -77,7 +60,7 @@ class Console {
     bar_is_up_ = false;
   }
 
-  bool on_terminal_ = reaches_terminal();
+  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
   bool bar_is_up_ = false;
   std::string task_;
   double started_ = 0;

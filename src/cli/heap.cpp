@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <cstdlib>
 #include <new>
+#include <utility>
 
 // The sanitizers' own operators check more than these would.
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
@@ -20,6 +21,10 @@ constexpr std::size_t heap_step = 16 << 20;
 /// Larger blocks are mapped one by one, and go back to the system when they are freed.
 constexpr std::size_t largest_on_heap = 32 << 20;
 constexpr std::size_t most_kept_free = 128 << 20;
+/// glibc gives further threads heaps of their own, in aligned mappings of this size.
+constexpr std::size_t thread_heap_size = 64 << 20;
+/// A thread's smaller blocks may come from any heap, in turn, and advice is a system call.
+constexpr std::size_t least_worth_advice = 64 << 10;
 
 [[gnu::constructor]] void keep_freed_memory() {
   mallopt(M_TOP_PAD, heap_step);
@@ -33,17 +38,28 @@ void ask_for_huge_pages(char* begin, char* end) {
   madvise(begin, end - begin, MADV_HUGEPAGE);
 }
 
+/// Unless this thread's last advice was the same.
+void ask_once_for_huge_pages(char* begin, char* end) {
+  thread_local char* advised_end = nullptr;
+  if (std::exchange(advised_end, end) != end) ask_for_huge_pages(begin, end);
+}
+
 }  // namespace
 
 void* operator new(std::size_t bytes) {
   static char* const heap_begin = static_cast<char*>(sbrk(0));
   char* const block = static_cast<char*>(std::malloc(bytes));
   if (block == nullptr) throw std::bad_alloc();
-  if (bytes >= largest_on_heap) ask_for_huge_pages(block, block + bytes);
+  if (bytes < least_worth_advice) return block;
 
-  thread_local char* advised_end = nullptr;
-  if (char* const heap_end = static_cast<char*>(sbrk(0)); heap_end != advised_end) {
-    ask_for_huge_pages(heap_begin, advised_end = heap_end);
+  char* const heap_end = static_cast<char*>(sbrk(0));
+  if (bytes >= largest_on_heap) {
+    ask_for_huge_pages(block, block + bytes);
+  } else if (block >= heap_begin && block < heap_end) {
+    ask_once_for_huge_pages(heap_begin, heap_end);
+  } else {
+    char* const begin = block - reinterpret_cast<std::uintptr_t>(block) % thread_heap_size;
+    ask_once_for_huge_pages(begin, begin + thread_heap_size);
   }
   return block;
 }

@@ -113,7 +113,7 @@ class Worker {
         finished_.push_back({*item, std::move(result)});
       }
     } catch (...) {
-      queue_.close();
+      stop();
       throw;
     }
     return thread_seconds();

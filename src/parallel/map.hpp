@@ -54,7 +54,7 @@ struct Collector {
   /// For each result as it arrives, in no fixed order.
   std::function<void(std::size_t item, Result result)> collect;
   /// Several times a second, so that results can be saved at any moment. Once any rank has been
-  /// asked to stop, `stopping` is true and no further item is started.
+  /// asked to stop, or an item has failed, `stopping` is true and no further item is started.
   std::function<void(bool stopping)> poll = [](bool) {};
 };
 

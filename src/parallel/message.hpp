@@ -37,10 +37,15 @@ void visit_bytes(T& value, auto& use) {
   }
 }
 
+/// It is not inlined, since GCC 12 would then report an overflow that cannot happen.
+[[gnu::noinline]] inline void append_bytes(Message& message, std::span<const std::byte> bytes) {
+  message.insert(message.end(), bytes.begin(), bytes.end());
+}
+
 template <class T>
 Message to_message(T value) {
   Message message;
-  auto append = [&](auto bytes) { message.insert(message.end(), bytes.begin(), bytes.end()); };
+  auto append = [&](std::span<std::byte> bytes) { append_bytes(message, bytes); };
   visit_bytes(value, append);
   return message;
 }

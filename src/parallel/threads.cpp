@@ -1,6 +1,7 @@
 #include "parallel/threads.hpp"
 
 #include <fmt/format.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -27,12 +28,10 @@ namespace {
 using Bytes = Communicator::Bytes;
 using Clock = std::chrono::steady_clock;
 
-/// A central counting barrier that also finds the worst condition of the threads. Waking a blocked
-/// thread takes longer than most waits do, so a thread spins first, unless cores are too few.
+/// A central counting barrier that also finds the worst condition of the threads.
 class Barrier {
  public:
-  explicit Barrier(int threads)
-      : threads_(threads), spin_(threads > 1 && threads <= allowed_cores() ? 200 : 0) {}
+  explicit Barrier(int threads) : threads_(threads) {}
 
   /// Returns the phase to wait for the end of.
   std::uint64_t arrive(Condition own) {
@@ -40,6 +39,7 @@ class Barrier {
     if (own != Condition::working) conditions_ |= 1U << static_cast<unsigned>(own);
     if (++arrived_ < threads_) return phase;
     arrived_ = 0;
+    last_core_ = sched_getcpu();
     worst_ = static_cast<Condition>(std::bit_width(conditions_.exchange(0) >> 1U));
     {
       const std::lock_guard lock(mutex_);
@@ -51,31 +51,40 @@ class Barrier {
 
   bool has_ended(std::uint64_t phase) const { return phase_ != phase; }
 
-  void wait(std::uint64_t phase) {
-    for (const auto limit = Clock::now() + spin_; Clock::now() < limit;) {
+  /// Spins until `spin_end`, and then blocks.
+  void wait(std::uint64_t phase, Clock::time_point spin_end) {
+    while (Clock::now() < spin_end) {
       if (has_ended(phase)) return;
     }
     std::unique_lock lock(mutex_);
     phase_ended_.wait(lock, [&] { return has_ended(phase); });
   }
 
-  /// Of the last phase. The next cannot end, and change it, until the caller arrives again.
+  // These tell of the last phase. The next cannot end, and change them, until the caller arrives.
   Condition worst() const { return worst_; }
+  /// The core of the thread that came last.
+  int last_core() const { return last_core_; }
 
  private:
   const int threads_;
-  const std::chrono::microseconds spin_;
   std::atomic<int> arrived_ = 0;
   std::atomic<unsigned> conditions_ = 0;  ///< A bit for each Condition.
   alignas(64) std::atomic<std::uint64_t> phase_ = 0;
   Condition worst_ = Condition::working;
+  int last_core_ = -1;
   std::mutex mutex_;
   std::condition_variable phase_ended_;
 };
 
 struct Team {
-  explicit Team(int threads) : barrier(threads), published(threads) {}
+  explicit Team(int threads)
+      : longest_spin(threads > 1 && threads <= allowed_cores() ? 200 : 0),
+        barrier(threads),
+        published(threads) {}
 
+  /// Waking a blocked thread takes longer than most waits do, so a thread that has a core of its
+  /// own spins first.
+  std::chrono::microseconds longest_spin;
   Barrier barrier;
   std::vector<const void*> published;  ///< [rank]
   HostCounters counters{};
@@ -85,7 +94,8 @@ class ThreadRank final : public Communicator::State {
  public:
   using Place = Communicator::Place;
 
-  ThreadRank(const std::shared_ptr<Team>& team, int own_rank) : team_(team) {
+  ThreadRank(const std::shared_ptr<Team>& team, int own_rank)
+      : team_(team), spin_(team->longest_spin) {
     rank = own_rank;
     size = static_cast<int>(team->published.size());
     hosts.front().resize(size);
@@ -152,14 +162,21 @@ class ThreadRank final : public Communicator::State {
   Condition worst_condition(Condition own) override {
     Barrier& barrier = team_->barrier;
     if (const std::uint64_t phase = barrier.arrive(own); !barrier.has_ended(phase)) {
-      const double start = thread_seconds();
-      barrier.wait(phase);
-      seconds_waiting += thread_seconds() - start;
+      const double cpu_start = thread_seconds();
+      const Clock::time_point start = Clock::now();
+      const int core = sched_getcpu();
+      barrier.wait(phase, start + spin_);
+      // Long waits in a row mean that other programs have the cores, and that spinning is wasted.
+      spin_ = Clock::now() - start < team_->longest_spin ? team_->longest_spin : spin_ / 2;
+      // Worse, a thread that spins may keep the one that it waits for off its core.
+      if (barrier.last_core() == core) spin_ = {};
+      seconds_waiting += thread_seconds() - cpu_start;
     }
     return barrier.worst();
   }
 
   std::shared_ptr<Team> team_;
+  std::chrono::microseconds spin_;
 };
 
 /// Returns what this rank threw, if anything.

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <thread>
 
+#include "archive/bulk.hpp"
 #include "base/option_name.hpp"
 #include "leanset/mpi.hpp"
 #include "parallel/cores.hpp"
@@ -189,6 +190,22 @@ TEST(MapOnRanks, AStopCollectsEveryItemThatWasBegun) {
   }
 }
 
+TEST(MapOnRanks, TheCollectorCanSaveBeforeAFailedItemEndsTheMap) {
+  for (const Context& team : teams()) {
+    bool was_told = false;
+    const auto job = [&](const Communicator& comm) {
+      const auto compute = [&](std::size_t) {
+        return is_last(comm) ? throw Error("") : usleep(1000);
+      };
+      parallel_map(
+          comm, endless, compute,
+          Collector<int>{[](std::size_t, int) {}, [&](bool stopping) { was_told = stopping; }});
+    };
+    EXPECT_THROW(run_on_ranks(team, job), Error);
+    EXPECT_EQ(was_told, world().is_root());
+  }
+}
+
 /// Jobs that never end by themselves. Each calls `step` again and again.
 std::vector<std::function<void(const Communicator&)>> endless_jobs(
     const std::function<void(const Communicator&)>& step) {
@@ -273,6 +290,35 @@ TEST(FailureOnRanks, CallsNest) {
         [&] { run_on_ranks(team, outer); },
         ThrowsMessage<Error>(testing::MatchesRegex("broken( \\(rank [0-9]+ on [^ ]+\\))?")));
   }
+}
+
+TEST(FailureOnRanks, AFailedRankMayGiveUpOnThoseThatDoNotCome) {
+  if (world().size() != 2) GTEST_SKIP() << "it takes seconds, so one number of ranks is enough";
+  const NodeBytes shared = allocate_on_node(world(), sizeof(int));
+  const std::atomic_ref calls(*reinterpret_cast<int*>(shared.memory.get()));
+  const auto give_up = [&](const Error& error) {
+    EXPECT_THAT(error.what(), StartsWith("broken (rank 0 on "));
+    ++calls;
+  };
+  const auto job = [&](const Communicator& comm) {
+    if (comm.is_root()) throw Error("broken");
+    eventually([&] { return calls > 0; });
+  };
+  EXPECT_THROW(run_on_ranks({.ranks = adopt_ranks(MPI_COMM_WORLD, give_up)}, job), Error);
+  EXPECT_EQ(calls, 1);
+}
+
+TEST(Threads, LeaveABulkThatTheRootReadsAlone) {
+  Bulk kept;
+  run_on_ranks({.threads = 3}, [&](const Communicator& comm) {
+    const Values own = counting(2 * comm.rank(), comm.rank() * (comm.rank() - 1));
+    const Bulk bulk = bulk_of_ranks(comm, {own.size() / 2, 2},
+                                    [own](auto row, auto column) { return own[2 * row + column]; });
+    if (comm.is_root()) kept = bulk;
+  });
+  Values values;
+  kept.read([&](auto rows) { std::ranges::copy(rows, std::back_inserter(values)); });
+  EXPECT_EQ(values, counting(6));
 }
 
 TEST(Threads, PassOnTheExceptionItself) {
