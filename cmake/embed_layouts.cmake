@@ -1,5 +1,5 @@
 # The data-set layouts go into the library as strings, so an installed program needs no data folder.
-file(GLOB layout_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/io/layouts/*.toml)
+file(GLOB layout_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/roles/layouts/*.toml)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${layout_files})
 set(layout_strings "")
 foreach(file IN LISTS layout_files)
@@ -8,5 +8,5 @@ foreach(file IN LISTS layout_files)
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/layout_files.inc
      CONTENT "@layout_strings@" @ONLY)
-set_source_files_properties(src/io/layouts.cpp
+set_source_files_properties(src/roles/layouts.cpp
                             PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)

@@ -1,21 +1,43 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <variant>
 #include <vector>
 
 #include "leanset/table.hpp"
 
 namespace leanset {
 
+enum class FeatureKind { numeric, nominal };
+inline constexpr std::array<std::string_view, 2> feature_kind_names{"numeric", "nominal"};
+
+/// Text cells, as places in a list of values. A negative code is a missing cell.
+struct CategoryCodes {
+  Array<std::int32_t> codes;
+  Array<std::string> values;
+};
+
+/// A column in the caller's memory. Its cells mean what they would in a CSV file: NaN and "NA" are
+/// missing, and "80" is a number. An Array can view memory that it does not own, so nothing need be
+/// copied.
+struct InputColumn {
+  std::string name;
+  std::variant<Array<double>, Array<std::int64_t>, Array<std::string>, CategoryCodes> cells;
+};
+
 /// Rows to read as one table.
 struct Input {
   /// Files or folders. "-" is standard input.
   std::vector<std::string> files;
+  /// Rows in memory, which follow those of the files. Each MPI rank gives all of them.
+  std::vector<InputColumn> columns = {};
 
-  bool empty() const { return files.empty(); }
+  bool empty() const { return files.empty() && columns.empty(); }
 };
 
 /// A column is given by its name, loosely, or by its number from 1.
@@ -31,11 +53,11 @@ struct ReadOptions {
   std::string classes;
   std::string normal;
   std::string encoding;
-  /// At most one of these. The column becomes the table's only aside, and is not a feature. For
-  /// `order_by` it is numeric, with dates as seconds.
+  /// At most one of these. The column becomes the table's only metadata column, and is not a
+  /// feature. For `order_by` it is numeric, with dates as seconds.
   std::string order_by;
   std::string group_by;
-  /// How much text a rank takes at a time. No result depends on it.
+  /// How much input a rank takes at a time. No result depends on it.
   std::size_t block_bytes = 1 << 20;
 };
 

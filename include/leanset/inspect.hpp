@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "leanset/context.hpp"
@@ -11,9 +9,6 @@
 #include "leanset/results.hpp"
 
 namespace leanset {
-
-enum class FeatureKind { numeric, nominal };
-inline constexpr std::array<std::string_view, 2> feature_kind_names{"numeric", "nominal"};
 
 struct FeatureProfile {
   std::string name;

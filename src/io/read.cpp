@@ -1,166 +1,127 @@
+// An input becomes a table in three steps:
+//
+// 1. A Source gives each table's header and batches of its columns. The first header is the basis
+//    of a plan (roles/plan.hpp), and every header is bound to that plan by name.
+// 2. A Coder gives each cell an entry in its column's builder, on the rank that read it.
+// 3. The ranks settle together what kind each column is, and turn the entries into codes. For
+//    training data the roles module then judges the values; for new rows a Schema has the answers.
+
 #include "io/read.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <memory>
-#include <numeric>
 
 #include "base/option_name.hpp"
-#include "base/random.hpp"
-#include "io/coding/coder.hpp"
 #include "io/coding/conform.hpp"
-#include "io/layouts.hpp"
-#include "io/limits.hpp"
-#include "io/planning/binding.hpp"
-#include "io/planning/plan.hpp"
-#include "io/text/blocks.hpp"
-#include "io/text/inputs.hpp"
-#include "io/training/classes.hpp"
-#include "io/training/training.hpp"
+#include "io/raw_input.hpp"
+#include "io/training.hpp"
 #include "leanset/error.hpp"
+#include "roles/layouts.hpp"
 
 namespace leanset {
 namespace io {
 namespace {
 
-/// Takes all inputs' rows into each rank's raw table.
-class Reading {
- public:
-  /// Without a plan, it makes one for training from the first header.
-  Reading(const Communicator& comm, const ReadOptions& options, std::unique_ptr<Plan> plan)
-      : comm_(comm), options_(options), plan_(std::move(plan)), rows_left_(options.head) {
-    if (options.head && *options.head < 1) {
-      throw UsageError(fmt::format(OPTION("head") " {}: must be at least 1", *options.head));
-    }
+void require_rows(const DataSummary& summary, const Plan& plan) {
+  if (summary.rows > 0) return;
+  const std::string& input = summary.input_names.front();
+  throw Error(summary.unlabelled_rows == 0
+                  ? fmt::format("{} has no rows", input)
+                  : fmt::format("{}: no row has a label in column {}", input, shown(plan.label)));
+}
+
+std::vector<Weight> count_classes(const Communicator& comm, const Table& table) {
+  std::vector<Weight> counts(table.classes.size());
+  for (std::size_t row = 0; row < table.rows(); ++row) {
+    if (table.labels[row] != no_class) counts[table.labels[row]] += table.weight(row);
   }
+  comm.sum_each(counts);
+  return counts;
+}
 
-  /// The data with its runs, weights and the summary's account of the inputs.
-  Data read(const std::vector<std::string>& paths) {
-    Data data;
-    for (const std::string& path : list_inputs(comm_, paths)) {
-      if (rows_left_ != 0) read_input(path, data.summary);
-    }
-    data.shard.runs = place_rounds(data.summary.rows);
-    data.summary.unlabelled_rows = comm_.sum(raw().unlabelled_rows);
-    if (data.summary.rows == 0) {
-      throw Error(data.summary.unlabelled_rows == 0
-                      ? fmt::format("{} has no rows", data.summary.input_names.front())
-                      : fmt::format("{}: no row has a label in column {}",
-                                    data.summary.input_names.front(), shown(plan().label)));
-    }
-    data.shard.table.weights = take_weights();
-    return data;
-  }
-
-  const Plan& plan() const { return *plan_; }
-  RawTable& raw() { return *raw_; }
-
- private:
-  void read_input(const std::string& path, DataSummary& summary) {
-    BlockReader reader(comm_, path, options_.encoding, options_.missing);
-    std::uint64_t checksum = 0;
-    while (rows_left_ != 0) {
-      std::optional<Header> header = reader.next_header();
-      if (!header) break;
-      checksum = scramble(checksum) + reader.header_checksum();
-      for (const std::uint64_t part : comm_.all_gather_one(read_table(reader, *header))) {
-        checksum += part;
-      }
-    }
-    summary.input_names.push_back(valid_utf8(path));
-    summary.input_sizes.push_back(reader.size());
-    summary.input_checksums.push_back(fmt::format("{:016x}", checksum));
-  }
-
-  // Returns this rank's part of the checksum.
-  std::uint64_t read_table(BlockReader& reader, Header& header) {
-    complete_header(header, options_, plan_ ? plan_->columns : Names(), plan_ ? plan_->label : "");
-    if (!plan_) plan_ = std::make_unique<Plan>(plan_training(header, options_));
-    if (!raw_) raw_ = std::make_unique<RawTable>(plan());
-    const Binding binding = bind(plan(), header);
-    const std::size_t expected =
-        std::min<std::size_t>(reader.expected_rows(), rows_left_.value_or(INT64_MAX));
-    Coder coder(plan(), binding, header, expected * 9 / 8 / comm_.size(), raw());
-    RowSplitter splitter(header);
-    while (rows_left_ != 0) {
-      const std::optional<Block> block = reader.next_block(options_.block_bytes, rows_left_);
-      if (!block) break;
-      const std::size_t rows_before = raw().rows;
-      std::int64_t rows_read = 0;
-      splitter.split(*block, [&](Batch& batch) {
-        rows_read += batch.rows();
-        coder.add(batch);
-      });
-      rows_of_round_.push_back(raw().rows - rows_before);
-      if (rows_left_) *rows_left_ -= comm_.sum(rows_read);
-    }
-    return splitter.checksum();
-  }
-
-  std::vector<Run> place_rounds(std::int64_t& total) const {
-    const auto all = comm_.all_gather(rows_of_round_);
-    std::vector<Run> runs;
-    std::uint64_t position = 0;
-    for (std::size_t round = 0; round < rows_of_round_.size(); ++round) {
-      for (int rank = 0; rank < comm_.size(); position += all[rank++][round]) {
-        if (rank != comm_.rank() || all[rank][round] == 0) continue;
-        if (runs.empty() || runs.back().end() != position) runs.push_back({position, 0});
-        runs.back().count += all[rank][round];
-      }
-    }
-    total = static_cast<std::int64_t>(position);
-    return runs;
-  }
-
-  std::vector<Weight> take_weights() {
-    std::vector<Weight> weights = std::move(raw().weights);
-    if (comm_.sum(!weights.empty()) == 0) return {};
-    weights.resize(raw().rows, 1);
-    const auto capped_sum = [](const std::vector<Weight>& values) {
-      return std::accumulate(values.begin(), values.end(), Weight{0}, [](Weight sum, Weight value) {
-        return std::min(sum + value, most_weight + 1);
-      });
-    };
-    if (capped_sum(comm_.all_gather_one(capped_sum(weights))) > most_weight) {
-      throw Error(
-          fmt::format("the rows' weights add up to more than the limit of {}", most_weight));
-    }
-    return weights;
-  }
-
-  const Communicator& comm_;
-  const ReadOptions& options_;
-  std::unique_ptr<Plan> plan_;
-  std::unique_ptr<RawTable> raw_;
-  std::optional<std::int64_t> rows_left_;
-  std::vector<std::uint32_t> rows_of_round_;
-};
-
-void summarise(const Communicator& comm, const Plan& plan, const ReadOptions& options, Data& data,
-               Monitor& monitor) {
+/// Completes the summary, and makes the schema, of rows whose columns are settled.
+Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& options,
+              RawInput raw) {
+  Data data = std::move(raw.data);
   DataSummary& summary = data.summary;
+  const Table& table = data.shard.table;
   summary.label = plan.label;
   summary.coarse_label = plan.coarse_label;
   summary.columns = plan.columns;
   summary.layout = plan.layout ? plan.layout->name : "";
   summary.encoding = options.encoding;
   summary.missing_words = options.missing;
-  summary.features = feature_names(data.shard.table);
-  summary.classes = data.shard.table.classes;
-  summary.class_counts = class_weights(data.shard.table);
-  comm.sum_each(summary.class_counts);
-  if (summary.unlabelled_rows > 0) {
-    monitor.note(fmt::format("rows left out for having no label: {}", summary.unlabelled_rows));
+  summary.features = feature_names(table);
+  for (const std::string& name : summary.features) {
+    summary.infinite_cells.push_back(raw.infinite_cells.at(name));
   }
+  summary.classes = table.classes;
+  summary.class_counts = count_classes(comm, table);
+  data.schema = make_schema(table, summary);
+  return data;
 }
 
-// A test table's dictionaries start with the training words, so the new words have the last codes.
-void note_unseen_values(const Communicator& comm, const Table& model, const Table& test,
+/// The first pass over training data, which makes the plan.
+RawInput read_training_rows(const Communicator& comm, const OpenInput& input,
+                            const ReadOptions& options, bool needs_label, const KeptRows& keep,
+                            Plan& plan) {
+  const auto bind_training = [&](Header& header) {
+    complete_header(header, options, plan.columns, plan.label);
+    if (plan.columns.empty()) {
+      if (header.fields.size() < 2) {
+        const bool is_text = header.dialect.format != Format::verbatim;
+        throw Error(fmt::format("{} has one column{}", header.input,
+                                is_text ? ": no commas, semicolons or tabs part its lines" : ""));
+      }
+      plan = roles::plan_training(header, options, needs_label);
+    }
+    Binding binding = bind(plan, header, {.needs_label = needs_label});
+    if (plan.label.empty() && binding.label) refuse_late_labels(header);
+    return binding;
+  };
+  return read_raw(comm, input, plan, bind_training, keep);
+}
+
+RawInput read_by_schema(const Communicator& comm, const OpenInput& input, const Schema& schema,
+                        const Plan& plan, const ReadOptions& options, const KeptRows& keep) {
+  const auto bind = [&](Header& header) {
+    return bind_conforming(plan, header, options, !keep.unlabelled);
+  };
+  RawInput raw = read_raw(comm, input, plan, bind, keep);
+  require_rows(raw.data.summary, plan);
+  settle_conforming(comm, schema, *raw.table, raw.data.shard.table);
+  settle_metadata(comm, plan, *raw.table, raw.data.shard.table);
+  raw.data.summary.class_mapping = schema.class_mapping;
+  return raw;
+}
+
+/// Reads all the rows again by the schema of the labelled ones. So the others can change no role,
+/// class or category's code, and the first pass need not code them.
+Data add_unlabelled_rows(const Communicator& comm, const OpenInput& input, const Plan& first_plan,
+                         ReadOptions options, const KeptRows& keep, Data labelled) {
+  labelled.shard = {};
+  Plan plan = first_plan;
+  plan.label_kind = Kind::nominal;
+  plan.features = plan_conforming(labelled.schema, options).features;
+  options.label.clear();
+  RawInput raw = read_by_schema(comm, input, labelled.schema, plan, options, keep);
+  raw.data.summary.left_out = std::move(labelled.summary.left_out);
+  raw.data.summary.left_out_reasons = std::move(labelled.summary.left_out_reasons);
+  return describe(comm, plan, options, std::move(raw));
+}
+
+void note_dropped_rows(const DataSummary& summary, const KeptRows& keep, Monitor& monitor) {
+  if (summary.unlabelled_rows == 0 || keep.unlabelled) return;
+  monitor.note(fmt::format("rows left out for having no label: {}", summary.unlabelled_rows));
+}
+
+// The dictionaries start with the schema's categories, so the new words have the last codes.
+void note_unseen_values(const Communicator& comm, const Schema& schema, const Table& table,
                         Monitor& monitor) {
-  for (std::size_t index = 0; index < model.features.size(); ++index) {
-    const Column& column = test.features[index];
-    const std::size_t known = model.features[index].words.size();
+  for (std::size_t index = 0; index < schema.features.size(); ++index) {
+    const Column& column = table.features[index];
+    const std::size_t known = 1 + schema.features[index].categories.size();
     if (column.words.size() <= known) continue;
     const std::int64_t cells = comm.sum(column.codes.visit([&](auto codes) {
       return std::ranges::count_if(codes, [&](Code code) { return code >= known; });
@@ -170,45 +131,54 @@ void note_unseen_values(const Communicator& comm, const Table& model, const Tabl
   }
 }
 
+Data read_training(const Communicator& comm, const OpenInput& input, const ReadOptions& options,
+                   const KeptRows& keep, Monitor& monitor) {
+  Plan plan;
+  RawInput raw =
+      read_training_rows(comm, input, options, !keep.unlabelled, {keep.source_rows}, plan);
+  const DataSummary& summary = raw.data.summary;
+  const bool has_labels = summary.rows > 0;
+  if (keep.unlabelled && !has_labels) {
+    raw = read_training_rows(comm, input, options, false, keep, plan);
+  }
+  require_rows(summary, plan);
+  if (plan.label.empty()) {
+    monitor.note(
+        fmt::format("{} has no label column, unless " OPTION("label") " names one", plan.input));
+  }
+  settle_training(comm, plan, options, keep.unlabelled, *raw.table, raw.data, monitor);
+  settle_metadata(comm, plan, *raw.table, raw.data.shard.table);
+  Data data = describe(comm, plan, options, std::move(raw));
+  if (!keep.unlabelled || !has_labels || data.summary.unlabelled_rows == 0) return data;
+  return add_unlabelled_rows(comm, input, plan, options, keep, std::move(data));
+}
+
 }  // namespace
 }  // namespace io
 
-Data read_data(const Communicator& comm, const std::vector<std::string>& paths,
-               const ReadOptions& options, Monitor& monitor) {
+Data read_data(const Communicator& comm, const Input& input, const ReadOptions& options,
+               Monitor& monitor, const KeptRows& keep) {
   return monitor.time(comm, "read", [&] {
     io::check_class_scheme(options.classes);
-    io::Reading reading(comm, options, nullptr);
-    Data data = reading.read(paths);
-    io::settle_training(comm, reading.plan(), options, reading.raw(), data, monitor);
-    io::summarise(comm, reading.plan(), options, data, monitor);
+    io::OpenInput open = io::open_input(comm, input, options, keep.source_rows || keep.unlabelled);
+    open.options.keeps_empty_rows = keep.unlabelled;
+    Data data = io::read_training(comm, open, options, keep, monitor);
+    io::note_dropped_rows(data.summary, keep, monitor);
     return data;
   });
 }
 
-Data read_test_data(const Communicator& comm, const std::vector<std::string>& paths,
-                    const Data& training, const ReadOptions& options, Monitor& monitor) {
+Data read_conforming(const Communicator& comm, const Input& input, const Schema& schema,
+                     const ReadOptions& options, Monitor& monitor, const KeptRows& keep) {
   return monitor.time(comm, "read", [&] {
-    const Table& model = training.shard.table;
-    std::vector<WantedFeature> features;
-    features.reserve(model.features.size());
-    for (const Column& column : model.features)
-      features.push_back({column.name, column.is_numeric()});
-    ReadOptions test_options = io::conforming_options(training.summary, options);
-    test_options.head.reset();
-    io::Reading reading(comm, test_options,
-                        std::make_unique<io::Plan>(io::plan_conforming(
-                            io::Purpose::testing, features, training.summary, options)));
-    Data data = reading.read(paths);
-    for (const io::ColumnBuilder& column : reading.raw().features) {
-      data.summary.infinite_cells.push_back(column.infinite_cells());
-    }
-    comm.sum_each(data.summary.infinite_cells);
-    data.shard.table.has_normal_class = model.has_normal_class;
-    io::settle_conforming(comm, reading.plan(), reading.raw(), model.features, training.summary,
-                          data.shard.table);
-    io::note_unseen_values(comm, model, data.shard.table, monitor);
-    data.summary.class_mapping = training.summary.class_mapping;
-    io::summarise(comm, reading.plan(), test_options, data, monitor);
+    const ReadOptions reading = io::conforming_options(schema, options);
+    io::OpenInput open = io::open_input(comm, input, reading, keep.source_rows);
+    open.options.keeps_empty_rows = keep.unlabelled;
+    const io::Plan plan = io::plan_conforming(schema, reading);
+    Data data = io::describe(comm, plan, reading,
+                             io::read_by_schema(comm, open, schema, plan, reading, keep));
+    io::note_unseen_values(comm, schema, data.shard.table, monitor);
+    io::note_dropped_rows(data.summary, keep, monitor);
     return data;
   });
 }

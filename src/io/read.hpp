@@ -1,29 +1,39 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <vector>
+#include <memory>
 
 #include "leanset/data.hpp"
+#include "leanset/rows.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/monitor.hpp"
 #include "table/shard.hpp"
 
+// Each rank reads its share of the rows. All ranks make each call together.
+
 namespace leanset {
+
+/// What is kept beside the labelled rows' cells. Neither costs anything unless it is asked for.
+struct KeptRows {
+  /// The table gets `source_rows`, and the data an `origin`.
+  bool source_rows = false;
+  /// As TableOptions::keep_unlabelled.
+  bool unlabelled = false;
+};
 
 struct Data {
   Shard shard;
   DataSummary summary;
+  Schema schema;
+  std::shared_ptr<const RowOrigin> origin;
 };
 
-/// Reads the files as one table, each rank parsing its share. "-" is standard input.
-Data read_data(const Communicator& comm, const std::vector<std::string>& paths,
-               const ReadOptions& options, Monitor& monitor);
+/// Reads the input as one table, and decides its features and classes.
+Data read_data(const Communicator& comm, const Input& input, const ReadOptions& options,
+               Monitor& monitor, const KeptRows& keep = {});
 
-/// Reads rows that conform to the training data (see Table).
-Data read_test_data(const Communicator& comm, const std::vector<std::string>& paths,
-                    const Data& training, const ReadOptions& options, Monitor& monitor);
+/// Reads new rows that conform to a schema. Of `options`, the label, the missing words, the
+/// encoding and the head count, and `drop` if it names the weights.
+Data read_conforming(const Communicator& comm, const Input& input, const Schema& schema,
+                     const ReadOptions& options, Monitor& monitor, const KeptRows& keep = {});
 
 }  // namespace leanset

@@ -31,4 +31,8 @@ struct Sheet {
 /// Takes the formats that `read_data` does. The communicator has one rank.
 Sheet read_sheet(const Communicator& comm, const std::string& path);
 
+/// The trimmed cells of each column of a file's first table. A header counts as a row.
+std::vector<std::vector<std::string>> read_text_columns(const std::string& path,
+                                                        const std::string& encoding);
+
 }  // namespace leanset

@@ -1,69 +1,60 @@
 #include "io/stream.hpp"
 
-#include <fmt/format.h>
+#include <cmath>
+#include <limits>
+#include <utility>
 
-#include "base/option_name.hpp"
-#include "io/coding/coder.hpp"
 #include "io/coding/conform.hpp"
-#include "io/planning/binding.hpp"
-#include "io/planning/plan.hpp"
-#include "io/text/blocks.hpp"
-#include "io/text/inputs.hpp"
-#include "leanset/error.hpp"
+#include "io/inputs.hpp"
 
 namespace leanset {
 
 struct RowStream::State {
+  State(const Input& given, Schema whole_schema, const ReadOptions& given_options)
+      : schema(std::move(whole_schema)),
+        options(io::conforming_options(schema, given_options)),
+        plan(io::plan_conforming(schema, options)),
+        input(io::open_input(alone, given, options, false)),
+        reader(alone, input) {
+    input.options.keeps_empty_rows = true;
+    input.options.is_stream = true;
+    // Starting each piece's dictionaries with all the categories could cost more than its rows.
+    for (FeatureSchema& feature : schema.features) feature.categories = {};
+  }
+
+  void open_next_table() {
+    header = reader.next_table();
+    binding = header ? io::bind_conforming(plan, *header, options, false) : io::Binding();
+  }
+
   Communicator alone;
-  DataSummary training;
+  Schema schema;
   ReadOptions options;
   io::Plan plan;
-  std::vector<std::string> paths;
-  std::size_t next_path = 0;
+  io::OpenInput input;
+  io::InputReader reader;
+  std::vector<Array<double>> rounded_numbers;
   bool has_labels = false;
 
-  std::unique_ptr<io::BlockReader> reader;
-  io::Header header;
+  /// Null after the last table.
+  io::Header* header = nullptr;
   io::Binding binding;
-
-  bool open_next_table() {
-    std::optional<io::Header> next = reader ? reader->next_header() : std::nullopt;
-    while (!next) {
-      if (next_path == paths.size()) return false;
-      reader = std::make_unique<io::BlockReader>(alone, paths[next_path++], options.encoding,
-                                                 options.missing);
-      next = reader->next_header();
-    }
-    header = std::move(*next);
-    io::complete_header(header, options, training.columns, training.label);
-    if (!options.label.empty()) {
-      plan.label =
-          header.fields[io::require_column(header.names(), options.label, OPTION("label"))].name;
-    }
-    binding = io::bind(plan, header);
-    return true;
-  }
-
-  Table code(const io::Block& block) const {
-    io::RawTable raw(plan);
-    io::Coder coder(plan, binding, header, 0, raw);
-    io::RowSplitter splitter(header, /*passed_on=*/true);
-    splitter.split(block, [&](io::Batch& batch) { coder.add(batch); });
-    Table table{.weights = std::move(raw.weights)};
-    io::settle_conforming(alone, plan, raw, {}, training, table);
-    return table;
-  }
 };
 
-RowStream::RowStream(const std::vector<std::string>& paths,
-                     const std::vector<WantedFeature>& features, const DataSummary& training,
-                     const ReadOptions& options)
-    : state_(std::make_unique<State>()) {
-  state_->training = training;
-  state_->options = io::conforming_options(training, options);
-  state_->plan = io::plan_conforming(io::Purpose::applying, features, training, options);
-  state_->paths = io::list_inputs(state_->alone, paths);
-  state_->has_labels = state_->open_next_table() && state_->binding.label;
+RowStream::RowStream(const Input& input, const Schema& schema, const ReadOptions& options,
+                     const std::vector<std::optional<std::vector<double>>>& bin_edges)
+    : state_(std::make_unique<State>(input, schema, options)) {
+  for (const std::optional<std::vector<double>>& edges : bin_edges) {
+    std::vector<double> numbers;
+    if (edges) {
+      numbers.push_back(NAN);
+      numbers.insert(numbers.end(), edges->begin(), edges->end());
+      numbers.push_back(std::numeric_limits<double>::max());
+    }
+    state_->rounded_numbers.emplace_back(std::move(numbers));
+  }
+  state_->open_next_table();
+  state_->has_labels = state_->binding.label.has_value();
 }
 
 RowStream::~RowStream() = default;
@@ -74,23 +65,17 @@ bool RowStream::has_labels() const {
 
 std::optional<Table> RowStream::next() {
   State& state = *state_;
-  std::optional<std::int64_t>& rows_left = state.options.head;
-  while (state.reader && rows_left != 0) {
-    const std::optional<io::Block> block =
-        state.reader->next_block(state.options.block_bytes, rows_left);
-    if (!block) {
-      if (!state.open_next_table()) state.reader.reset();
-      if (state.binding.label && !state.has_labels) {
-        throw Error(
-            fmt::format("{} has labels, which would be lost as the first file has none; give a "
-                        "file with labels first",
-                        state.header.input));
-      }
-      continue;
+  while (state.header != nullptr) {
+    io::RawTable raw(state.plan, /*keep_unlabelled=*/true);
+    io::Coder coder(state.binding, *state.header, 0, raw);
+    if (!state.reader.read_round([&](io::ColumnBatch& batch) { coder.add(batch); })) {
+      state.open_next_table();
+      if (state.binding.label && !state.has_labels) io::refuse_late_labels(*state.header);
+    } else if (raw.rows > 0) {
+      Table table{.weights = std::move(raw.weights)};
+      io::settle_conforming(state.alone, state.schema, raw, table, state.rounded_numbers);
+      return table;
     }
-    Table table = state.code(*block);
-    if (rows_left) *rows_left -= table.rows();
-    if (table.rows() > 0) return table;
   }
   return std::nullopt;
 }

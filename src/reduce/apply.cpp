@@ -4,8 +4,10 @@
 #include <string_view>
 #include <unordered_set>
 
+#include "export/write.hpp"
+#include "io/coding/conform.hpp"
 #include "io/stream.hpp"
-#include "io/write.hpp"
+#include "roles/classes.hpp"
 
 namespace leanset {
 namespace {
@@ -37,18 +39,24 @@ std::int64_t count_unseen(const Column& column, const Values& seen) {
 
 }  // namespace
 
+Schema reduction_schema(const ReductionRecord& reduction, const DataSummary& training) {
+  Schema schema = io::make_schema(empty_table(reduction.features, training), training);
+  schema.has_normal_class = roles::starts_with_normal_class(schema.classes);
+  return schema;
+}
+
 Applied apply_reduction(const ReductionRecord& reduction, const DataSummary& training,
                         const Input& input, const ApplyOptions& options, bool overwrite) {
   const std::vector<KeptFeature>& features = reduction.features;
   const bool originals = reduction.options.originals;
-  std::vector<WantedFeature> wanted;
+  std::vector<std::optional<std::vector<double>>> bin_edges;
   std::vector<Values> seen;
   for (const KeptFeature& feature : features) {
-    wanted.push_back({feature.name, feature.bins.has_value()});
-    if (feature.bins && !originals) wanted.back().round_up_to = feature.bins->edges;
+    bin_edges.emplace_back();
+    if (feature.bins && !originals) bin_edges.back() = feature.bins->edges;
     seen.emplace_back(feature.values.begin(), feature.values.end());
   }
-  RowStream stream(input.files, wanted, training, options.reading);
+  RowStream stream(input, reduction_schema(reduction, training), options.reading, bin_edges);
   TableWriter writer(Communicator(), options.export_path,
                      {.overwrite = overwrite, .labels = stream.has_labels()});
   const auto write = [&](const Table& rows) {

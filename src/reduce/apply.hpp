@@ -4,11 +4,14 @@
 #include <string>
 #include <vector>
 
-#include "io/read.hpp"
 #include "leanset/reduce.hpp"
+#include "leanset/rows.hpp"
 #include "reduce/relabel.hpp"
 
 namespace leanset {
+
+/// The kept features, as they are read before binning.
+Schema reduction_schema(const ReductionRecord& reduction, const DataSummary& training);
 
 /// Writes one row in the reduced form for each row read, in order and a piece at a time.
 Applied apply_reduction(const ReductionRecord& reduction, const DataSummary& training,

@@ -8,25 +8,36 @@
 #include "workflows/rows.hpp"
 
 namespace leanset {
+namespace {
+
+void require_reduction(const Results& results) {
+  if (results.find<ReductionRecord>() && results.find<DataSummary>()) return;
+  throw Error(fmt::format("{} holds no reduction; an archive of `reduce` has one",
+                          results.path.empty() ? "the first argument" : results.path));
+}
+
+}  // namespace
+
+Schema schema_of(const Results& reduction) {
+  require_reduction(reduction);
+  return reduction_schema(reduction.get<ReductionRecord>(), reduction.get<DataSummary>());
+}
 
 Applied apply(const Results& reduction, const Input& input, const ApplyOptions& options,
               const Context& context) {
-  const auto* record = reduction.find<ReductionRecord>();
-  const auto* training = reduction.find<DataSummary>();
-  if (!record || !training) {
-    throw Error(fmt::format("{} holds no reduction; an archive of `reduce` has one",
-                            reduction.path.empty() ? "the first argument" : reduction.path));
-  }
+  require_reduction(reduction);
+  const auto& record = reduction.get<ReductionRecord>();
   Applied applied;
   run_job_on_root(context, [&](Job& job) {
     check_files(job, input, options.reading, {}, options.export_path);
     refuse_clashes({{{OPTION("export"), options.export_path}}},
                    {{{"the archive", reduction.path}}});
-    applied = apply_reduction(*record, *training, input, options, context.overwrite);
-    for (std::size_t at = 0; at < record->features.size(); ++at) {
+    applied =
+        apply_reduction(record, reduction.get<DataSummary>(), input, options, context.overwrite);
+    for (std::size_t at = 0; at < record.features.size(); ++at) {
       if (applied.unseen_cells[at] == 0) continue;
       job.monitor.note(fmt::format("'{}' has {} with a value that no training row had",
-                                   record->features[at].name,
+                                   record.features[at].name,
                                    format_count(applied.unseen_cells[at], "cell", "cells")));
     }
     job.monitor.note("wrote " + format_count(applied.rows, "row", "rows"));

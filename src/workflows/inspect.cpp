@@ -1,6 +1,6 @@
 #include "leanset/inspect.hpp"
 
-#include "io/inspect.hpp"
+#include "inspect/inspect.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {

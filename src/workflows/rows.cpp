@@ -10,7 +10,9 @@
 #include "base/amount.hpp"
 #include "base/file_clash.hpp"
 #include "base/option_name.hpp"
-#include "io/write.hpp"
+#include "export/source_rows.hpp"
+#include "export/write.hpp"
+#include "io/origin.hpp"
 #include "table/split.hpp"
 
 namespace leanset {
@@ -55,7 +57,53 @@ void note_share(Job& job, const Split& split, double wanted) {
       OPTION("holdout"), 100 * share));
 }
 
+/// Returns the root's copy of the whole table that `read_shards` reads.
+DataTable read_whole(const Context& context, const std::function<Data(Job&)>& read_shards) {
+  Context unsaved = context;
+  unsaved.archive.clear();
+  DataTable whole;
+  run_job(unsaved, 1, [&](Job& job) {
+    Data data = read_shards(job);
+    Table table = replicate(job.comm, std::move(data.shard));
+    if (!job.comm.is_root()) return;
+    whole = {std::move(table), std::move(data.schema), spelt(std::move(data.summary), context),
+             std::move(data.origin)};
+  });
+  return whole;
+}
+
+const RowOrigin& origin_of(const DataTable& data) {
+  if (!data.origin) throw UsageError("the table was not read from an input");
+  return *data.origin;
+}
+
 }  // namespace
+
+DataTable read(const Input& input, const TableOptions& options, const Context& context) {
+  return read_whole(context, [&](Job& job) {
+    return read_data(job.comm, input, options.reading, job.monitor,
+                     {.source_rows = true, .unlabelled = options.keep_unlabelled});
+  });
+}
+
+DataTable read_new_rows(const Schema& schema, const Input& input, const ReadOptions& options,
+                        const Context& context) {
+  return read_whole(context, [&](Job& job) {
+    return read_conforming(job.comm, input, schema, options, job.monitor,
+                           {.source_rows = true, .unlabelled = true});
+  });
+}
+
+std::string source_of(const DataTable& data, std::int64_t source_row) {
+  return origin_of(data).source_of(source_row);
+}
+
+void write_rows(const DataTable& data, std::span<const std::int64_t> source_rows,
+                const WriteRowsOptions& options, const Context& context) {
+  run_job_on_root({.ranks = context.ranks}, [&](Job&) {
+    write_source_rows(origin_of(data), source_rows, options, context.overwrite);
+  });
+}
 
 void check_files(Job& job, const Input& input, const ReadOptions& reading, const Input& test,
                  const std::string& export_path) {
@@ -72,8 +120,8 @@ void check_files(Job& job, const Input& input, const ReadOptions& reading, const
   job.comm.barrier();
 }
 
-Data read_rows(Job& job, const Input& input, const ReadOptions& reading) {
-  Data data = read_data(job.comm, input.files, reading, job.monitor);
+Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep) {
+  Data data = read_data(job.comm, input, reading, job.monitor, keep);
   job.results.add(spelt(data.summary, job.context));
   return data;
 }
@@ -88,7 +136,11 @@ TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadO
     return {std::move(split.training), std::move(split.test)};
   }
   if (test.input.empty()) return {.training = data.shard};
-  Data test_data = read_test_data(job.comm, test.input.files, data, reading, job.monitor);
+  // The label and the head that the options give are those of the training data.
+  ReadOptions test_reading = reading;
+  test_reading.label.clear();
+  test_reading.head.reset();
+  Data test_data = read_conforming(job.comm, test.input, data.schema, test_reading, job.monitor);
   job.results.add(TestDataSummary{spelt(test_data.summary, job.context)});
   return {data.shard, std::move(test_data.shard)};
 }

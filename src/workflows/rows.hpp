@@ -17,7 +17,7 @@ void check_files(Job& job, const Input& input, const ReadOptions& reading, const
                  const std::string& export_path = {});
 
 /// Reads the input, and adds its DataSummary to the results.
-Data read_rows(Job& job, const Input& input, const ReadOptions& reading);
+Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep = {});
 
 struct TrainingAndTest {
   Shard training;

@@ -19,7 +19,7 @@ std::string table_as_text(const std::string& path, const ReadOptions& options) {
   Monitor monitor;
   Data data;
   try {
-    data = read_data(Communicator(), {path}, options, monitor);
+    data = read_data(Communicator(), {{path}}, options, monitor);
   } catch (const Error&) {
     return "refused";
   }
@@ -48,7 +48,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
                                .append(reinterpret_cast<const char*>(bytes), size);
   if (ftruncate(file, 0) != 0 || pwrite(file, text.data(), text.size(), 0) < 0) std::abort();
 
-  // With a head, the text is dealt out as a compressed file's is.
+  // With a head, the text is scattered as a compressed file's is.
   leanset::ReadOptions in_pieces{.block_bytes = 1 + size % 41};
   if (size % 2 == 0) in_pieces.head = size + 1;
   if (leanset::table_as_text(path, {}) != leanset::table_as_text(path, in_pieces)) std::abort();

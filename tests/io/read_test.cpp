@@ -5,20 +5,18 @@
 #include <gmock/gmock.h>
 #include <hwy/targets.h>
 #include <rapidcheck.h>
-#include <unistd.h>
 
 #include <bit>
 #include <cmath>
-#include <cstdio>
 #include <cstdlib>
-#include <fstream>
 
 #include "base/random.hpp"
+#include "base/time_text.hpp"
+#include "export/write.hpp"
 #include "io/stream.hpp"
-#include "io/text/times.hpp"
-#include "io/write.hpp"
 #include "leanset/error.hpp"
 #include "support/cells.hpp"
+#include "support/scratch.hpp"
 #include "support/world.hpp"
 
 namespace leanset {
@@ -30,28 +28,9 @@ using testing::ThrowsMessage;
 using Words = std::vector<std::string>;
 using Rows = std::vector<RowText>;
 
-/// A path that all ranks share. The root writes and removes the file.
-class Scratch {
- public:
-  explicit Scratch(const std::string& text, const std::string& ending = ".csv") {
-    static int count = 0;
-    path_ = fmt::format("{}leanset-read-{}-{}{}", testing::TempDir(),
-                        world().all_gather_one(getpid()).front(), ++count, ending);
-    if (world().is_root()) std::ofstream(path_) << text;
-    world().barrier();
-  }
-  ~Scratch() {
-    if (world().is_root()) std::remove(path_.c_str());
-  }
-  const std::string& path() const { return path_; }
-
- private:
-  std::string path_;
-};
-
 Data read_file(const Scratch& file, const ReadOptions& options = {}) {
   Monitor monitor;
-  Data data = read_data(world(), {file.path()}, options, monitor);
+  Data data = read_data(world(), {{file.path()}}, options, monitor);
   world().barrier();
   return data;
 }
@@ -84,13 +63,13 @@ TEST(ReadOnRanks, AnyBlockSizeGivesTheSameTable) {
   const Words checksums = read_file(file).summary.input_checksums;
   for (const std::size_t bytes : {1, 7, 16, 50, 333, 1 << 20}) {
     const Data ranges = read_file(file, {.block_bytes = bytes});
-    const Data dealt = read_file(file, {.encoding = "utf-8", .block_bytes = bytes});
+    const Data scattered = read_file(file, {.encoding = "utf-8", .block_bytes = bytes});
     const Data head = read_file(file, {.head = 77, .block_bytes = bytes});
     EXPECT_EQ(rows_as_text(whole(ranges)), expected) << bytes;
-    EXPECT_EQ(rows_as_text(whole(dealt)), expected) << bytes;
+    EXPECT_EQ(rows_as_text(whole(scattered)), expected) << bytes;
     EXPECT_EQ(rows_as_text(whole(head)), Rows(expected.begin(), expected.begin() + 77)) << bytes;
     EXPECT_EQ(ranges.summary.input_checksums, checksums);
-    EXPECT_EQ(dealt.summary.input_checksums, checksums);
+    EXPECT_EQ(scattered.summary.input_checksums, checksums);
     EXPECT_NE(head.summary.input_checksums, checksums);
   }
 }
@@ -285,7 +264,7 @@ TEST(ReadOnRanks, TestRowsConformToTheTrainingTable) {
   const Data training = read_text("x,kind,label\n1,udp,Benign\n2,tcp,scan\n3,icmp,\n");
   const Scratch file("Label,extra,KIND,x\nWorm,0,arp,5\nBENIGN,0,udp,\nSCAN,0,7,inf\nBot,0,,1\n");
   Monitor monitor;
-  const Table test = whole(read_test_data(world(), {file.path()}, training, {.head = 1}, monitor));
+  const Table test = whole(read_conforming(world(), {{file.path()}}, training.schema, {}, monitor));
   EXPECT_EQ(training.summary.unlabelled_rows, 1);
   EXPECT_THAT(test.classes, ElementsAre("Benign", "scan", "Bot", "Worm"));
   EXPECT_THAT(test.features[1].words.span(), ElementsAre("", "tcp", "udp", "7", "arp"));
@@ -325,19 +304,19 @@ TEST(Read, DatesAreSecondsSince1970) {
   for (const char* text : {"2017-07-03 13:05:09", "2017-07-03T15:05:09+02:00", "2017/7/3T13:05:09Z",
                            "03/07/2017 1:05:09 PM", "3 July 2017 13:05:09",
                            "3.7.2017 08:05:09-0500", "Jul 3, 2017 13:05:09.000 UTC"}) {
-    EXPECT_EQ(io::parse_moment(text).value_or(io::Moment{}).day_first, 1499087109) << text;
+    EXPECT_EQ(parse_moment(text).value_or(Moment{}).day_first, 1499087109) << text;
   }
   for (const char* text : {"", "1.2.3", "2017-02-30", "10.0.0.1", "12:5", "12:05:99", "25:00",
                            "mar", "1-2-3", "http"}) {
-    EXPECT_FALSE(io::parse_moment(text)) << text;
+    EXPECT_FALSE(parse_moment(text)) << text;
   }
-  EXPECT_FALSE(io::parse_moment("5:05:" + std::string(400, '8')));
+  EXPECT_FALSE(parse_moment("5:05:" + std::string(400, '8')));
 }
 
 TEST(RowStream, RoundsNumbersUpIfAsked) {
-  const DataSummary training = read_text("x,label\n1,a\n2,b\n").summary;
+  const Schema schema = read_text("x,label\n1,a\n2,b\n").schema;
   const Scratch file("x,label\n-9,a\n1,a\n1.5,a\n2,a\n4.5,a\n5.5,a\ninf,a\n");
-  RowStream stream({file.path()}, {{.name = "x", .round_up_to = {{1, 2, 5}}}}, training, {});
+  RowStream stream({{file.path()}}, schema, {}, {std::vector<double>{1, 2, 5}});
   const Column column = stream.next().value_or(Table{}).features.at(0);
   std::vector<Code> codes(column.codes.size());
   for (std::size_t row = 0; row < codes.size(); ++row) codes[row] = column.codes[row];
@@ -346,15 +325,14 @@ TEST(RowStream, RoundsNumbersUpIfAsked) {
 }
 
 TEST(RowStream, GivesEveryRowInOrderInBoundedPieces) {
-  const DataSummary training =
-      read_text("x,kind,label\n1,udp,normal\n2,tcp,scan\n", {.classes = "binary"}).summary;
+  const Schema schema =
+      read_text("x,kind,label\n1,udp,normal\n2,tcp,scan\n", {.classes = "binary"}).schema;
   std::string text = "kind,label,x\n";
   for (int row = 0; row < 300; ++row)
     text += fmt::format("7,{},{}\n", Words{"Normal", "", "new"}[row % 3], row);
   const Scratch labelled(text);
   const Scratch bare("300,7\n301,7\n");
-  RowStream stream({labelled.path(), bare.path()}, {{"x", true}, {"kind", false}}, training,
-                   {.block_bytes = 100});
+  RowStream stream({{labelled.path(), bare.path()}}, schema, {.block_bytes = 100});
   EXPECT_TRUE(stream.has_labels());
   int seen = 0;
   while (const std::optional<Table> table = stream.next()) {

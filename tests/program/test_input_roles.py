@@ -11,7 +11,7 @@ import pytest
 
 from conftest import ROOT, command_line, refusal, run, run_json
 
-KDD = tomllib.loads((ROOT / "src/io/layouts/kdd.toml").read_text())["columns"][:41]
+KDD = tomllib.loads((ROOT / "src/roles/layouts/kdd.toml").read_text())["columns"][:41]
 
 
 def data_of(*arguments, **options):

@@ -11,27 +11,26 @@
 
 namespace leanset::io {
 
-RawTable::RawTable(const Plan& plan)
-    : label(plan.label, plan.label_kind == Kind::nominal ? Kind::nominal : Kind::unknown) {
+RawTable::RawTable(const Plan& plan, bool keep_unlabelled)
+    : label(plan.label, plan.label_kind == Kind::nominal ? Kind::nominal : Kind::unknown),
+      keeps_unlabelled(keep_unlabelled) {
   features.reserve(plan.features.size());
-  for (const Wanted& feature : plan.features) features.emplace_back(feature.name, feature.kind);
-  if (plan.aside) aside.emplace(plan.aside->name, plan.aside->kind);
+  for (const auto& feature : plan.features) features.emplace_back(feature.name, feature.kind);
+  if (plan.metadata) metadata.emplace(plan.metadata->name, plan.metadata->kind);
 }
 
-Coder::Coder(const Plan& plan, const Binding& binding, const Header& header,
-             std::size_t expected_rows, RawTable& table)
-    : binding_(binding),
-      header_(header),
-      keeps_unlabelled_(plan.purpose == Purpose::applying),
-      table_(table) {
+Coder::Coder(const Binding& binding, const Header& header, std::size_t expected_rows,
+             RawTable& table)
+    : binding_(binding), header_(header), table_(table) {
   for (std::size_t feature = 0; feature < table.features.size(); ++feature) {
     table.features[feature].begin_input(header, binding.features[feature], expected_rows);
   }
   if (binding.label) table.label.begin_input(header, *binding.label, expected_rows);
-  if (table.aside && binding.aside) table.aside->begin_input(header, *binding.aside, expected_rows);
+  if (table.metadata && binding.metadata)
+    table.metadata->begin_input(header, *binding.metadata, expected_rows);
 }
 
-void Coder::add(Batch& batch) {
+void Coder::add(ColumnBatch& batch) {
   add_labels(batch);
   if (table_.rows + batch.rows() >= std::numeric_limits<Row>::max()) {
     throw Error(fmt::format("{}: a rank holds at most {} rows; use more ranks", header_.input,
@@ -40,21 +39,21 @@ void Coder::add(Batch& batch) {
   for (std::size_t feature = 0; feature < table_.features.size(); ++feature) {
     add_column(batch, binding_.features[feature], table_.features[feature]);
   }
-  if (table_.aside && binding_.aside) add_column(batch, *binding_.aside, *table_.aside);
-  if (binding_.weight || batch.has_weights) {
+  if (table_.metadata && binding_.metadata) add_column(batch, *binding_.metadata, *table_.metadata);
+  if (binding_.weight || batch.columns.size() > header_.fields.size()) {
     add_weights(batch, binding_.weight.value_or(header_.fields.size()));
   }
   table_.rows += batch.rows();
   if (!table_.weights.empty()) table_.weights.resize(table_.rows, 1);
 }
 
-void Coder::add_column(const Batch& batch, std::size_t column, ColumnBuilder& builder) {
+void Coder::add_column(const ColumnBatch& batch, std::size_t column, ColumnBuilder& builder) {
   builder.look_up(batch, column, scratch_);
   builder.append(scratch_.entries);
 }
 
 // Rows without a label leave the batch here, so that their values enter no dictionary.
-void Coder::add_labels(Batch& batch) {
+void Coder::add_labels(ColumnBatch& batch) {
   std::vector<Code>& entries = scratch_.entries;
   entries.assign(batch.rows(), missing_code);
   if (binding_.label) table_.label.look_up(batch, *binding_.label, scratch_);
@@ -66,29 +65,33 @@ void Coder::add_labels(Batch& batch) {
     }
     if (entry == missing_code || std::isinf(table_.label.numbers()[entry])) {
       ++table_.unlabelled_rows;
-      if (!keeps_unlabelled_) continue;
+      if (!table_.keeps_unlabelled) continue;
     }
     entries[kept] = entry;
-    batch.firsts[kept] = batch.firsts[row];
+    batch.indices[kept] = batch.indices[row];
+    batch.positions[kept] = batch.positions[row];
     batch.lines[kept++] = batch.lines[row];
   }
-  batch.firsts.resize(kept);
+  batch.resize(kept);
   table_.label.append(std::span(entries).first(kept));
 }
 
-void Coder::add_weights(const Batch& batch, std::size_t column) {
+void Coder::add_weights(const ColumnBatch& batch, std::size_t column) {
+  std::string token;
   std::string scratch;
   for (std::size_t row = 0; row < batch.rows(); ++row) {
-    const std::string_view text = token_text(batch.token(row, column), header_.dialect, scratch);
+    const std::string_view text =
+        token_text(batch.token(row, column, token), header_.dialect, scratch);
     if (text == "1") continue;
     const double weight =
         parse_number(text).value_or(text.ends_with(",0") ? parse_number(text, ',').value_or(0) : 0);
     if (!is_whole(weight) || weight < 1 || weight > most_weight) {
-      refuse_line(header_.input, batch.lines[row],
-                  fmt::format("the weight {} is not a whole number from 1 to {}", shown(text),
-                              most_weight));
+      header_.refuse(batch.lines[row],
+                     fmt::format("the weight {} is not a whole number from 1 to {}", shown(text),
+                                 most_weight));
     }
     if (weight == 1) continue;
+    has_weighed_ = true;
     table_.weights.resize(table_.rows + row, 1);
     table_.weights.push_back(static_cast<Weight>(weight));
   }

@@ -5,11 +5,11 @@
 #include <optional>
 #include <vector>
 
+#include "io/batch.hpp"
+#include "io/coding/binding.hpp"
 #include "io/coding/column_builder.hpp"
-#include "io/planning/binding.hpp"
-#include "io/planning/plan.hpp"
-#include "io/text/rows.hpp"
 #include "leanset/table.hpp"
+#include "roles/plan.hpp"
 
 namespace leanset::io {
 
@@ -17,32 +17,35 @@ namespace leanset::io {
 struct RawTable {
   std::vector<ColumnBuilder> features;
   ColumnBuilder label;
-  std::optional<ColumnBuilder> aside;
+  std::optional<ColumnBuilder> metadata;
   /// Empty while every row counts once.
   std::vector<Weight> weights;
   std::size_t rows = 0;
-  /// They are left out, unless the plan is for applying.
   std::int64_t unlabelled_rows = 0;
+  bool keeps_unlabelled;
 
-  explicit RawTable(const Plan& plan);
+  RawTable(const Plan& plan, bool keep_unlabelled);
 };
 
-/// Adds one input's batches to a table.
+/// Adds the batches of one source's table to a raw table. It takes every row that is read, whether
+/// for training, for testing or to be passed on.
 class Coder {
  public:
-  Coder(const Plan& plan, const Binding& binding, const Header& header, std::size_t expected_rows,
-        RawTable& table);
-  void add(Batch& batch);
+  Coder(const Binding& binding, const Header& header, std::size_t expected_rows, RawTable& table);
+  /// The batch is left with the rows that were kept.
+  void add(ColumnBatch& batch);
+  /// Whether a row has had a weight other than 1.
+  bool has_weighed() const { return has_weighed_; }
 
  private:
-  void add_labels(Batch& batch);
-  void add_column(const Batch& batch, std::size_t column, ColumnBuilder& builder);
-  void add_weights(const Batch& batch, std::size_t column);
+  void add_labels(ColumnBatch& batch);
+  void add_column(const ColumnBatch& batch, std::size_t column, ColumnBuilder& builder);
+  void add_weights(const ColumnBatch& batch, std::size_t column);
 
   const Binding& binding_;
   const Header& header_;
-  bool keeps_unlabelled_;
   RawTable& table_;
+  bool has_weighed_ = false;
   ColumnBuilder::Scratch scratch_;
 };
 

@@ -1,10 +1,11 @@
 #include "io/coding/column_builder.hpp"
-#include "base/option_name.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "base/option_name.hpp"
 
 namespace leanset::io {
 
@@ -20,26 +21,32 @@ void ColumnBuilder::begin_input(const Header& header, std::size_t column,
     remembered_numbers_ = 0;
   }
   header_ = &header;
+  typed_numbers_ = {};
+  typed_number_count_ = 0;
+  category_version_.reset();
   unchecked_batches_ = 0;
-  takes_plain_numbers_ = kind_ != Kind::nominal &&
-                         std::ranges::none_of(header.dialect.missing, [](const std::string& word) {
-                           return parse_number(word).has_value();
-                         });
+  missing_numbers_.clear();
+  bool has_missing_number = false;
+  for (const std::string& word : header.dialect.missing) {
+    const std::optional<double> number = parse_number(word);
+    has_missing_number |= number.has_value();
+    if (number && std::isfinite(*number)) missing_numbers_.push_back(*number);
+  }
+  takes_plain_numbers_ = kind_ != Kind::nominal && !has_missing_number;
   remembered_dialect_ = header.dialect;
   declared_.insert(declared_.end(), field.declared.begin(), field.declared.end());
   if (input_number_++ == 0) std::visit([&](auto& rows) { rows.reserve(expected_rows); }, rows_);
 }
 
-Code ColumnBuilder::look_up(const Batch& batch, std::size_t row, std::size_t column) {
-  const std::optional<Code> known = tokens_.find(batch.token(row, column));
-  return known ? *known : interpret(batch, row, column);
+Code ColumnBuilder::look_up_token(std::string_view token, std::size_t column, std::int64_t line) {
+  const std::optional<Code> known = tokens_.find(token);
+  return known ? *known : interpret(token, column, line);
 }
 
-Code ColumnBuilder::interpret(const Batch& batch, std::size_t row, std::size_t column) {
-  const std::string_view token = batch.token(row, column);
+// This alone says what a cell means. The faster ways only skip it where they know its answer.
+Code ColumnBuilder::interpret(std::string_view token, std::size_t column, std::int64_t line) {
   const Dialect& dialect = header_->dialect;
   const Field& field = header_->fields[column];
-  const std::int64_t line = batch.lines[row];
   const std::string_view text = token_text(token, dialect, unquoted_);
   const auto missing = [&] {
     tokens_.insert(token, missing_code);
@@ -47,9 +54,8 @@ Code ColumnBuilder::interpret(const Batch& batch, std::size_t row, std::size_t c
   };
   if (is_missing(token, text, dialect) || (field.hexadecimal && text == "-")) return missing();
   if (!field.declared.empty() && !std::ranges::binary_search(field.declared, text)) {
-    refuse_line(header_->input, line,
-                fmt::format("{} is not among the values that the header lists for {}", shown(text),
-                            shown(name_)));
+    header_->refuse(line, fmt::format("{} is not among the values that the header lists for {}",
+                                      shown(text), shown(name_)));
   }
   if (kind_ == Kind::nominal) {
     const double number = dialect.format == Format::arff ? 0 : parse_number(text).value_or(0);
@@ -59,30 +65,30 @@ Code ColumnBuilder::interpret(const Batch& batch, std::size_t row, std::size_t c
   }
   if (const std::optional<double> number = read_number(text, field, line)) {
     if (std::isnan(*number)) return missing();
-    if (!first_number_ && std::isfinite(*number)) first_number_ = sighting(line, text);
+    if (!first_number_ && std::isfinite(*number)) first_number_ = locate(line, text);
     return add_number(*number, token, text);
   }
   if (kind_ == Kind::numeric) {
-    refuse_line(header_->input, line,
-                fmt::format("column {} is numeric, but holds {}; if that means a missing cell, "
-                            "give it to " OPTION("missing"),
-                            shown(name_), shown(text)));
+    header_->refuse(line,
+                    fmt::format("column {} is numeric, but holds {}; if that means a missing cell, "
+                                "give it to " OPTION("missing"),
+                                shown(name_), shown(text)));
   }
-  if (!first_word_) first_word_ = sighting(line, text);
+  if (!first_word_) first_word_ = locate(line, text);
   return add_word(token, text);
 }
 
 std::optional<double> ColumnBuilder::read_number(std::string_view text, const Field& field,
                                                  std::int64_t line) {
   const Dialect& dialect = header_->dialect;
-  const bool is_csv = dialect.format == Format::csv;
+  const bool is_csv = dialect.format == Format::csv || dialect.format == Format::verbatim;
   if (const std::optional<double> number = parse_number(text)) {
     if (is_csv && dialect.separator != ',' && text.find('.') != std::string_view::npos) {
       notation_.point_among_semicolons |= dialect.separator == ';';
       if (!may_group_thousands(text)) {
         notation_.decimal_point = true;
       } else if (!notation_.doubtful_point) {
-        notation_.doubtful_point = sighting(line, text);
+        notation_.doubtful_point = locate(line, text);
       }
     }
     return number;
@@ -92,14 +98,14 @@ std::optional<double> ColumnBuilder::read_number(std::string_view text, const Fi
   if (number && !may_group_thousands(text)) {
     notation_.decimal_comma = true;
   } else if (number) {
-    if (!notation_.doubtful_comma) notation_.doubtful_comma = sighting(line, text);
+    if (!notation_.doubtful_comma) notation_.doubtful_comma = locate(line, text);
     notation_.doubtful_without_semicolons |= dialect.separator != ';';
   }
   return number;
 }
 
-Sighting ColumnBuilder::sighting(std::int64_t line, std::string_view text) const {
-  return {input_number_, header_->input, line, std::string(text)};
+LocatedCell ColumnBuilder::locate(std::int64_t line, std::string_view text) const {
+  return {input_number_, line, header_->place(line), std::string(text)};
 }
 
 Code ColumnBuilder::add_entry(double number) {

@@ -9,18 +9,19 @@
 #include <variant>
 #include <vector>
 
+#include "io/batch.hpp"
 #include "io/coding/token_table.hpp"
-#include "io/text/header.hpp"
-#include "io/text/rows.hpp"
+#include "io/header.hpp"
 #include "leanset/table.hpp"
 
 namespace leanset::io {
 
 /// A cell that a message may have to point to.
-struct Sighting {
+struct LocatedCell {
   std::size_t input_number = 0;
-  std::string input;
   std::int64_t line = 0;
+  /// As Header::place gives it.
+  std::string place;
   std::string text;
 };
 
@@ -31,8 +32,8 @@ struct Notation {
   /// A point that cannot group thousands, as in 0.5 or 1.25.
   bool decimal_point = false;
   /// Numbers such as 1,234 and 1.234, in which the mark may as well group thousands.
-  std::optional<Sighting> doubtful_comma;
-  std::optional<Sighting> doubtful_point;
+  std::optional<LocatedCell> doubtful_comma;
+  std::optional<LocatedCell> doubtful_point;
   bool doubtful_without_semicolons = false;
 };
 
@@ -54,7 +55,7 @@ class ColumnBuilder {
   struct Scratch {
     /// For each row of a batch.
     std::vector<Code> entries;
-    /// The rows that a glance at the table did not settle, and their numbers if those are plain.
+    /// The rows that one probe of the table did not settle, and their numbers if those are plain.
     std::vector<std::uint32_t> unknown_rows;
     std::vector<double> numbers;
   };
@@ -65,15 +66,16 @@ class ColumnBuilder {
   /// `header` must outlive the input's batches. `column` is the one that they will be asked for.
   void begin_input(const Header& header, std::size_t column, std::size_t expected_rows);
   /// Gives `scratch` the entries of the batch's rows, for `append`.
-  void look_up(const Batch& batch, std::size_t column, Scratch& scratch);
-  Code look_up(const Batch& batch, std::size_t row, std::size_t column);
+  void look_up(const ColumnBatch& batch, std::size_t column, Scratch& scratch);
+  /// The entry of one cell, which may be in another column.
+  Code look_up(const ColumnBatch& batch, std::size_t row, std::size_t column);
   void append(std::span<const Code> entries);
 
   const std::string& name() const { return name_; }
   Kind kind() const { return kind_; }
   const Notation& notation() const { return notation_; }
-  const std::optional<Sighting>& first_word() const { return first_word_; }
-  const std::optional<Sighting>& first_number() const { return first_number_; }
+  const std::optional<LocatedCell>& first_word() const { return first_word_; }
+  const std::optional<LocatedCell>& first_number() const { return first_number_; }
   /// The values that the inputs list for it.
   const std::vector<std::string>& declared() const { return declared_; }
 
@@ -98,19 +100,37 @@ class ColumnBuilder {
     std::size_t end;
   };
 
-  void glance(const Batch& batch, std::size_t column, Scratch& scratch) const;
-  bool parse_plain(const Batch& batch, std::size_t column, Scratch& scratch) const;
-  void add_unchecked(const Batch& batch, std::size_t column, Scratch& scratch);
-  void add_checked(const Batch& batch, std::size_t column, Scratch& scratch);
-  void judge_spellings();
-  void judge_table(std::span<const Code> entries, Code entries_before);
-  Code interpret(const Batch& batch, std::size_t row, std::size_t column);
+  /// A batch's column of text.
+  struct Tokens {
+    const ColumnBatch& batch;
+    TextCells cells;
+    std::size_t column;
+    std::string_view operator[](std::size_t row) const { return cells[batch.indices[row]]; }
+  };
+
+  // In text_cells.cpp.
+  void look_up_text(const Tokens& tokens, Scratch& scratch);
+  void probe_table(const Tokens& tokens, Scratch& scratch) const;
+  void parse_plain(const Tokens& tokens, Scratch& scratch) const;
+  void add_unchecked(const Tokens& tokens, Scratch& scratch);
+  void add_checked(const Tokens& tokens, Scratch& scratch);
+  void review_spellings();
+  void review_table(std::span<const Code> entries, Code entries_before);
+
+  // In typed_cells.cpp. Each gives the entry of a cell.
+  template <class Number>
+  Code look_up_number(Number number, std::size_t column, std::int64_t line);
+  Code look_up_copy(std::string_view token, std::size_t column, std::int64_t line);
+
+  /// The token must be followed by padding.
+  Code look_up_token(std::string_view token, std::size_t column, std::int64_t line);
+  Code interpret(std::string_view token, std::size_t column, std::int64_t line);
   Code add_entry(double number);
   Code add_number(double number, std::string_view token, std::string_view text);
   Code add_word(std::string_view token, std::string_view text);
   void keep_spelling(Code entry, bool is_word, std::string_view text);
   std::optional<double> read_number(std::string_view text, const Field& field, std::int64_t line);
-  Sighting sighting(std::int64_t line, std::string_view text) const;
+  LocatedCell locate(std::int64_t line, std::string_view text) const;
 
   std::string name_;
   Kind kind_;
@@ -126,20 +146,27 @@ class ColumnBuilder {
   std::size_t remembered_numbers_ = 0;
   /// How many more batches to parse without asking the table, since it has not been helping.
   int unchecked_batches_ = 0;
-  /// In the last batch, not even a glance at the table was of use.
-  bool were_all_plain_ = false;
   /// A plain decimal is just its number: not a name, nor a word for a missing cell.
   bool takes_plain_numbers_ = false;
+  /// The numbers that stand for a missing cell.
+  std::vector<double> missing_numbers_;
+  /// The entries of cells that came as numbers, by their bytes.
+  TokenTable typed_numbers_;
+  std::size_t typed_number_count_ = 0;
+  /// For the dictionary that the last categories had: the entry of each that has been met.
+  std::vector<Code> category_entries_;
+  std::optional<std::size_t> category_version_;
 
   std::vector<double> numbers_;
   std::vector<Kept> kept_;
   std::string kept_text_;
   bool all_spelled_;
   bool has_infinity_ = false;
-  std::optional<Sighting> first_word_;
-  std::optional<Sighting> first_number_;
+  std::optional<LocatedCell> first_word_;
+  std::optional<LocatedCell> first_number_;
   Notation notation_;
   std::string unquoted_;
+  std::string padded_;
 
   std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>, std::vector<Code>> rows_;
 };

@@ -1,26 +1,80 @@
 #include "io/coding/conform.hpp"
 
-#include "io/coding/evidence.hpp"
+#include "base/assert.hpp"
+#include "base/option_name.hpp"
+#include "io/coding/kinds.hpp"
 #include "io/coding/settle.hpp"
-#include "io/training/classes.hpp"
+#include "roles/classes.hpp"
+#include "roles/label_column.hpp"
 
 namespace leanset::io {
 
-void settle_conforming(const Communicator& comm, const Plan& plan, RawTable& raw,
-                       std::span<const Column> model, const DataSummary& training, Table& table) {
+Schema make_schema(const Table& table, const DataSummary& summary) {
+  Schema schema{.label = summary.label,
+                .coarse_label = summary.coarse_label,
+                .classes = table.classes,
+                .has_normal_class = table.has_normal_class,
+                .class_mapping = summary.class_mapping,
+                .columns = summary.columns,
+                .encoding = summary.encoding,
+                .missing_words = summary.missing_words};
+  for (const Column& column : table.features) {
+    FeatureSchema& feature = schema.features.emplace_back(FeatureSchema{column.name});
+    if (column.is_numeric()) continue;
+    feature.kind = FeatureKind::nominal;
+    feature.categories = column.words.part(1, column.words.size() - 1);
+    feature.declared = column.declared;
+  }
+  return schema;
+}
+
+ReadOptions conforming_options(const Schema& schema, ReadOptions options) {
+  if (options.encoding.empty()) options.encoding = schema.encoding;
+  if (options.missing.empty()) options.missing = schema.missing_words;
+  return options;
+}
+
+Plan plan_conforming(const Schema& schema, const ReadOptions& options) {
+  Plan plan{.input = "the training data",
+            .columns = schema.columns,
+            .label = schema.label,
+            .coarse_label = schema.coarse_label,
+            .label_kind = Kind::nominal,
+            .ignores_weights = roles::find_weights(options.drop).has_value()};
+  for (const FeatureSchema& feature : schema.features) {
+    plan.features.push_back(
+        {feature.name, feature.kind == FeatureKind::numeric ? Kind::numeric : Kind::nominal});
+  }
+  return plan;
+}
+
+Binding bind_conforming(Plan plan, Header& header, const ReadOptions& options, bool needs_label) {
+  complete_header(header, options, plan.columns, plan.label);
+  if (!options.label.empty()) {
+    const std::size_t given = roles::require_column(header.names(), options.label, OPTION("label"));
+    plan.label = header.fields[given].name;
+  }
+  return bind(plan, header, {.needs_label = needs_label, .admits_other_columns = true});
+}
+
+void settle_conforming(const Communicator& comm, const Schema& schema, RawTable& raw, Table& table,
+                       std::span<const Array<double>> rounded_numbers) {
+  LEANSET_ASSERT(raw.features.size() == schema.features.size());
   const std::vector<bool> numeric = find_numeric(comm, raw.features);
   for (std::size_t index = 0; index < raw.features.size(); ++index) {
+    const FeatureSchema& feature = schema.features[index];
     ColumnBuilder& builder = raw.features[index];
-    const auto known =
-        model.empty() ? std::span<const std::string>(no_words) : model[index].words.span();
-    const Array<double>& steps = plan.features[index].steps;
-    table.features.push_back(!numeric[index] ? settle_nominal(comm, builder, known)
-                             : steps.empty() ? settle_numeric(builder)
-                                             : settle_rounded_up(builder, steps));
-    table.features.back().declared = !model.empty() && model[index].declared;
+    LEANSET_ASSERT(numeric[index] == (feature.kind == FeatureKind::numeric));
+    const bool is_rounded = !rounded_numbers.empty() && !rounded_numbers[index].empty();
+    table.features.push_back(!numeric[index]
+                                 ? settle_nominal(comm, builder, feature.categories.span())
+                             : is_rounded ? settle_rounded_up(builder, rounded_numbers[index])
+                                          : settle_numeric(builder));
+    table.features.back().declared = feature.declared;
   }
-  table.classes = training.classes;
-  assign_classes(settle_nominal(comm, raw.label, no_words), training.class_mapping, table);
+  table.classes = schema.classes;
+  table.has_normal_class = schema.has_normal_class;
+  roles::assign_classes(settle_nominal(comm, raw.label), schema.class_mapping, table);
 }
 
 }  // namespace leanset::io

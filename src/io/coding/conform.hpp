@@ -3,13 +3,29 @@
 #include <span>
 
 #include "io/coding/coder.hpp"
-#include "io/read.hpp"
+#include "leanset/rows.hpp"
+#include "parallel/communicator.hpp"
+
+// New rows are read by a Schema in two steps: a plan before their cells are coded, and their
+// dictionaries and classes after.
 
 namespace leanset::io {
 
-/// Gives `table` the raw table's features, and labels in the training data's classes. If `model`
-/// has the training features, nominal dictionaries start with theirs.
-void settle_conforming(const Communicator& comm, const Plan& plan, RawTable& raw,
-                       std::span<const Column> model, const DataSummary& training, Table& table);
+/// The schema of a table, given the summary of its input.
+Schema make_schema(const Table& table, const DataSummary& summary);
+
+/// With the schema's encoding and missing words, where the options have none.
+ReadOptions conforming_options(const Schema& schema, ReadOptions options);
+
+Plan plan_conforming(const Schema& schema, const ReadOptions& options);
+
+/// Completes the header, and binds it. A label that the options name replaces the plan's.
+Binding bind_conforming(Plan plan, Header& header, const ReadOptions& options, bool needs_label);
+
+/// Gives `table` the raw table's features and labels. Nominal dictionaries and the classes start
+/// with the schema's. A feature that has `rounded_numbers` takes them as its dictionary (see
+/// settle_rounded_up).
+void settle_conforming(const Communicator& comm, const Schema& schema, RawTable& raw, Table& table,
+                       std::span<const Array<double>> rounded_numbers = {});
 
 }  // namespace leanset::io

@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "base/option_name.hpp"
-#include "io/coding/evidence.hpp"
+#include "base/time_text.hpp"
+#include "io/coding/kinds.hpp"
 #include "io/coding/sort_distinct.hpp"
-#include "io/text/times.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset::io {
@@ -80,7 +80,7 @@ std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::
   }
 
   std::unordered_map<std::string_view, Code> known_codes(known.size());
-  for (const std::string& word : known) known_codes.emplace(word, known_codes.size());
+  for (const std::string& word : known) known_codes.emplace(word, known_codes.size() + 1);
   std::vector<Code> codes(texts.size());
   words.reserve(words.size() + texts.size());
   for (auto& [word, index] : valid) {
@@ -89,6 +89,34 @@ std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::
     if (found == known_codes.end()) words.push_back(std::move(word));
   }
   return codes;
+}
+
+// `texts` are words that the dictionary has even if no row does.
+Column settle_words(const Communicator& comm, ColumnBuilder& column,
+                    std::span<const std::string> known, std::vector<std::string> texts) {
+  std::vector<Spelled> entries;
+  for (const auto& [entry, is_word, text] : column.spellings()) {
+    entries.emplace_back(without_zero_fraction(text), entry);
+  }
+  entries = in_byte_order(std::move(entries));
+  for (std::string& text : texts) text = without_zero_fraction(text);
+  texts.reserve(texts.size() + entries.size());
+  for (const auto& [text, entry] : entries) texts.push_back(text);
+  texts = distinct_over_ranks(comm, std::move(texts));
+
+  std::vector<std::string> words = {""};
+  words.insert(words.end(), known.begin(), known.end());
+  const std::vector<Code> code_of_text = add_words(column, texts, known, words);
+  std::vector<Code> code_of_entry(column.numbers().size(), missing_code);
+  for (std::size_t place = 0; const auto& [text, entry] : entries) {
+    while (texts[place] != text) ++place;
+    code_of_entry[entry] = code_of_text[place];
+  }
+
+  Column settled{.name = column.name(), .declared = !column.declared().empty()};
+  settled.codes = column.take_codes(Array<Code>(std::move(code_of_entry)), words.size());
+  settled.words = std::move(words);
+  return settled;
 }
 
 }  // namespace
@@ -115,30 +143,11 @@ Column settle_rounded_up(ColumnBuilder& column, const Array<double>& dictionary)
 
 Column settle_nominal(const Communicator& comm, ColumnBuilder& column,
                       std::span<const std::string> known) {
-  std::vector<Spelled> entries;
-  for (const auto& [entry, is_word, text] : column.spellings()) {
-    entries.emplace_back(without_zero_fraction(text), entry);
-  }
-  entries = in_byte_order(std::move(entries));
-  std::vector<std::string> texts = known.empty() ? column.declared() : std::vector<std::string>();
-  for (std::string& text : texts) text = without_zero_fraction(text);
-  texts.reserve(texts.size() + entries.size());
-  for (const auto& [text, entry] : entries) texts.push_back(text);
-  texts = distinct_over_ranks(comm, std::move(texts));
+  return settle_words(comm, column, known, {});
+}
 
-  std::vector<std::string> words(known.begin(), known.end());
-  if (words.empty()) words.emplace_back();
-  const std::vector<Code> code_of_text = add_words(column, texts, known, words);
-  std::vector<Code> code_of_entry(column.numbers().size(), missing_code);
-  for (std::size_t place = 0; const auto& [text, entry] : entries) {
-    while (texts[place] != text) ++place;
-    code_of_entry[entry] = code_of_text[place];
-  }
-
-  Column settled{.name = column.name(), .declared = !column.declared().empty()};
-  settled.codes = column.take_codes(Array<Code>(std::move(code_of_entry)), words.size());
-  settled.words = std::move(words);
-  return settled;
+Column settle_declared(const Communicator& comm, ColumnBuilder& column) {
+  return settle_words(comm, column, {}, column.declared());
 }
 
 Column settle_times(const Communicator& comm, ColumnBuilder& column, bool day_first) {

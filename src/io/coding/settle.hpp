@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <span>
 #include <string>
 
@@ -16,11 +15,11 @@ Column settle_numeric(ColumnBuilder& column);
 /// Each number becomes the first of the dictionary's that is not less. The last must be the largest
 /// double.
 Column settle_rounded_up(ColumnBuilder& column, const Array<double>& dictionary);
-/// As `known`, it gives a dictionary of only the words that occur.
-inline const std::array<std::string, 1> no_words;
-/// Its dictionary starts with `known`, if that is given, and else has the declared words too.
+/// Its dictionary has the `known` categories, and then the other words that occur.
 Column settle_nominal(const Communicator& comm, ColumnBuilder& column,
                       std::span<const std::string> known = {});
+/// Its dictionary has the words that occur, and those that the inputs declare.
+Column settle_declared(const Communicator& comm, ColumnBuilder& column);
 /// Numbers as they are, and dates as seconds.
 Column settle_times(const Communicator& comm, ColumnBuilder& column, bool day_first);
 

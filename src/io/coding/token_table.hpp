@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -10,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/random.hpp"
 #include "leanset/table.hpp"
 
 namespace leanset::io {
@@ -27,8 +29,8 @@ class TokenTable {
     std::uint32_t text = 0;
   };
 
-  /// For the inner loop, which keeps it in registers. An insertion ends its life.
-  struct Glance {
+  /// For the inner loop, which keeps it in registers. An insertion invalidates it.
+  struct View {
     const Slot* slots;
     int shift;
     const Slot& home(std::uint64_t key) const { return slots[key * multiplier >> shift]; }
@@ -43,7 +45,7 @@ class TokenTable {
     return load(token) & masks[std::min(length, short_token + 1)];
   }
 
-  Glance glance() const { return {slots_.data(), shift_}; }
+  View view() const { return {slots_.data(), shift_}; }
 
   std::optional<Code> find(std::string_view token) const {
     const std::uint64_t key = key_of(token);
@@ -64,7 +66,24 @@ class TokenTable {
     if (token.size() > short_token) long_ends_.push_back(long_tokens_.append(token).size());
   }
 
+  /// A table may instead be keyed by the eight bytes of numbers of one type. They are scrambled,
+  /// so that the one number whose key marks a vacant slot, and which is never found, is a rare one.
+  std::optional<Code> find_number(auto number) const {
+    return find(bytes_of(key_of_number(number)));
+  }
+  void insert_number(auto number, Code entry) {
+    const std::uint64_t key = key_of_number(number);
+    if (key != vacant) insert(bytes_of(key), entry);
+  }
+
  private:
+  static std::uint64_t key_of_number(auto number) {
+    return scramble(std::bit_cast<std::uint64_t>(number));
+  }
+  static std::string_view bytes_of(const std::uint64_t& key) {
+    return {reinterpret_cast<const char*>(&key), sizeof key};
+  }
+
   // The low byte of a short key is zero only if all are, so it is none of these, nor a long key.
   static constexpr std::uint64_t vacant = 0x100;
   static constexpr std::uint64_t long_mark = 0x200;

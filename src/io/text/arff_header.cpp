@@ -13,11 +13,11 @@ constexpr std::size_t npos = std::string_view::npos;
 
 class Declaration {
  public:
-  Declaration(const Opening& opening, std::size_t position)
+  Declaration(const TextStart& opening, std::size_t position)
       : opening_(opening), position_(position) {}
 
-  /// `text` follows "@attribute".
-  Field read(std::string_view text) const {
+  /// Adds a column to the header. `text` follows "@attribute".
+  void read(std::string_view text, TextHeader& header) const {
     if (text.empty()) refuse("@attribute needs a name and a type");
     const std::size_t name_end = dialect_.opens_quote(text.front()) ? skip_quoted(text, 0, dialect_)
                                                                     : text.find_first_of(" \t{");
@@ -25,12 +25,12 @@ class Declaration {
     Field field{.name = token_text(text.substr(0, name_end), dialect_)};
     const std::string_view type = trim(text.substr(name_end));
     if (type.starts_with('{')) {
-      read_values(type, field);
+      header.omitted.push_back(read_values(type, field));
     } else {
       field.kind = kind_of(lower_case(type.substr(0, type.find_first_of(" \t[('\""))));
-      if (field.kind != Kind::numeric) field.omitted = "?";
+      header.omitted.emplace_back(field.kind == Kind::numeric ? "0" : "?");
     }
-    return field;
+    header.fields.push_back(std::move(field));
   }
 
  private:
@@ -44,7 +44,8 @@ class Declaration {
                        shown(type)));
   }
 
-  void read_values(std::string_view list, Field& field) const {
+  /// Returns the token of the first value.
+  std::string read_values(std::string_view list, Field& field) const {
     if (!list.ends_with('}')) refuse("the list of values has no closing }");
     list = trim(list.substr(1, list.size() - 2));
     std::vector<std::string_view> tokens;
@@ -54,23 +55,24 @@ class Declaration {
       refuse(misplaced_quote);
     }
     field.kind = Kind::nominal;
-    field.omitted = tokens.empty() ? "?" : tokens.front();
     for (const std::string_view token : tokens) {
       field.declared.push_back(token_text(token, dialect_));
     }
     std::erase(field.declared, "");
     std::ranges::sort(field.declared);
+    return std::string(tokens.empty() ? "?" : tokens.front());
   }
 
-  const Opening& opening_;
+  const TextStart& opening_;
   std::size_t position_;
   Dialect dialect_{.format = Format::arff};
 };
 
 }  // namespace
 
-std::optional<Header> read_arff_header(const Opening& opening, std::size_t start) {
-  Header header{.dialect = {.format = Format::arff}};
+std::optional<TextHeader> read_arff_header(const TextStart& opening, std::size_t start) {
+  TextHeader header;
+  header.dialect.format = Format::arff;
   const std::string_view text = opening.text;
   for (std::size_t at = start, end = 0; at < text.size(); at = end) {
     end = next_line(text, at);
@@ -87,7 +89,7 @@ std::optional<Header> read_arff_header(const Opening& opening, std::size_t start
     }
     const std::string keyword = lower_case(line.substr(0, line.find_first_of(" \t'\"")));
     if (keyword == "@attribute") {
-      header.fields.push_back(Declaration(opening, at).read(trim(line.substr(keyword.size()))));
+      Declaration(opening, at).read(trim(line.substr(keyword.size())), header);
     } else if (keyword == "@data") {
       if (header.fields.empty()) opening.refuse(at, "no @attribute comes before @data");
       header.bytes = end;

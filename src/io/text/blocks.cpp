@@ -44,12 +44,12 @@ void require_same_contents(const Communicator& comm, const File& file) {
 
 }  // namespace
 
-BlockReader::BlockReader(const Communicator& comm, const std::string& path,
+BlockReader::BlockReader(const Communicator& comm, const FileLocation& location,
                          const std::string& encoding, std::vector<std::string> missing)
     : comm_(comm), missing_(std::move(missing)) {
   bool on_disk = false;
   if (comm.is_root()) {
-    auto file = std::make_unique<File>(path);
+    auto file = std::make_unique<File>(location);
     on_disk = file->is_plain_file();
     source_ = open_text(std::move(file), encoding);
     is_plain_ = source_->is_plain_file();
@@ -57,7 +57,7 @@ BlockReader::BlockReader(const Communicator& comm, const std::string& path,
   const auto facts = comm.all_gather_one(std::array{on_disk, is_plain_}).front();
   is_plain_ = facts[1];
   if (facts[0]) {
-    file_ = std::make_unique<File>(path);
+    file_ = std::make_unique<File>(location);
     require_same_contents(comm, *file_);
   }
 }
@@ -96,14 +96,14 @@ void BlockReader::refuse_endless_record() const {
                           longest_record >> 20));
 }
 
-Header BlockReader::read_opening() {
+TextHeader BlockReader::read_start() {
   while (true) {
     read_more(std::max(first_read, 2 * filled_));
-    const Opening opening{input_, waiting_lines(), source_ended_, missing_};
+    const TextStart opening{input_, waiting_lines(), source_ended_, missing_};
     if (const std::size_t nul = waiting().find('\0'); nul != std::string_view::npos) {
       opening.refuse(nul, not_text);
     }
-    if (std::optional<Header> header = read_header(opening)) return std::move(*header);
+    if (std::optional<TextHeader> header = read_header(opening)) return std::move(*header);
     if (filled_ - opening.text.size() > longest_record || filled_ > 4 * longest_record) {
       line_ += count_lines(opening.text);
       refuse_endless_record();
@@ -111,15 +111,15 @@ Header BlockReader::read_opening() {
   }
 }
 
-std::optional<Header> BlockReader::next_header() {
-  std::optional<Header> header;
+std::optional<TextHeader> BlockReader::next_header() {
+  std::optional<TextHeader> header;
   std::vector<std::string> start;
   taken_ = filled_ = 0;
   line_ = 1;
   if (comm_.is_root() && (!started_ || source_->next_member())) {
     input_ = source_->name();
     source_ended_ = false;
-    header = read_opening();
+    header = read_start();
     start = {input_, std::string(waiting_lines())};
   }
   started_ = true;
@@ -149,15 +149,15 @@ std::optional<Header> BlockReader::next_header() {
   return header;
 }
 
-std::optional<Block> BlockReader::next_block(std::size_t bytes,
-                                             std::optional<std::int64_t> most_records) {
+std::optional<TextBlock> BlockReader::next_block(std::size_t bytes,
+                                                 std::optional<std::int64_t> most_records) {
   bytes *= widening_;
-  return is_plain_ && !most_records ? next_range(bytes) : next_dealt(bytes, most_records);
+  return is_plain_ && !most_records ? next_range(bytes) : next_scattered(bytes, most_records);
 }
 
 // Moves on by the parts that join up, and gives this rank its `text` if its part is one of them.
-Block BlockReader::take_round(std::span<const Part> parts, std::string_view text) {
-  Block block;
+TextBlock BlockReader::take_round(std::span<const Part> parts, std::string_view text) {
+  TextBlock block;
   for (int rank = 0; rank < comm_.size(); ++rank) {
     const Part& part = parts[rank];
     if (part.begin == part.end) continue;
@@ -193,7 +193,7 @@ BlockReader::Part BlockReader::read_range(std::uint64_t from, std::uint64_t to) 
 
 // A range that starts inside quotes does not join the one before it, which stops short of them.
 // It is then left to the next round, which starts at a true record.
-std::optional<Block> BlockReader::next_range(std::size_t bytes) {
+std::optional<TextBlock> BlockReader::next_range(std::size_t bytes) {
   const std::uint64_t left = size() - offset_;
   if (left == 0) return std::nullopt;
   for (const std::uint64_t start = offset_;; bytes *= 4) {
@@ -203,7 +203,7 @@ std::optional<Block> BlockReader::next_range(std::size_t bytes) {
                       : comm_.is_root()
                           ? read_range(start, start + std::min<std::uint64_t>(left, longest_record))
                           : Part{};
-    const Block block = take_round(comm_.all_gather_one(mine), waiting());
+    const TextBlock block = take_round(comm_.all_gather_one(mine), waiting());
     if (offset_ > start) return block;
     if (alone) refuse_endless_record();
   }
@@ -233,8 +233,8 @@ std::vector<BlockReader::Part> BlockReader::cut_parts(std::size_t bytes,
   }
 }
 
-std::optional<Block> BlockReader::next_dealt(std::size_t bytes,
-                                             std::optional<std::int64_t> most_records) {
+std::optional<TextBlock> BlockReader::next_scattered(std::size_t bytes,
+                                                     std::optional<std::int64_t> most_records) {
   const std::vector<Part> parts =
       comm_.broadcast(comm_.is_root() ? cut_parts(bytes, most_records) : std::vector<Part>());
   if (parts.empty()) return std::nullopt;

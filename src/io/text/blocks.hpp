@@ -9,14 +9,14 @@
 #include <string_view>
 #include <vector>
 
+#include "io/text/bytes.hpp"
 #include "io/text/header.hpp"
-#include "io/text/source.hpp"
 #include "parallel/communicator.hpp"
 
 namespace leanset::io {
 
 /// Whole records, followed by `text_padding`.
-struct Block {
+struct TextBlock {
   std::string_view text;
   /// Where it starts in the input's text, after any decompression.
   std::uint64_t offset = 0;
@@ -24,18 +24,18 @@ struct Block {
 };
 
 /// Hands the text under one path to the ranks in rounds: a block each, in rank order. The ranks
-/// read a plain file's byte ranges themselves. Anything else is read once, by the root, and dealt
-/// out. All ranks make every call together.
+/// read a plain file's byte ranges themselves. Anything else is read once, by the root, and
+/// scattered. All ranks make every call together.
 class BlockReader {
  public:
-  BlockReader(const Communicator& comm, const std::string& path, const std::string& encoding,
-              std::vector<std::string> missing = {});
+  BlockReader(const Communicator& comm, const FileLocation& location, const std::string& encoding,
+              std::vector<std::string> missing);
 
   /// Starts on the next table: a zip file may hold several.
-  std::optional<Header> next_header();
+  std::optional<TextHeader> next_header();
   /// This rank's block of about `bytes`, which may be empty; nothing after the table's last round.
   /// If `most_records` is given, in every call, the round has no more than that.
-  std::optional<Block> next_block(std::size_t bytes, std::optional<std::int64_t> most_records);
+  std::optional<TextBlock> next_block(std::size_t bytes, std::optional<std::int64_t> most_records);
 
   /// In bytes: of a file on disk, or else of the text that has been handed out.
   std::int64_t size() const;
@@ -56,18 +56,19 @@ class BlockReader {
   std::string_view waiting_lines() const;
   bool is_alone_on_pipe() const { return !file_ && comm_.size() == 1; }
   void read_more(std::size_t wanted);
-  Header read_opening();
+  TextHeader read_start();
   Part read_range(std::uint64_t from, std::uint64_t to);
-  std::optional<Block> next_range(std::size_t bytes);
+  std::optional<TextBlock> next_range(std::size_t bytes);
   std::vector<Part> cut_parts(std::size_t bytes, std::optional<std::int64_t> most_records);
-  std::optional<Block> next_dealt(std::size_t bytes, std::optional<std::int64_t> most_records);
-  Block take_round(std::span<const Part> parts, std::string_view text);
+  std::optional<TextBlock> next_scattered(std::size_t bytes,
+                                          std::optional<std::int64_t> most_records);
+  TextBlock take_round(std::span<const Part> parts, std::string_view text);
   [[noreturn]] void refuse_endless_record() const;
 
   const Communicator& comm_;
   std::vector<std::string> missing_;
   /// On the root alone.
-  std::unique_ptr<Source> source_;
+  std::unique_ptr<ByteSource> source_;
   /// On every rank, if the path is a file on disk.
   std::unique_ptr<File> file_;
   bool is_plain_ = false;

@@ -7,12 +7,11 @@
 #include <map>
 #include <span>
 
-#include "io/layouts.hpp"
 #include "io/limits.hpp"
-#include "io/planning/roles.hpp"
 #include "io/text/header.hpp"
 #include "io/text/records.hpp"
 #include "leanset/error.hpp"
+#include "roles/by_name.hpp"
 
 namespace leanset::io {
 namespace {
@@ -66,7 +65,7 @@ void measure_width(Sample& sample) {
   }
 }
 
-Sample take_sample(const Opening& opening, std::size_t at, char separator) {
+Sample take_sample(const TextStart& opening, std::size_t at, char separator) {
   Sample sample{.dialect = {.separator = separator,
                             .missing = {opening.missing.begin(), opening.missing.end()}}};
   std::vector<std::string_view> tokens;
@@ -128,8 +127,8 @@ bool looks_like_names(const Record& top, std::span<const Record> below, const Di
       missing_cells += !cell.empty() || (column > 0 && lead_of_numbers > 0);
       continue;
     }
-    const bool names_label =
-        find_usual_label({&cell, 1}) && (lead_of_numbers > 0 || !may_name_a_class(cell));
+    const bool names_label = roles::find_usual_label({&cell, 1}) &&
+                             (lead_of_numbers > 0 || !roles::may_name_a_class(cell));
     if (names_label && !recurs) return true;
     ++words;
     word_recurs |= recurs;
@@ -139,15 +138,6 @@ bool looks_like_names(const Record& top, std::span<const Record> below, const Di
   if (numbers == 0) return !word_recurs && words > 0 && missing_cells == 0;
   // pandas names the columns of a bare array 0, 1, 2 and so on.
   return numbers >= 3 && counts_from_zero && !word_recurs;
-}
-
-// Whether they are 0, 1, 2 and so on, but for a first one that stands above row numbers.
-bool are_positions(std::span<const std::string> names) {
-  if (!names.empty() && lists({"", "index", "Unnamed: 0"}, names.front())) names = names.subspan(1);
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    if (names[column] != std::to_string(column)) return false;
-  }
-  return !names.empty();
 }
 
 bool has_trailing_separator(std::span<const Record> records, std::size_t width) {
@@ -203,9 +193,19 @@ std::size_t find_first_row(const Sample& sample) {
          sample.records.begin();
 }
 
+// The cells of a record, each with the spaces that it has there.
+Names with_padding(Names cells, std::string_view record, const Dialect& dialect) {
+  std::vector<std::string_view> tokens;
+  split_record(record, dialect, tokens);
+  for (std::size_t column = 0; column < std::min(cells.size(), tokens.size()); ++column) {
+    if (trim(tokens[column]) == cells[column]) cells[column] = tokens[column];
+  }
+  return cells;
+}
+
 }  // namespace
 
-std::optional<Header> read_csv_header(const Opening& opening, std::size_t start) {
+std::optional<TextHeader> read_csv_header(const TextStart& opening, std::size_t start) {
   // The earlier separator wins a tie, as commas also stand inside numbers and text.
   Sample best;
   for (const char separator : {'\t', ';', ','}) {
@@ -230,8 +230,12 @@ std::optional<Header> read_csv_header(const Opening& opening, std::size_t start)
 
   // Empty rows above the first are not among the records, and `apply` keeps them.
   const std::size_t preamble_end = first > 0 ? best.records[first - 1].end : start;
-  Header header{.dialect = {.separator = best.dialect.separator},
-                .bytes = names ? top.end : preamble_end};
+  TextHeader header{.bytes = names ? top.end : preamble_end};
+  header.dialect.separator = best.dialect.separator;
+  if (names) {
+    const std::string_view record = opening.text.substr(top.begin, top.end - top.begin);
+    header.spelt_names = with_padding(cells, without_line_end(record), header.dialect);
+  }
   if (names && are_positions(cells) && first + 1 < best.records.size()) {
     header.first_row = best.records[first + 1].cells;
     header.first_row.resize(cells.size());

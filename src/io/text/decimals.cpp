@@ -1,5 +1,9 @@
+// Parses many short decimals at once, with no branch on a token's length or on where its point is.
+// fast_float takes one token at a time, and on columns of rates mispredicts those branches.
+//
 // A token's digits, without the point and padded with zeros to 15, are a whole number below 2^53.
-// That and a power of ten are both exact as doubles, so their quotient is correctly rounded.
+// That and a power of ten are both exact as doubles, so their quotient is correctly rounded
+// (Clinger, "How to read floating point numbers accurately", 1990).
 
 #include "io/text/decimals.hpp"
 
@@ -19,8 +23,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 #if HWY_TARGET == HWY_SCALAR
 
 // Its vectors have a single lane.
-bool parse_decimals(const Batch&, std::size_t, std::span<const std::uint32_t> rows, std::size_t,
-                    double* numbers) {
+bool parse_decimals(const TextCells&, const std::uint32_t*, std::span<const std::uint32_t> rows,
+                    std::size_t, double* numbers) {
   std::fill_n(numbers, rows.size(), NAN);
   return false;
 }
@@ -108,16 +112,15 @@ HWY_INLINE void join_digits(Group& tokens, std::size_t count) {
   }
 }
 
-bool parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
-                    std::size_t shortest, double* numbers) {
-  const char* const text = batch.text;
-  const std::uint32_t* const starts = batch.starts + column;
-  const std::uint32_t* const firsts = batch.firsts.data();
+bool parse_decimals(const TextCells& cells, const std::uint32_t* indices,
+                    std::span<const std::uint32_t> rows, std::size_t shortest, double* numbers) {
+  const char* const text = cells.text;
+  const std::uint32_t* const starts = cells.starts;
   Group tokens;
   for (std::size_t done = 0; done < rows.size(); done += group) {
     const std::size_t count = std::min(group, rows.size() - done);
     for (std::size_t place = 0; place < count; ++place) {
-      const std::uint32_t* const start = starts + firsts[rows[done + place]];
+      const std::uint32_t* const start = starts + indices[rows[done + place]];
       take_digits(text + start[0], start[1] - start[0] - 1, shortest, tokens, place);
     }
     join_digits(tokens, count);
@@ -141,9 +144,9 @@ namespace leanset::io {
 
 HWY_EXPORT(parse_decimals);
 
-bool parse_decimals(const Batch& batch, std::size_t column, std::span<const std::uint32_t> rows,
-                    std::size_t shortest, double* numbers) {
-  return HWY_DYNAMIC_DISPATCH(parse_decimals)(batch, column, rows, shortest, numbers);
+bool parse_decimals(const TextCells& cells, const std::uint32_t* indices,
+                    std::span<const std::uint32_t> rows, std::size_t shortest, double* numbers) {
+  return HWY_DYNAMIC_DISPATCH(parse_decimals)(cells, indices, rows, shortest, numbers);
 }
 
 }  // namespace leanset::io

@@ -26,7 +26,7 @@ using Buffer = std::array<char, 1 << 16>;
 }
 
 // libarchive does not verify gzip's checksum. ISA-L does, and is twice as fast as zlib.
-class Gzip final : public Source {
+class Gzip final : public ByteSource {
  public:
   explicit Gzip(std::unique_ptr<File> file) : file_(std::move(file)) {
     isal_inflate_init(&state_);
@@ -82,7 +82,7 @@ class Gzip final : public Source {
   Buffer buffer_{};
 };
 
-class Archive final : public Source {
+class Archive final : public ByteSource {
  public:
   Archive(std::unique_ptr<File> file, bool is_zip) : file_(std::move(file)), is_zip_(is_zip) {
     archive* const reader = reader_.get();
@@ -154,7 +154,7 @@ class Archive final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> decompress(std::unique_ptr<File> file) {
+std::unique_ptr<ByteSource> decompress(std::unique_ptr<File> file) {
   const std::string_view start = file->peek(10);
   if (start.starts_with("\x1f\x8b")) return std::make_unique<Gzip>(std::move(file));
   const bool is_zip = start.starts_with("PK\3\4") || start.starts_with("PK\5\6");

@@ -2,12 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <unordered_map>
-#include <unordered_set>
-
 #include "base/names.hpp"
-#include "base/option_name.hpp"
-#include "io/limits.hpp"
 #include "io/text/records.hpp"
 #include "io/text/scan.hpp"
 #include "leanset/error.hpp"
@@ -28,44 +23,13 @@ std::optional<Format> format_of(std::string_view text) {
   return std::nullopt;
 }
 
-// A repeated name gets the suffix that pandas gives it, so files that went through pandas match.
-void settle_names(Header& header) {
-  std::unordered_map<std::string, std::string> spellings;
-  for (std::size_t index = 0; index < header.fields.size(); ++index) {
-    Field& field = header.fields[index];
-    const std::string spelling(trim(field.name));
-    field.unnamed = spelling.empty();
-    field.name = field.unnamed ? fmt::format("column_{}", index + 1) : valid_utf8(spelling);
-    if (!field.unnamed && spellings.emplace(field.name, spelling).first->second != spelling) {
-      throw Error(fmt::format(
-          "{}: two column names are not UTF-8, and both would become {}; give " OPTION("encoding"),
-          header.input, shown(field.name)));
-    }
-  }
-  std::unordered_set<std::string> taken;
-  std::unordered_map<std::string, int> repeats;
-  for (Field& field : header.fields) {
-    const std::string plain = field.name;
-    while (!taken.insert(field.name).second) {
-      field.name = fmt::format("{}.{}", plain, ++repeats[plain]);
-    }
-  }
-}
-
 }  // namespace
 
-std::vector<std::string> Header::names() const {
-  std::vector<std::string> all;
-  all.reserve(fields.size());
-  for (const Field& field : fields) all.push_back(field.name);
-  return all;
-}
-
-void Opening::refuse(std::size_t position, std::string_view cause) const {
+void TextStart::refuse(std::size_t position, std::string_view cause) const {
   refuse_line(input, 1 + count_lines(text.substr(0, position)), cause);
 }
 
-std::optional<Header> read_header(const Opening& opening) {
+std::optional<TextHeader> read_header(const TextStart& opening) {
   const std::string_view text = without_byte_order_mark(opening.text);
   const std::size_t start = opening.text.size() - text.size();
   if (opening.complete && trim(text).empty())
@@ -77,15 +41,13 @@ std::optional<Header> read_header(const Opening& opening) {
   const std::optional<Format> format = format_of(text);
   if (!format && !opening.complete) return std::nullopt;
 
-  std::optional<Header> header = format == Format::arff   ? read_arff_header(opening, start)
-                                 : format == Format::zeek ? read_zeek_header(opening, start)
-                                                          : read_csv_header(opening, start);
+  std::optional<TextHeader> header = format == Format::arff   ? read_arff_header(opening, start)
+                                     : format == Format::zeek ? read_zeek_header(opening, start)
+                                                              : read_csv_header(opening, start);
   if (!header) return std::nullopt;
-  if (header->fields.size() > most_columns) {
-    throw Error(fmt::format("{} has {} columns, and the limit is {}", opening.input,
-                            header->fields.size(), most_columns));
-  }
   header->input = opening.input;
+  header->has_names = !header->name_cells.empty();
+  if (header->spelt_names.empty()) header->spelt_names = header->name_cells;
   settle_names(*header);
   return header;
 }

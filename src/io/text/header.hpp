@@ -9,47 +9,21 @@
 #include <vector>
 
 #include "base/option_name.hpp"
-#include "io/text/cells.hpp"
+#include "io/header.hpp"
 
 namespace leanset::io {
 
-struct Layout;
-
-/// What a column holds, as far as its file or its layout says.
-enum class Kind { unknown, numeric, nominal, text, date, address };
-
-struct Field {
-  /// Valid UTF-8, not empty, and unlike the file's other names.
-  std::string name;
-  bool unnamed = false;
-  Kind kind = Kind::unknown;
-  /// Its numbers may be hexadecimal, with "-" for a missing one, as Argus writes ports.
-  bool hexadecimal = false;
-  /// The nominal values that an ARFF file lists, sorted.
-  std::vector<std::string> declared;
-  /// The token that a sparse ARFF row leaves out.
-  std::string omitted = "0";
-  /// The layout's column in whose place it stands, if that is one after the features.
-  std::string stands_for;
-};
-
-/// All that comes before a file's first row.
-struct Header {
-  std::string input;
-  Dialect dialect;
-  std::vector<Field> fields;
+/// All that comes before a text file's first row.
+struct TextHeader : Header {
   /// The cells of the line that names the columns, which joined files repeat. Empty if none does.
-  std::vector<std::string> name_cells;
-  /// The cells of the first row, if nothing names the columns, or they are named 0, 1, 2.
-  std::vector<std::string> first_row;
+  Names name_cells;
+  /// For each column of an ARFF file, the token that a sparse row leaves out.
+  Names omitted;
   std::size_t bytes = 0;
-  const Layout* layout = nullptr;
-
-  std::vector<std::string> names() const;
 };
 
 /// The start of an input.
-struct Opening {
+struct TextStart {
   std::string_view input;
   /// Whole lines, followed by `text_padding`.
   std::string_view text;
@@ -63,12 +37,12 @@ struct Opening {
 };
 
 /// Nothing if it takes more of the text to tell. More text never changes the answer.
-std::optional<Header> read_header(const Opening& opening);
+std::optional<TextHeader> read_header(const TextStart& opening);
 
 // One for each format. They read from `start`, and leave the names as the file has them.
-std::optional<Header> read_csv_header(const Opening& opening, std::size_t start);
-std::optional<Header> read_arff_header(const Opening& opening, std::size_t start);
-std::optional<Header> read_zeek_header(const Opening& opening, std::size_t start);
+std::optional<TextHeader> read_csv_header(const TextStart& opening, std::size_t start);
+std::optional<TextHeader> read_arff_header(const TextStart& opening, std::size_t start);
+std::optional<TextHeader> read_zeek_header(const TextStart& opening, std::size_t start);
 
 /// The tokens of a line of a Zeek log. IoT-23 adds its labels to the last one, after spaces.
 void split_zeek_line(std::string_view line, const Dialect& dialect,

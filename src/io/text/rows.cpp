@@ -1,3 +1,7 @@
+// Text becomes batches in one of two ways. Nearly always, a vector scan finds every separator and
+// line end, and the tokens stay where they are. A stretch in which that could be wrong, as it has
+// comments, quoted separators or sparse rows, is taken record by record, and its tokens are copied.
+
 #include "io/text/rows.hpp"
 
 #include <fmt/format.h>
@@ -5,6 +9,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "io/limits.hpp"
 #include "io/text/records.hpp"
@@ -27,34 +32,49 @@ bool is_empty(std::string_view token) {
 
 }  // namespace
 
-RowSplitter::RowSplitter(const Header& header, bool passed_on)
-    : header_(header), width_(header.fields.size()), passed_on_(passed_on) {}
+RowSplitter::RowSplitter(const TextHeader& header, const SourceOptions& options)
+    : header_(header),
+      width_(header.fields.size()),
+      keeps_empty_rows_(options.keeps_empty_rows),
+      is_stream_(options.is_stream) {}
 
 void RowSplitter::refuse(std::string_view cause) const {
-  refuse_line(header_.input, line_, cause);
+  header_.refuse(line_, cause);
 }
 
 std::uint64_t RowSplitter::hash_row(std::string_view record, std::uint64_t offset) const {
-  return passed_on_ ? 0 : XXH3_64bits_withSeed(record.data(), record.size(), offset);
+  return is_stream_ ? 0 : XXH3_64bits_withSeed(record.data(), record.size(), offset);
 }
 
-void RowSplitter::split(const Block& block, const std::function<void(Batch&)>& use) {
+std::int64_t RowSplitter::split(const TextBlock& block, const BatchSink& use) {
+  position_ = 0;
+  if (is_stream_) has_split_ = false;
   line_ = block.first_line;
   for (std::size_t at = 0; at < block.text.size();) {
     const std::string_view rest = block.text.substr(at);
     // The first batch is coded slowly, and shows how to code the others, so it is kept short.
-    const std::size_t column_bytes = batch_.text == nullptr ? 256 : 2048;
+    const std::size_t column_bytes = std::exchange(has_split_, true) ? 2048 : 256;
     const std::size_t reach = std::max<std::size_t>(1 << 15, column_bytes * width_);
     const std::string_view lines = rest.substr(0, next_line(rest, reach));
     at += split_plain(lines, block.offset + at)
               ? lines.size()
-              : split_with_care(rest, lines.size(), block.offset + at);
+              : split_records(rest, lines.size(), block.offset + at);
     use(batch_);
+  }
+  return position_;
+}
+
+// A row's index is that of its first token, so each column's tokens start one further on.
+void RowSplitter::point_columns(const char* text, std::size_t count) {
+  starts_.resize(std::max(starts_.size(), count));
+  batch_.columns.resize(count);
+  for (std::size_t column = 0; column < count; ++column) {
+    batch_.columns[column] = TextCells{text, starts_.data() + column};
   }
 }
 
-bool RowSplitter::may_be_other_than_row(std::size_t row) {
-  const std::string_view first_token = batch_.token(row, 0);
+bool RowSplitter::may_be_other_than_row(const TextCells& row) {
+  const std::string_view first_token = row[0];
   std::string_view text = trim(first_token);
   if (text.starts_with('"') || text.starts_with('\'')) {
     text = trim(token_text(first_token, header_.dialect, scratch_));
@@ -63,7 +83,7 @@ bool RowSplitter::may_be_other_than_row(std::size_t row) {
   if (!header_.name_cells.empty() && text == trim(header_.name_cells.front())) return true;
   if (!text.empty()) return false;
   for (std::size_t column = width_ - 1; column > 0; --column) {
-    if (!is_empty(batch_.token(row, column))) return false;
+    if (!is_empty(row[column])) return false;
   }
   return true;
 }
@@ -77,42 +97,40 @@ bool RowSplitter::split_plain(std::string_view lines, std::uint64_t offset) {
   const CellIndex index = index_cells(lines, punctuation_of(header_.dialect), starts_.data() + 1);
   if (!index.plain) return false;
 
-  batch_.text = lines.data();
-  batch_.starts = starts_.data();
-  batch_.has_weights = false;
-  batch_.firsts.resize(index.lines);
-  batch_.lines.resize(index.lines);
+  point_columns(lines.data(), width_);
+  batch_.resize(index.lines);
   const auto ends_line = [&](std::size_t next) { return lines[starts_[next] - 1] == '\n'; };
   std::uint64_t checksum = 0;
   std::size_t first = 0;
   for (std::size_t row = 0; row < index.lines; ++row) {
-    batch_.firsts[row] = first;
+    const TextCells tokens{lines.data(), starts_.data() + first};
+    batch_.indices[row] = first;
+    batch_.positions[row] = position_ + row;
     batch_.lines[row] = line_ + row;
     std::size_t next = first + width_;
     if (next > index.cells) return false;
     if (!ends_line(next)) {
       // A trailing separator.
       ++next;
-      if (!ends_line(next) || !trim(batch_.token(row, width_)).empty()) return false;
+      if (!ends_line(next) || !trim(tokens[width_]).empty()) return false;
     }
-    if (may_be_other_than_row(row)) return false;
+    if (may_be_other_than_row(tokens)) return false;
     const std::string_view record = lines.substr(starts_[first], starts_[next] - starts_[first]);
     checksum += hash_row(without_line_end(record), offset + starts_[first]);
     first = next;
   }
   // As many rows as lines were found, each ending at a line's end, so none holds another.
   line_ += index.lines;
+  position_ += index.lines;
   checksum_ += checksum;
   return true;
 }
 
 // Takes the records that start before `reach`, or fewer, and copies their tokens side by side.
-std::size_t RowSplitter::split_with_care(std::string_view rest, std::size_t reach,
-                                         std::uint64_t offset) {
+std::size_t RowSplitter::split_records(std::string_view rest, std::size_t reach,
+                                       std::uint64_t offset) {
   const Format format = header_.dialect.format;
-  batch_.firsts.clear();
-  batch_.lines.clear();
-  batch_.has_weights = format == Format::arff;
+  batch_.resize(0);
   starts_.assign(1, 0);
   std::size_t at = 0;
   while (at < reach && starts_.back() < longest_record) {
@@ -126,7 +144,8 @@ std::size_t RowSplitter::split_with_care(std::string_view rest, std::size_t reac
     if (format == Format::csv    ? read_csv_row(without_byte_order_mark(record))
         : format == Format::arff ? read_arff_row(record)
                                  : read_zeek_row(without_byte_order_mark(record))) {
-      batch_.firsts.push_back(starts_.size() - 1);
+      batch_.indices.push_back(starts_.size() - 1);
+      batch_.positions.push_back(position_++);
       batch_.lines.push_back(line_);
       for (const std::string_view token : tokens_) {
         const std::size_t end = starts_.back() + token.size() + 1;
@@ -139,8 +158,8 @@ std::size_t RowSplitter::split_with_care(std::string_view rest, std::size_t reac
     line_ += count_lines(whole);
     at += whole.size();
   }
-  batch_.text = copied_.data();
-  batch_.starts = starts_.data();
+  // An ARFF row ends with a token for its weight.
+  point_columns(copied_.data(), width_ + (format == Format::arff ? 1 : 0));
   return at;
 }
 
@@ -165,15 +184,20 @@ bool RowSplitter::repeats_names(std::size_t first_token) {
 }
 
 bool RowSplitter::read_csv_row(std::string_view record) {
+  const auto pass_over_row = [&] {
+    ++position_;
+    return false;
+  };
   const bool well_formed = split_record(record, header_.dialect, tokens_);
   const bool fits = well_formed && tokens_.size() >= width_ && tokens_.size() <= width_ + 1;
   if (record.starts_with('#') && !fits) return false;
   if (!well_formed) refuse(misplaced_quote);
   if (std::ranges::all_of(tokens_, is_empty)) {
     const bool is_blank_line = tokens_.size() == 1 && record != "\"\"";
-    if (!passed_on_ || !fits || is_blank_line) return false;
+    if (!fits || is_blank_line) return false;
+    if (!keeps_empty_rows_) return pass_over_row();
   }
-  if (repeats_names(0)) return false;
+  if (repeats_names(0)) return pass_over_row();
   require_width();
   return true;
 }
@@ -237,10 +261,10 @@ void RowSplitter::read_sparse_row(std::string_view pairs) {
         skip_quoted(value, 0, header_.dialect) != value.size()) {
       refuse(misplaced_quote);
     }
-    while (tokens_.size() < column) tokens_.emplace_back(header_.fields[tokens_.size()].omitted);
+    while (tokens_.size() < column) tokens_.emplace_back(header_.omitted[tokens_.size()]);
     tokens_.push_back(value);
   }
-  while (tokens_.size() < width_) tokens_.emplace_back(header_.fields[tokens_.size()].omitted);
+  while (tokens_.size() < width_) tokens_.emplace_back(header_.omitted[tokens_.size()]);
 }
 
 }  // namespace leanset::io

@@ -25,8 +25,9 @@ void split_zeek_line(std::string_view line, const Dialect& dialect,
   split_at_blanks(last, dialect, tokens);
 }
 
-std::optional<Header> read_zeek_header(const Opening& opening, std::size_t start) {
-  Header header{.dialect = {.format = Format::zeek, .separator = '\t'}};
+std::optional<TextHeader> read_zeek_header(const TextStart& opening, std::size_t start) {
+  TextHeader header;
+  header.dialect = {.format = Format::zeek, .separator = '\t'};
   std::string unset = "-";
   std::vector<std::string_view> tokens;
   std::size_t at = start;

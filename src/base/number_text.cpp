@@ -1,0 +1,77 @@
+#include "base/number_text.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cstdint>
+
+#include "base/text.hpp"
+
+namespace leanset {
+
+std::optional<double> parse_number(std::string_view text, char point) {
+  text = trim(text);
+  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
+  const char* const begin = text.data();
+  const char* const end = begin + text.size();
+  double number = 0;
+  const auto parsed = fast_float::from_chars_advanced(
+      begin, end, number, fast_float::parse_options(fast_float::chars_format::general, point));
+  if (parsed.ec == std::errc::invalid_argument || parsed.ptr != end) return std::nullopt;
+  return number;
+}
+
+std::optional<double> parse_hexadecimal(std::string_view text) {
+  if (!text.starts_with("0x")) return std::nullopt;
+  const char* const end = text.data() + text.size();
+  std::uint64_t number = 0;
+  const auto parsed = std::from_chars(text.data() + 2, end, number, 16);
+  if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
+  return static_cast<double>(number);
+}
+
+std::string without_zero_fraction(std::string_view text) {
+  const std::size_t point = text.find('.');
+  if (point == std::string_view::npos || text.ends_with('.') || !is_digit(text[point + 1])) {
+    return std::string(text);
+  }
+  const double number = parse_number(text).value_or(0.5);
+  return is_whole(number) && std::abs(number) < 1e15 ? fmt::format("{:.0f}", number + 0.0)
+                                                     : std::string(text);
+}
+
+bool may_group_thousands(std::string_view number) {
+  if (number.starts_with('-')) number.remove_prefix(1);
+  const std::size_t mark = number.find_first_of(",.");
+  return mark >= 1 && mark <= 3 && number.size() == mark + 4 && number.front() != '0' &&
+         std::ranges::all_of(number.substr(mark + 1), is_digit);
+}
+
+bool is_grouped_number(std::string_view text) {
+  constexpr std::string_view digits = "0123456789";
+  if (text.starts_with('-')) text.remove_prefix(1);
+  const std::size_t lead = text.find_first_not_of(digits);
+  if (lead < 1 || lead > 3) return false;
+  text.remove_prefix(lead);
+  constexpr std::array<std::string_view, 6> marks = {",", ".", " ", "'", "\u00a0", "\u202f"};
+  const std::string_view mark = text.substr(0, text.find_first_of(digits));
+  std::size_t groups = 0;
+  for (; text.starts_with(mark); ++groups, text.remove_prefix(mark.size() + 3)) {
+    if (std::min(text.find_first_not_of(digits, mark.size()), text.size()) != mark.size() + 3)
+      return false;
+  }
+  const bool has_fraction = text.size() > 1 && (text.front() == '.' || text.front() == ',') &&
+                            std::ranges::all_of(text.substr(1), is_digit);
+  // Four groups parted by points may be an address.
+  return std::ranges::count(marks, mark) > 0 && (text.empty() || has_fraction) &&
+         (mark != "." || groups != 3 || has_fraction);
+}
+
+std::string number_text(double number) {
+  return fmt::to_string(number + 0.0);  // -0 + 0 is 0
+}
+
+}  // namespace leanset

@@ -1,0 +1,59 @@
+#include "export/text_sink.hpp"
+
+#include <fmt/format.h>
+#include <zlib.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+
+#include "base/names.hpp"
+#include "base/option_name.hpp"
+#include "leanset/error.hpp"
+
+namespace leanset {
+
+Ending ending_of(const std::string& path) {
+  std::string name = lower_case(path);
+  const bool compressed = name.ends_with(".gz");
+  if (compressed) name.resize(name.size() - 3);
+  if (name.ends_with(".csv") || path == "-") return {ExportFormat::csv, compressed};
+  if (name.ends_with(".arff")) return {ExportFormat::arff, compressed};
+  throw UsageError(fmt::format(
+      OPTION("export") " {}: the name must end in .csv, .arff, .csv.gz or .arff.gz, or be -",
+      path));
+}
+
+TextSink::TextSink(const std::string& path, bool compressed, bool overwrite)
+    : path_(path), gzip_(nullptr, gzclose) {
+  if (path == "-") return;
+  file_.emplace(path, overwrite);
+  if (!compressed) return;
+  // The root compresses alone, so take the fastest level.
+  gzip_.reset(gzopen(file_->temporary_path().c_str(), "wb1"));
+  if (!gzip_) fail();
+}
+
+void TextSink::write(std::string_view text) {
+  if (text.empty()) return;
+  if (gzip_) {
+    if (gzfwrite(text.data(), 1, text.size(), gzip_.get()) != text.size()) fail();
+  } else if (file_) {
+    file_->write(text);
+  } else if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() ||
+             std::fflush(stdout) != 0) {
+    fail();
+  }
+}
+
+void TextSink::commit() {
+  if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail();
+  if (file_) file_->commit();
+}
+
+void TextSink::fail() const {
+  throw Error(
+      fmt::format("cannot write {}: {}", file_ ? path_ : "standard output", std::strerror(errno)));
+}
+
+}  // namespace leanset

@@ -1,0 +1,129 @@
+#include "inspect/inspect.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "table/counts.hpp"
+#include "table/distinct.hpp"
+
+namespace leanset {
+namespace {
+
+struct Measures {
+  std::size_t feature = 0;
+  std::int64_t distinct_values = 0;
+  double minimum = NAN;
+  double maximum = NAN;
+  Weight right = 0;
+};
+
+// Leaving each row out keeps a column from scoring well just because its values are all distinct.
+Measures measure(std::size_t feature, const Column& column, const Counts& counts, ClassId largest) {
+  Measures measures{.feature = feature};
+  const bool is_numeric = column.is_numeric();
+  ClassId fallback = largest;
+  for (auto next = counts.begin(); next != counts.end();) {
+    Count top = *next++;
+    Weight second = 0;
+    for (; next != counts.end() && next->code == top.code; ++next) {
+      second = std::max(second, std::min(top.weight, next->weight));
+      if (next->weight > top.weight) top = *next;
+    }
+    if (top.weight == 1 && second == 0) {
+      measures.right += top.label == fallback;
+    } else if (top.weight > second) {
+      measures.right += top.weight;
+    }
+    if (top.code == missing_code) continue;
+    ++measures.distinct_values;
+    if (is_numeric) fallback = top.label;
+  }
+  if (is_numeric && measures.distinct_values > 0) {
+    const auto first = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
+    measures.minimum = column.numbers[first->code];
+    measures.maximum = column.numbers[counts.back().code];
+  }
+  return measures;
+}
+
+std::vector<FeatureProfile> profile_features(const Communicator& comm, const Data& data) {
+  const Table& table = data.shard.table;
+  const std::vector<Weight>& class_counts = data.summary.class_counts;
+  const auto largest = std::ranges::max_element(class_counts);
+  const auto total = static_cast<double>(std::reduce(class_counts.begin(), class_counts.end()));
+
+  std::vector<Measures> owned;
+  for_each_owned_feature(
+      comm, table, [&](std::size_t feature, const Column& column, const Counts& counts) {
+        owned.push_back(measure(feature, column, counts, largest - class_counts.begin()));
+      });
+  std::vector<std::int64_t> missing;
+  missing.reserve(table.features.size());
+  for (const Column& column : table.features) {
+    missing.push_back(
+        column.codes.visit([](auto codes) { return std::ranges::count(codes, missing_code); }));
+  }
+  comm.sum_each(missing);
+
+  std::vector<FeatureProfile> profiles(table.features.size());
+  for (const std::vector<Measures>& part : comm.all_gather(owned)) {
+    for (const Measures& measures : part) {
+      const Column& column = table.features[measures.feature];
+      const auto right = static_cast<double>(measures.right);
+      profiles[measures.feature] = {
+          .name = column.name,
+          .kind = column.is_numeric() ? FeatureKind::numeric : FeatureKind::nominal,
+          .distinct_values = measures.distinct_values,
+          .missing_cells = missing[measures.feature],
+          .minimum = measures.minimum,
+          .maximum = measures.maximum,
+          .accuracy_alone = right / total,
+          .gives_label_away = 10 * (total - right) <= total - static_cast<double>(*largest)};
+    }
+  }
+  return profiles;
+}
+
+std::vector<ClassProfile> profile_classes(const Communicator& comm, const Shard& shard) {
+  const Table& table = shard.table;
+  const std::vector<Row> doubtful = rows_that_may_repeat(comm, table);
+  const bool all_doubtful = doubtful.size() == table.rows();
+  const Table distinct =
+      distinct_rows(comm, in_rank_order(comm, all_doubtful ? table : take_rows(table, doubtful)))
+          .table;
+  const std::vector<Row> group = group_by_features(distinct).group_of_row;
+  std::vector<std::int64_t> rows(distinct.classes.size());
+  for (const ClassId label : table.labels) ++rows[label];
+  for (const Row row : doubtful) --rows[table.labels[row]];
+  std::vector<Weight> conflicting(distinct.classes.size());
+  for (std::size_t row = 0; row < distinct.rows(); ++row) {
+    ++rows[distinct.labels[row]];
+    if ((row > 0 && group[row - 1] == group[row]) ||
+        (row + 1 < distinct.rows() && group[row + 1] == group[row])) {
+      conflicting[distinct.labels[row]] += distinct.weight(row);
+    }
+  }
+  comm.sum_each(rows);
+  comm.sum_each(conflicting);
+  std::vector<ClassProfile> profiles;
+  profiles.reserve(rows.size());
+  for (std::size_t label = 0; label < rows.size(); ++label) {
+    profiles.push_back({distinct.classes[label], rows[label], conflicting[label]});
+  }
+  return profiles;
+}
+
+}  // namespace
+
+Inspection inspect(const Communicator& comm, const Data& data) {
+  Inspection inspection{profile_features(comm, data), profile_classes(comm, data.shard)};
+  for (std::size_t label = 0; label < inspection.classes.size(); ++label) {
+    const ClassProfile& profile = inspection.classes[label];
+    inspection.repeated_rows += data.summary.class_counts[label] - profile.distinct_rows;
+    inspection.conflicting_rows += profile.conflicting_rows;
+  }
+  return inspection;
+}
+
+}  // namespace leanset

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/header.hpp"
+#include "roles/plan.hpp"
+
+// Fits each file's header to the plan.
+
+namespace leanset::io {
+
+using roles::Plan;
+
+/// What is asked of a file, beside the plan's features.
+struct BindingRules {
+  bool needs_label = true;
+  /// If not, a column that is not in the plan must be one that its name would leave out.
+  bool admits_other_columns = false;
+};
+
+/// Where the plan's columns are in one file.
+struct Binding {
+  std::vector<std::size_t> features;
+  std::optional<std::size_t> label;
+  std::optional<std::size_t> coarse_label;
+  std::optional<std::size_t> metadata;
+  std::optional<std::size_t> weight;
+};
+
+/// Adds what the layout and the options know. A file with no header and no layout takes the names
+/// of earlier `columns`, if it has as many, or all but the `label`.
+void complete_header(Header& header, const ReadOptions& options,
+                     const std::vector<std::string>& columns, const std::string& label);
+
+/// Throws the Error for a file that has labels, after a first file that has none.
+[[noreturn]] void refuse_late_labels(const Header& header);
+
+/// Throws if the file lacks a column of the plan.
+Binding bind(const Plan& plan, const Header& header, const BindingRules& rules);
+
+}  // namespace leanset::io

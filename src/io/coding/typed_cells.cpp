@@ -1,0 +1,87 @@
+// How a ColumnBuilder takes cells that come as numbers or categories. Such a cell means what its
+// text would, so `interpret` sees each category once. It also sees the distinct numbers of a column
+// for as long as they may turn out to be names, as a label's are. Any other number is its own
+// value.
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "io/coding/column_builder.hpp"
+#include "io/text/scan.hpp"
+
+namespace leanset::io {
+namespace {
+
+/// So many numbers of a numeric column are remembered, which keeps their table in the cache.
+constexpr std::size_t most_typed_numbers = 2048;
+constexpr Code not_met = std::numeric_limits<Code>::max();
+
+std::string spell(double number) {
+  return number_text(number);
+}
+std::string spell(std::int64_t number) {
+  return std::to_string(number);
+}
+
+}  // namespace
+
+Code ColumnBuilder::look_up_copy(std::string_view token, std::size_t column, std::int64_t line) {
+  if (token.find('\0') != std::string_view::npos) {
+    header_->refuse(line, "column " + shown(name_) + " holds a NUL byte");
+  }
+  padded_.assign(token).append(text_padding, ' ');
+  return look_up_token({padded_.data(), token.size()}, column, line);
+}
+
+template <class Number>
+Code ColumnBuilder::look_up_number(Number number, std::size_t column, std::int64_t line) {
+  if (const std::optional<Code> known = typed_numbers_.find_number(number)) return *known;
+  const auto value = static_cast<double>(number);
+  const bool needs_text = kind_ == Kind::nominal || all_spelled_ || !std::isfinite(value);
+  const Code entry = std::ranges::count(missing_numbers_, value) > 0 ? missing_code
+                     : needs_text ? look_up_copy(spell(number), column, line)
+                                  : add_entry(value);
+  if (needs_text || typed_number_count_ < most_typed_numbers) {
+    typed_numbers_.insert_number(number, entry);
+    ++typed_number_count_;
+  }
+  return entry;
+}
+
+Code ColumnBuilder::look_up(const ColumnBatch& batch, std::size_t row, std::size_t column) {
+  if (const auto* const text = std::get_if<TextCells>(&batch.columns[column])) {
+    return look_up_token((*text)[batch.indices[row]], column, batch.lines[row]);
+  }
+  std::string scratch;
+  return look_up_copy(batch.token(row, column, scratch), column, batch.lines[row]);
+}
+
+void ColumnBuilder::look_up(const ColumnBatch& batch, std::size_t column, Scratch& scratch) {
+  std::vector<Code>& entries = scratch.entries;
+  entries.resize(batch.rows());
+  const auto look_up_all = [&]<class Cells>(const Cells& cells) {
+    if constexpr (std::is_same_v<Cells, TextCells>) {
+      look_up_text({batch, cells, column}, scratch);
+    } else if constexpr (std::is_same_v<Cells, CategoryCells>) {
+      if (category_version_ != cells.version) {
+        category_entries_.assign(cells.dictionary.size(), not_met);
+        category_version_ = cells.version;
+      }
+      for (std::size_t row = 0; row < entries.size(); ++row) {
+        const std::int32_t code = cells.codes[batch.indices[row]];
+        if (code >= 0 && category_entries_[code] == not_met) {
+          category_entries_[code] = look_up_copy(cells.dictionary[code], column, batch.lines[row]);
+        }
+        entries[row] = code < 0 ? missing_code : category_entries_[code];
+      }
+    } else {
+      for (std::size_t row = 0; row < entries.size(); ++row) {
+        entries[row] = look_up_number(cells[batch.indices[row]], column, batch.lines[row]);
+      }
+    }
+  };
+  std::visit(look_up_all, batch.columns[column]);
+}
+
+}  // namespace leanset::io

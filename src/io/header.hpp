@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/text/cells.hpp"
+#include "roles/heading.hpp"
+
+namespace leanset::io {
+
+using roles::Field;
+using roles::Kind;
+using roles::Names;
+
+/// What a source knows of a table before its rows.
+struct Header : roles::Heading {
+  /// How its text cells are to be understood.
+  Dialect dialect;
+  /// The names as the input spells them, with any spaces and repeats. Empty if it has none.
+  Names spelt_names;
+  /// What the numbers in ColumnBatch::lines count.
+  std::string_view line_unit = "line";
+
+  /// For a message: "flows.csv, line 7".
+  std::string place(std::int64_t line) const;
+  /// Throws an Error that starts with the place.
+  [[noreturn]] void refuse(std::int64_t line, std::string_view cause) const;
+};
+
+/// Gives the fields valid names that all differ. It refuses a table that has too many columns.
+void settle_names(Header& header);
+
+/// Whether they are 0, 1, 2 and so on, but for a first one that stands above row numbers.
+bool are_positions(std::span<const std::string> names);
+
+}  // namespace leanset::io

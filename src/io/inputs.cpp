@@ -1,0 +1,107 @@
+#include "io/inputs.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+
+#include "base/option_name.hpp"
+#include "base/random.hpp"
+#include "io/memory/memory_source.hpp"
+#include "io/text/text_source.hpp"
+#include "leanset/error.hpp"
+
+namespace leanset::io {
+namespace {
+
+std::vector<std::string> list_files(const Communicator& comm,
+                                    const std::vector<std::string>& paths) {
+  namespace fs = std::filesystem;
+  std::vector<std::string> files;
+  for (const std::string& path : comm.is_root() ? paths : std::vector<std::string>()) {
+    std::error_code unreadable;
+    if (path == "-" || !fs::is_directory(path, unreadable)) {
+      if (path != "-" && access(path.c_str(), R_OK) != 0) {
+        throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+      }
+      files.push_back(path);
+      continue;
+    }
+    const std::size_t first = files.size();
+    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
+      if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) {
+        files.push_back(entry.path().string());
+      }
+    }
+    if (files.size() == first) throw Error(fmt::format("{} is a folder with no files", path));
+    std::sort(files.begin() + first, files.end());
+  }
+  return comm.all_gather(files).front();
+}
+
+}  // namespace
+
+OpenInput open_input(const Communicator& comm, const Input& input, const ReadOptions& options,
+                     bool is_read_again) {
+  if (input.empty()) throw UsageError("there is no input to read");
+  if (options.head && *options.head < 1) {
+    throw UsageError(fmt::format(OPTION("head") " {}: must be at least 1", *options.head));
+  }
+  OpenInput open{.columns = input.columns,
+                 .options = {options.encoding, options.missing, options.block_bytes},
+                 .head = options.head};
+  for (std::string& path : list_files(comm, input.files)) {
+    open.files.push_back({std::move(path)});
+    if (is_read_again && comm.is_root()) make_rereadable(open.files.back());
+  }
+  return open;
+}
+
+// This is the one place that chooses a format.
+bool InputReader::open_next_source() {
+  const std::size_t next = records_.size();
+  if (next < input_.files.size()) {
+    source_ = open_text_source(comm_, input_.files[next], input_.options);
+    record_ = {valid_utf8(input_.files[next].path)};
+  } else if (next == input_.files.size() && !input_.columns.empty()) {
+    source_ = open_memory_source(comm_, input_.columns, input_.options);
+    record_ = {memory_name};
+  }
+  return source_ != nullptr;
+}
+
+Header* InputReader::next_table() {
+  if (header_) record_.checksum = scramble(record_.checksum) + source_->checksum();
+  header_.reset();
+  while (source_ || (rows_left_ != 0 && open_next_source())) {
+    if (rows_left_ != 0) header_ = source_->next_table();
+    if (header_) return &*header_;
+    record_.size = source_->size();
+    records_.push_back(record_);
+    source_.reset();
+  }
+  return nullptr;
+}
+
+std::optional<std::int64_t> InputReader::read_round(const BatchSink& use) {
+  if (!header_ || rows_left_ == 0) return std::nullopt;
+  std::int64_t rows = 0;
+  const std::optional<std::int64_t> positions =
+      source_->read_round(rows_left_, [&](ColumnBatch& batch) {
+        rows += batch.rows();
+        use(batch);
+      });
+  if (positions && rows_left_) *rows_left_ -= comm_.sum(rows);
+  return positions;
+}
+
+std::size_t InputReader::expected_rows() const {
+  const std::size_t rows =
+      std::min<std::size_t>(source_->expected_rows(), rows_left_.value_or(INT64_MAX));
+  return rows * 9 / 8 / comm_.size();
+}
+
+}  // namespace leanset::io

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/source.hpp"
+#include "io/text/bytes.hpp"
+#include "leanset/data.hpp"
+#include "parallel/communicator.hpp"
+
+namespace leanset::io {
+
+/// An input, and how it is to be read.
+struct OpenInput {
+  /// Each folder is replaced by the files in it, in the order of their names.
+  std::vector<FileLocation> files;
+  std::vector<InputColumn> columns;
+  SourceOptions options;
+  std::optional<std::int64_t> head;
+};
+
+/// If it `is_read_again`, the root first copies any pipe to a temporary file.
+OpenInput open_input(const Communicator& comm, const Input& input, const ReadOptions& options,
+                     bool is_read_again);
+
+/// Of a file, or of the columns in memory.
+struct SourceRecord {
+  std::string name;
+  std::int64_t size = 0;
+  std::uint64_t checksum = 0;
+
+  bool operator==(const SourceRecord&) const = default;
+};
+
+/// Goes through all the tables of an input, as far as its head. All ranks make every call together.
+class InputReader {
+ public:
+  /// Both must outlive it.
+  InputReader(const Communicator& comm, const OpenInput& input)
+      : comm_(comm), input_(input), rows_left_(input.head) {}
+
+  /// Null after the last table. The header lasts until the next call.
+  Header* next_table();
+  /// As Source::read_round.
+  std::optional<std::int64_t> read_round(const BatchSink& use);
+  /// A guess at this rank's rows of the table.
+  std::size_t expected_rows() const;
+  /// One for each source that is finished.
+  const std::vector<SourceRecord>& records() const { return records_; }
+
+ private:
+  bool open_next_source();
+
+  const Communicator& comm_;
+  const OpenInput& input_;
+  std::optional<std::int64_t> rows_left_;
+  std::unique_ptr<Source> source_;
+  std::optional<Header> header_;
+  SourceRecord record_;
+  std::vector<SourceRecord> records_;
+};
+
+}  // namespace leanset::io

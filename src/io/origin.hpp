@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/inputs.hpp"
+#include "leanset/rows.hpp"
+
+namespace leanset {
+
+/// What it takes to find rows again. It is whole on every rank, but only the root can read a pipe's
+/// copy.
+struct RowOrigin {
+  struct SourceTable {
+    std::string input;
+    /// As the reader knows them, and as the input spells them.
+    io::Names names;
+    io::Names spelt_names;
+    /// Some of its rows come with a weight that is in no column, as in ARFF.
+    bool has_row_weights = false;
+  };
+
+  /// Rows whose positions and lines both rise by one. A file with a row on each line needs few.
+  struct LineRun {
+    std::int64_t first_row = 0;
+    std::int64_t first_line = 0;
+    std::int64_t rows = 0;
+    std::size_t table = 0;
+  };
+
+  io::OpenInput input;
+  std::vector<io::SourceRecord> records;
+  std::vector<SourceTable> tables;
+  /// By position.
+  std::vector<LineRun> lines;
+
+  /// Throws a UsageError if no row was read at the position.
+  const LineRun& run_of(std::int64_t source_row) const;
+  /// "file:line".
+  std::string source_of(std::int64_t source_row) const;
+};
+
+}  // namespace leanset

@@ -1,0 +1,207 @@
+#include "io/training.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <unordered_map>
+
+#include "base/assert.hpp"
+#include "base/option_name.hpp"
+#include "io/coding/kinds.hpp"
+#include "io/coding/settle.hpp"
+#include "io/sheet.hpp"
+#include "leanset/error.hpp"
+#include "parallel/agreement.hpp"
+#include "roles/by_value.hpp"
+#include "roles/classes.hpp"
+#include "roles/label_faults.hpp"
+#include "roles/layouts.hpp"
+
+namespace leanset::io {
+namespace {
+
+using roles::Finding;
+using roles::Findings;
+
+std::optional<Finding> judge_words(const Communicator& comm, const ColumnBuilder& column) {
+  const std::vector<std::int64_t> rows = column.count_entries();
+  std::vector<roles::WordCount> words;
+  for (const auto& [entry, is_word, text] : column.spellings()) {
+    if (is_word) words.push_back({text, rows[entry]});
+  }
+  return roles::judge_words(comm, column.name(), words);
+}
+
+std::vector<roles::Label> count_labels(const Communicator& comm, const Column& column) {
+  std::vector<std::int64_t> rows(column.words.size());
+  column.codes.visit([&](auto codes) {
+    for (const auto code : codes) ++rows[code];
+  });
+  comm.sum_each(rows);
+  LEANSET_ASSERT(rows[missing_code] == 0);
+  std::vector<roles::Label> labels;
+  labels.reserve(rows.size());
+  for (std::size_t code = 1; code < rows.size(); ++code)
+    labels.push_back({column.words[code], rows[code]});
+  return labels;
+}
+
+/// Builds the table of training data, and takes out of it what the findings leave out.
+class TrainingTable {
+ public:
+  TrainingTable(const Communicator& comm, const Plan& plan, Data& data, Monitor& monitor)
+      : comm_(comm),
+        plan_(plan),
+        table_(data.shard.table),
+        summary_(data.summary),
+        monitor_(monitor) {
+    act_on(plan.left_out);
+  }
+
+  void add_features(std::span<ColumnBuilder> builders) {
+    const std::vector<bool> numeric = find_numeric(comm_, builders);
+    for (std::size_t index = 0; index < builders.size(); ++index) {
+      if (numeric[index]) {
+        table_.features.push_back(settle_numeric(builders[index]));
+      } else {
+        add_words(plan_.features[index], builders[index]);
+      }
+    }
+  }
+
+  /// Returns the nominal column of the labels.
+  Column add_classes(ColumnBuilder& builder, bool all_numbers, const ReadOptions& options,
+                     bool admits_one_class) {
+    if (all_numbers) require_sound(roles::fault_in_numbers(comm_, builder.numbers()));
+    if (!can_be_nominal(comm_, builder)) {
+      require_sound(
+          fmt::format("has more than {} different numbers (if they are classes, give it to " OPTION(
+                          "nominal") ")",
+                      ColumnBuilder::spelled_numbers));
+    }
+    Column label = settle_nominal(comm_, builder);
+    const std::vector<roles::Label> labels = count_labels(comm_, label);
+    require_sound(roles::fault_in_labels(labels, plan_, all_numbers, summary_.rows));
+    const std::vector<Names> class_map = roles::is_class_map(options.classes)
+                                             ? read_text_columns(options.classes, options.encoding)
+                                             : std::vector<Names>();
+    roles::Classes classes = roles::make_classes(labels, plan_, options, class_map, monitor_);
+    require_agreement(comm_, fmt::format("{} {}", classes.mapping.labels, classes.mapping.classes),
+                      options.classes);
+    if (classes.names.size() == 1 && !admits_one_class) {
+      require_sound("has a single class, " + shown(classes.names.front()));
+    }
+    table_.classes = std::move(classes.names);
+    table_.has_normal_class = classes.has_normal;
+    roles::assign_classes(label, classes.mapping, table_);
+    summary_.class_mapping = std::move(classes.mapping);
+    return label;
+  }
+
+  void act_on(const Findings& findings) {
+    Names doubtful;
+    for (const Finding& finding : findings) {
+      if (finding.leaves_out()) {
+        reasons_[finding.column] = finding.reason;
+      } else {
+        doubtful.push_back(finding.column);
+      }
+    }
+    std::erase_if(table_.features, [&](const Column& one) { return reasons_.contains(one.name); });
+    if (doubtful.empty()) return;
+    monitor_.note(
+        fmt::format("kept, though the label alone decides the value: {}; give a second "
+                    "label to " OPTION("drop") ", and a true feature to " OPTION("keep"),
+                    shown_list(doubtful)));
+  }
+
+  void list_left_out() {
+    for (const std::string& name : plan_.columns) {
+      if (!reasons_.contains(name)) continue;
+      summary_.left_out.push_back(name);
+      summary_.left_out_reasons.push_back(reasons_[name]);
+    }
+    if (table_.features.empty()) {
+      throw Error(
+          fmt::format("{} has no features: {} are left out, unless given to " OPTION("keep"),
+                      plan_.input, shown_list(summary_.left_out)));
+    }
+  }
+
+ private:
+  void add_words(const roles::PlannedColumn& column, ColumnBuilder& builder) {
+    if (column.kind == Kind::unknown) refuse_stray_words(comm_, builder);
+    if (const auto finding = column.may_be_text ? judge_words(comm_, builder) : std::nullopt) {
+      reasons_[column.name] = finding->reason;
+      return;
+    }
+    if (column.kind == Kind::unknown && !can_be_nominal(comm_, builder)) {
+      throw Error(fmt::format(
+          "column {} mixes words with more than {} different numbers; give it "
+          "to " OPTION("nominal") " or " OPTION("drop") ", or its words to " OPTION("missing"),
+          shown(column.name), ColumnBuilder::spelled_numbers));
+    }
+    if (comm_.sum(builder.first_number().has_value()) > 0) {
+      monitor_.note(
+          fmt::format("column {} has more words than numbers, so it is nominal; if its words "
+                      "stand for missing cells, give them to " OPTION("missing"),
+                      shown(column.name)));
+    }
+    table_.features.push_back(settle_declared(comm_, builder));
+  }
+
+  void require_sound(const std::string& fault) const {
+    if (!fault.empty()) roles::refuse_label(comm_, plan_, table_.features, fault);
+  }
+
+  const Communicator& comm_;
+  const Plan& plan_;
+  Table& table_;
+  DataSummary& summary_;
+  Monitor& monitor_;
+  /// Of the columns that are left out, by name.
+  std::unordered_map<std::string, std::string> reasons_;
+};
+
+}  // namespace
+
+void check_class_scheme(const std::string& scheme) {
+  // A missing file is bad input, which reading it will report. A mere word is a mistyped scheme.
+  if (scheme.find_first_of("./") != std::string::npos) return;
+  if (roles::is_class_map(scheme) && access(scheme.c_str(), F_OK) != 0) {
+    throw UsageError(fmt::format(
+        OPTION("classes") " {}: must be raw, family, binary or a file that exists", shown(scheme)));
+  }
+}
+
+void settle_training(const Communicator& comm, const Plan& plan, const ReadOptions& options,
+                     bool admits_one_class, RawTable& raw, Data& data, Monitor& monitor) {
+  Table& table = data.shard.table;
+  TrainingTable training(comm, plan, data, monitor);
+  training.add_features(raw.features);
+
+  std::optional<Column> label;
+  const bool all_numbers =
+      comm.sum(raw.label.kind() == Kind::nominal || raw.label.first_word()) == 0;
+  if (raw.keeps_unlabelled) {
+    table.labels = std::vector<ClassId>(raw.rows, no_class);
+  } else {
+    label = training.add_classes(raw.label, all_numbers, options, admits_one_class);
+  }
+
+  training.act_on(roles::find_row_numbers(comm, plan, table));
+  training.act_on(roles::find_copies(comm, plan, table, label ? &*label : nullptr, all_numbers));
+  if (label) training.act_on(roles::find_label_codes(comm, plan, table, *label));
+  training.list_left_out();
+}
+
+void settle_metadata(const Communicator& comm, const Plan& plan, RawTable& raw, Table& table) {
+  if (!raw.metadata) return;
+  const bool day_first = plan.layout != nullptr && plan.layout->day_first;
+  table.metadata = {raw.metadata->kind() == Kind::nominal
+                        ? settle_declared(comm, *raw.metadata)
+                        : settle_times(comm, *raw.metadata, day_first)};
+}
+
+}  // namespace leanset::io

@@ -1,0 +1,173 @@
+#include "roles/by_name.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/names.hpp"
+#include "base/text.hpp"
+#include "roles/layouts.hpp"
+
+namespace leanset::roles {
+namespace {
+
+// Sets of words are written as one string, with a space on both sides of each word.
+using Words = std::string_view;
+
+/// It fits a name that has one of `needs`, one of `also_needs`, and no words but these and
+/// `allows`.
+struct Rule {
+  FindingKind kind;
+  Words needs;
+  Words also_needs;
+  Words allows;
+};
+
+constexpr Words any_word = "*";
+constexpr Words hosts =
+    " src source dst dest destination orig resp client server remote local external internal host "
+    "id s d v 4 6 eth ether ipv from to sender receiver target attacker victim next hop ";
+constexpr Words moments =
+    " frame event log record capture unix utc local created at ms msec millis milliseconds us ns "
+    "sec seconds s of ";
+
+constexpr std::array rules = {
+    Rule{FindingKind::row_number, " index idx rownum rowid rownumber unnamed ", "",
+         " row level 0 1 "},
+    Rule{FindingKind::row_number, " row record line serial sr sl frame ", " no nr num number ", ""},
+    Rule{FindingKind::row_number, " row no ", "", ""},
+    Rule{FindingKind::address,
+         " ip addr address mac srcip dstip destip ipaddr ipaddress srcaddr "
+         "dstaddr saddr daddr smac dmac srcmac dstmac sourceip destinationip ",
+         "", hosts},
+    Rule{FindingKind::address, " orig resp ", " h ", " id "},
+    Rule{FindingKind::source_port, " sport srcport sourceport srcpt srcprt spt ", "",
+         " tcp udp l 4 "},
+    Rule{FindingKind::source_port, " src source orig client s ", " port p pt prt ",
+         " id tcp udp sctp l 4 transport layer number num no post nat napt "},
+    Rule{FindingKind::timestamp, " timestamp datetime ", "", any_word},
+    Rule{FindingKind::timestamp,
+         " time ts date stamp epoch stime ltime starttime endtime lasttime ", "", moments},
+    Rule{FindingKind::timestamp, " start end first last ",
+         " time ts date seen switched milliseconds ", " flow bidirectional src dst 2 ms utc "},
+};
+
+constexpr Rule label_rule = {
+    FindingKind::second_label,
+    " label labels lbl attack class subclass multiclass category subcategory target malicious "
+    "benign intrusion anomaly outcome ",
+    "",
+    " is sub cat type name family binary multi traffic tool number id flag code level detailed "
+    "description enc encode encoded encoding coded le num numeric numerical no int integer bin "
+    "bool idx index str text map mapped true orig original new y 0 1 2 3 4 5 "};
+
+// The finer come first, and within each the more telling.
+constexpr std::array<Words, 4> usual_labels = {
+    " attackcat attackcategory attacktype attackname detailedlabel ", " label class labels ",
+    " attack target category outcome classlabel ", " y isattack malicious anomaly "};
+
+bool has(Words words, const std::string& word) {
+  return words.find(' ' + word + ' ') != Words::npos;
+}
+
+// "IPV4_SRC_ADDR" has ipv, 4, src and addr; "pkSeqID" has pk, seq and id.
+std::vector<std::string> words_of(std::string_view name) {
+  const auto upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const auto lower = [](char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; };
+  std::vector<std::string> words;
+  char before = ' ';
+  for (std::size_t at = 0; at < name.size(); before = name[at++]) {
+    const char c = name[at];
+    if (!upper(c) && !lower(c) && !is_digit(c)) continue;
+    const bool ends_capitals = at + 2 < name.size() && lower(name[at + 1]) && lower(name[at + 2]);
+    const bool goes_on = is_digit(c) ? is_digit(before)
+                         : upper(c)  ? upper(before) && !ends_capitals
+                                     : upper(before) || lower(before);
+    if (!goes_on) words.emplace_back();
+    words.back() += lower_case({&c, 1});
+  }
+  return words;
+}
+
+bool fits(const Rule& rule, const std::vector<std::string>& words) {
+  const auto has_one_of = [&](Words set) {
+    return std::ranges::any_of(words, [&](const auto& word) { return has(set, word); });
+  };
+  const auto is_allowed = [&](const std::string& word) {
+    return has(rule.needs, word) || has(rule.also_needs, word) || has(rule.allows, word);
+  };
+  return has_one_of(rule.needs) && (rule.also_needs.empty() || has_one_of(rule.also_needs)) &&
+         (rule.allows == any_word || std::ranges::all_of(words, is_allowed));
+}
+
+// Elsewhere, a column called "type" may be anything.
+bool names_type_of_label(const Heading& heading, std::size_t column) {
+  return column > 0 && has(" type family threat ", loose_name(heading.fields[column].name)) &&
+         has(usual_labels[1], loose_name(heading.fields[column - 1].name));
+}
+
+}  // namespace
+
+std::optional<std::size_t> find_usual_label(std::span<const std::string> names) {
+  for (const Words usual : usual_labels) {
+    for (std::size_t column = names.size(); column-- > 0;) {
+      // Elsewhere than at the end, y is a coordinate.
+      const std::string name = loose_name(names[column]);
+      if (has(usual, name) && (name != "y" || column + 1 == names.size())) return column;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> judge_by_name(const Heading& heading, std::size_t column) {
+  const Field& field = heading.fields[column];
+  const auto found = [&](FindingKind kind) { return usual_finding(field.name, kind); };
+  if (const Layout* layout = heading.layout) {
+    for (const auto& [why, names] : layout->left_out) {
+      if (lists(names, field.name)) return layout_finding(field.name, why);
+    }
+    if (lists(layout->label, field.name) || lists(layout->coarse_label, field.name)) {
+      return found(FindingKind::second_label);
+    }
+  }
+  if (field.kind == Kind::date) return found(FindingKind::timestamp);
+  if (field.kind == Kind::address) return found(FindingKind::address);
+  // pandas and R write the row numbers first, under no name.
+  if (field.unnamed && column == 0 && heading.has_names) return found(FindingKind::row_number);
+  const std::vector<std::string> words = words_of(field.name);
+  for (const Rule& rule : rules) {
+    if (fits(rule, words)) return found(rule.kind);
+  }
+  if (words.empty()) return std::nullopt;
+  if (is_label_name(field.name) || names_type_of_label(heading, column)) {
+    return found(FindingKind::second_label);
+  }
+  if (has(" id uid uuid guid flowid sessionid ", words.back())) return found(FindingKind::id);
+  if (field.stands_for.empty()) return std::nullopt;
+  return layout_finding(field.name, "in the place of this layout's " + field.stands_for);
+}
+
+bool may_name_a_class(std::string_view name) {
+  return has(" attack y malicious anomaly ", loose_name(name));
+}
+
+bool is_label_name(std::string_view name) {
+  const std::vector<std::string> words = words_of(name);
+  return fits(label_rule, words) || (!words.empty() && words.back() == "label");
+}
+
+bool hints_at_label(std::string_view name) {
+  constexpr Rule hint = {FindingKind::second_label,
+                         " y label labels class attack threat normal truth gt pred prediction "
+                         "predicted verdict result ",
+                         "", any_word};
+  const std::vector<std::string> words = words_of(name);
+  return fits(hint, words) && std::ranges::count(words, "port") == 0;
+}
+
+bool may_be_label(const Heading& heading, std::size_t column) {
+  const std::optional<Finding> finding = judge_by_name(heading, column);
+  return !finding || (finding->kind == FindingKind::second_label && is_label_name(finding->column));
+}
+
+}  // namespace leanset::roles

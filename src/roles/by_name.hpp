@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "roles/finding.hpp"
+#include "roles/heading.hpp"
+
+// What a column's name, declared type and layout say of its role.
+
+namespace leanset::roles {
+
+/// The column whose name is the most usual for a label, if any is.
+std::optional<std::size_t> find_usual_label(std::span<const std::string> names);
+
+/// Nothing if it may be a feature.
+std::optional<Finding> judge_by_name(const Heading& heading, std::size_t column);
+
+/// Whether a label's usual name, such as "attack", is also a usual name of a class.
+bool may_name_a_class(std::string_view name);
+/// Whether the name alone shows a label, in whatever encoding: `Label_enc`, `attack_num`.
+bool is_label_name(std::string_view name);
+/// Whether the name would suit a label, but also a feature: `y`, `result`.
+bool hints_at_label(std::string_view name);
+/// False if the column would be left out as something other than a label.
+bool may_be_label(const Heading& heading, std::size_t column);
+
+}  // namespace leanset::roles

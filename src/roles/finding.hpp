@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// This module is the policy on labels and leaks: which column is the label, what the classes are,
+// and which columns would let a classifier memorise the capture or read off the answer. It judges
+// names and coded values, so it serves every format, and it changes no table: it returns findings.
+
+namespace leanset::roles {
+
+enum class FindingKind {
+  row_number,
+  id,
+  address,
+  source_port,
+  timestamp,
+  free_text,
+  second_label,
+  /// It is equal in every row to an earlier column or to the label.
+  copy,
+  /// Its data set's layout has a reason of its own.
+  layout,
+  /// An option drops it, or it holds the weights or the metadata.
+  other_use,
+  /// The label decides its value, but it may be a true feature. Only this kind stays a feature.
+  possible_label,
+};
+
+/// Why a column is no feature, or may be none.
+struct Finding {
+  std::string column;
+  FindingKind kind = FindingKind::other_use;
+  /// For users, such as "a timestamp".
+  std::string reason;
+
+  bool leaves_out() const { return kind != FindingKind::possible_label; }
+};
+
+using Findings = std::vector<Finding>;
+
+/// With the usual reason for its kind, which is `second_label` or an earlier one.
+Finding usual_finding(const std::string& column, FindingKind kind);
+/// Of the kind whose usual reason this is, or else of the kind `layout`.
+Finding layout_finding(const std::string& column, const std::string& reason);
+
+}  // namespace leanset::roles

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace leanset::roles {
+
+struct Layout;
+
+using Names = std::vector<std::string>;
+
+/// What a column holds, as far as its input or its layout says.
+enum class Kind { unknown, numeric, nominal, text, date, address };
+
+struct Field {
+  /// Valid UTF-8, not empty, and unlike the table's other names.
+  std::string name;
+  bool unnamed = false;
+  Kind kind = Kind::unknown;
+  /// Its numbers may be hexadecimal, with "-" for a missing one, as Argus writes ports.
+  bool hexadecimal = false;
+  /// The nominal values that the input lists for it, sorted.
+  Names declared;
+  /// The layout's column in whose place it stands, if that is one after the features.
+  std::string stands_for;
+};
+
+/// What is known of a table's columns before its rows are read, in whatever format.
+struct Heading {
+  /// What messages call the table.
+  std::string input;
+  std::vector<Field> fields;
+  /// Whether the input itself names its columns.
+  bool has_names = false;
+  /// The cells of the first row, if nothing names the columns, or they are named 0, 1, 2.
+  Names first_row;
+  const Layout* layout = nullptr;
+
+  Names names() const {
+    Names all;
+    all.reserve(fields.size());
+    for (const Field& field : fields) all.push_back(field.name);
+    return all;
+  }
+};
+
+}  // namespace leanset::roles

@@ -1,0 +1,74 @@
+#include "roles/label_column.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "base/names.hpp"
+#include "base/option_name.hpp"
+#include "base/text.hpp"
+#include "leanset/error.hpp"
+#include "roles/by_name.hpp"
+#include "roles/plan.hpp"
+
+namespace leanset::roles {
+namespace {
+
+Place find_first(const Names& columns, const Names& wanted) {
+  for (const std::string& name : wanted) {
+    if (const Place place = find_name(columns, name)) return place;
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Labels find_labels(const Heading& heading, const Names& columns) {
+  if (const Layout* layout = heading.layout) {
+    const Place coarse = find_first(columns, layout->coarse_label);
+    if (const Place fine = find_first(columns, layout->label)) return {fine, coarse};
+    if (coarse) return {coarse};
+  }
+  const Place fine = find_usual_label(columns);
+  for (std::size_t column = 0; column < columns.size() && !fine && heading.layout; ++column) {
+    if (!columns[column].empty() && lists(heading.layout->label, heading.fields[column].stands_for))
+      return {column};
+  }
+  const Names plain = {"label", "class"};
+  return {fine, fine && !lists(plain, columns[*fine]) ? find_first(columns, plain) : std::nullopt};
+}
+
+Labels choose_labels(const Heading& heading, const ReadOptions& options,
+                     const std::set<std::size_t>& ruled_out, bool is_required) {
+  const Names columns = heading.names();
+  Names open = columns;
+  for (const std::size_t column : ruled_out) open[column].clear();
+  const Labels usual = find_labels(heading, open);
+  if (!options.label.empty()) {
+    const std::size_t given = require_column(columns, options.label, OPTION("label"));
+    if (ruled_out.contains(given)) {
+      throw UsageError(
+          fmt::format(OPTION("label") " {}: the column has another use already, or is dropped",
+                      shown(options.label)));
+    }
+    return given == usual.fine ? usual : Labels{given};
+  }
+  if (usual.fine || !is_required) return usual;
+  for (std::size_t column = 0; column < open.size(); ++column) {
+    if (!may_be_label(heading, column)) open[column].clear();
+  }
+  // A known layout says that the last column is a feature.
+  const auto last =
+      std::find_if(open.rbegin(), open.rend(), [](auto& name) { return !name.empty(); });
+  if (last == open.rend() || (heading.layout && lists(heading.layout->columns, *last))) {
+    throw Error(
+        fmt::format("{} has no label column; name one with " OPTION("label"), heading.input));
+  }
+  return {.fine = open.rend() - last - 1, .is_a_guess = true};
+}
+
+Place find_weights(const Names& columns) {
+  return find_name(columns, exported_weight);
+}
+
+}  // namespace leanset::roles

@@ -1,0 +1,141 @@
+#include "roles/plan.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+
+#include "base/names.hpp"
+#include "base/option_name.hpp"
+#include "base/text.hpp"
+#include "leanset/error.hpp"
+#include "roles/by_name.hpp"
+#include "roles/label_column.hpp"
+#include "roles/layouts.hpp"
+#include "table/bin_suffix.hpp"
+
+namespace leanset::roles {
+namespace {
+
+std::set<std::size_t> require_columns(const Names& columns, const Names& given,
+                                      std::string_view option) {
+  std::set<std::size_t> places;
+  for (const std::string& name : given) places.insert(require_column(columns, name, option));
+  return places;
+}
+
+Kind kind_to_read(const Field& field) {
+  if (field.kind == Kind::text) return Kind::nominal;
+  return field.kind == Kind::numeric || field.kind == Kind::nominal ? field.kind : Kind::unknown;
+}
+
+// CSV does not say that the 6 and 17 of a protocol are names, and an export has too few of its
+// layout's columns to be recognised.
+bool is_usually_nominal(const Field& field) {
+  return field.kind == Kind::unknown &&
+         std::ranges::any_of(known_layouts(), [&](const Layout& layout) {
+           return lists(layout.nominal, field.name);
+         });
+}
+
+bool is_binned(const std::string& name) {
+  return name.ends_with(bin_suffix);
+}
+
+// A lone `label_bin` is a binary label, and no sign of `reduce`.
+bool is_reduced(const Names& columns) {
+  return columns.back() == exported_label &&
+         std::ranges::any_of(columns, [](const std::string& name) {
+           return is_binned(name) && !is_label_name(name);
+         });
+}
+
+Place choose_metadata(const ReadOptions& options, Plan& plan) {
+  if (options.order_by.empty() && options.group_by.empty()) return std::nullopt;
+  if (!options.order_by.empty() && !options.group_by.empty()) {
+    throw UsageError(OPTION("order-by") " and " OPTION("group-by") ": give only one of them");
+  }
+  const bool orders = !options.order_by.empty();
+  const std::size_t column =
+      orders ? require_column(plan.columns, options.order_by, OPTION("order-by"))
+             : require_column(plan.columns, options.group_by, OPTION("group-by"));
+  plan.metadata = {plan.columns[column], orders ? Kind::unknown : Kind::nominal};
+  return column;
+}
+
+}  // namespace
+
+// A name wins over a number, since columns may be called 0, 1, 2.
+std::size_t require_column(const Names& columns, const std::string& given,
+                           std::string_view option) {
+  std::size_t number = 0;
+  const char* const end = given.data() + given.size();
+  const bool is_number = !given.empty() && std::from_chars(given.data(), end, number).ptr == end;
+  if (!is_number || std::ranges::count(columns, given) > 0) {
+    return require_name(columns, given, option, "column");
+  }
+  if (number < 1 || number > columns.size()) {
+    throw UsageError(
+        fmt::format("{} {}: the columns are numbered from 1 to {}", option, given, columns.size()));
+  }
+  return number - 1;
+}
+
+Plan plan_training(const Heading& heading, const ReadOptions& options, bool needs_label) {
+  Plan plan{.input = heading.input, .layout = heading.layout, .columns = heading.names()};
+  const Names& columns = plan.columns;
+  const std::set<std::size_t> dropped = require_columns(columns, options.drop, OPTION("drop"));
+  const std::set<std::size_t> kept = require_columns(columns, options.keep, OPTION("keep"));
+  const std::set<std::size_t> nominal =
+      require_columns(columns, options.nominal, OPTION("nominal"));
+  const Place metadata = choose_metadata(options, plan);
+  const Place weights = find_weights(columns);
+  plan.ignores_weights = weights && dropped.contains(*weights);
+  plan.is_reduced = is_reduced(columns);
+  const bool is_export = plan.is_reduced || (columns.back() == exported_label && weights);
+
+  std::set<std::size_t> ruled_out = dropped;
+  for (const Place place : {metadata, weights}) {
+    if (place) ruled_out.insert(*place);
+  }
+  const Labels labels = choose_labels(heading, options, ruled_out, needs_label);
+  const Place label = labels.fine;
+  if (label) {
+    plan.label = columns[*label];
+    plan.label_is_a_guess = labels.is_a_guess;
+    plan.label_kind = nominal.contains(*label) ? Kind::nominal : heading.fields[*label].kind;
+  }
+  if (labels.coarse) plan.coarse_label = columns[*labels.coarse];
+
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    const bool is_kept = kept.contains(column);
+    if (is_kept && (column == label || ruled_out.contains(column))) {
+      throw UsageError(
+          fmt::format(OPTION("keep") " {}: the column has another use already, or is dropped",
+                      shown(columns[column])));
+    }
+    if (column == label) continue;
+    const Field& field = heading.fields[column];
+    const std::string_view use = dropped.contains(column) ? "named by " OPTION("drop")
+                                 : column == weights      ? "the rows' weights"
+                                 : column == metadata     ? "splits the rows for testing"
+                                                          : "";
+    const bool stays = is_kept || (plan.is_reduced && is_binned(field.name));
+    std::optional<Finding> finding = stays ? std::nullopt : judge_by_name(heading, column);
+    if (!use.empty()) finding = {field.name, FindingKind::other_use, std::string(use)};
+    if (finding) {
+      plan.left_out.push_back(std::move(*finding));
+      continue;
+    }
+    if (is_kept) plan.kept.insert(field.name);
+    const bool is_nominal = nominal.contains(column) || (is_export && is_usually_nominal(field));
+    plan.features.push_back(
+        {.name = field.name,
+         .kind = is_nominal ? Kind::nominal : kind_to_read(field),
+         .may_be_text = !plan.keeps(field.name) && !is_nominal && field.kind != Kind::nominal});
+  }
+  return plan;
+}
+
+}  // namespace leanset::roles

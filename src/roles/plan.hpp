@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "leanset/data.hpp"
+#include "roles/finding.hpp"
+#include "roles/heading.hpp"
+
+namespace leanset::roles {
+
+struct PlannedColumn {
+  std::string name;
+  /// Numeric, nominal or unknown.
+  Kind kind = Kind::unknown;
+  /// Its values may show it to be an address, a time or free text.
+  bool may_be_text = false;
+};
+
+/// Which columns are read, by name, and as what.
+struct Plan {
+  /// The first file, its layout and its columns. For new rows, the training data's columns.
+  std::string input;
+  const Layout* layout = nullptr;
+  std::vector<std::string> columns;
+
+  /// Empty if there is none.
+  std::string label;
+  std::string coarse_label;
+  Kind label_kind = Kind::unknown;
+  /// Nothing but being last speaks for the label column.
+  bool label_is_a_guess = false;
+  std::vector<PlannedColumn> features;
+  std::optional<PlannedColumn> metadata;
+  /// The other columns, as their names and the options decide.
+  Findings left_out;
+  /// The columns that the options ask to keep.
+  std::set<std::string> kept;
+  bool ignores_weights = false;
+  /// `reduce` wrote the file, so its columns are features even where binning made them equal.
+  bool is_reduced = false;
+
+  /// Whether the column stays a feature, whatever it holds.
+  bool keeps(const std::string& column) const { return is_reduced || kept.contains(column); }
+};
+
+/// The column that an option names, loosely or by its number from 1.
+std::size_t require_column(const std::vector<std::string>& columns, const std::string& given,
+                           std::string_view option);
+
+Plan plan_training(const Heading& heading, const ReadOptions& options, bool needs_label = true);
+
+}  // namespace leanset::roles

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "base/names.hpp"
+#include "base/number_text.hpp"
+#include "base/text.hpp"
+
+namespace leanset::roles {
+
+/// From a label's key to a name.
+using Renaming = std::map<std::string, std::string>;
+
+/// Without surrounding spaces, with 1.0 as 1, and without the full stop that KDD'99 puts after a
+/// word.
+inline std::string tidy(std::string_view label) {
+  label = trim(label);
+  const bool is_word = label.find_first_of(" .") + 1 == label.size() && label.size() > 1;
+  return without_zero_fraction(label.substr(0, label.size() - (is_word ? 1 : 0)));
+}
+
+/// Labels with the same key are one class.
+inline std::string key_of(std::string_view label) {
+  return lower_case(tidy(label));
+}
+
+}  // namespace leanset::roles
