@@ -5,7 +5,7 @@
 
 #include "neighbours/inverted_index.hpp"
 #include "neighbours/partition.hpp"
-#include "neighbours/tree.hpp"
+#include "neighbours/search.hpp"
 
 namespace leanset {
 namespace {
@@ -21,7 +21,7 @@ NeighbourIndex::NeighbourIndex(const Communicator& comm, const Space& space, con
                                const Sample& sample) {
   Tree tree{space};
   if (space.many_valued_axes().empty() || sample.rows.empty()) {
-    tree = build_tree(comm, space, table, sample);
+    tree = index_rows(comm, space, table, sample);
   } else {
     inverted_ = std::make_shared<InvertedIndex>(comm, table, sample, tree);
   }
@@ -54,7 +54,7 @@ const double* NeighbourIndex::point_of(const Neighbour& neighbour,
 void NeighbourIndex::search(std::span<const double> queries, std::span<Nearest> nearest,
                             std::size_t listed) const {
   if (inverted_) return inverted_->search(*tree_, queries, nearest, listed);
-  search_tree(*tree_, queries, nearest);
+  find_nearest(*tree_, queries, nearest);
 }
 
 void NeighbourIndex::for_each_nearest(const Table& table, std::span<const Row> rows, Weight k,

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/sort.hpp"
+#include "neighbours/search.hpp"
 #include "parallel/node_memory.hpp"
 #include "table/distinct.hpp"
 
@@ -141,7 +142,7 @@ void InvertedIndex::search(const Tree& tree, std::span<const double> queries,
     groups.back().reset(nearest[query].k(), reach);
     search_of[query] = groups.size() - 1;
   }
-  search_tree(tree, points, groups);
+  find_nearest(tree, points, groups);
   for (std::size_t query = 0; query < nearest.size(); ++query) {
     for (const Neighbour& group : groups[search_of[query]].found()) {
       offer_others(group, matches[query], listed, nearest[query]);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "neighbours/nearest.hpp"
 #include "neighbours/tree.hpp"
 
 namespace leanset {

@@ -2,10 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 
 #include "leanset/array.hpp"
-#include "neighbours/nearest.hpp"
 #include "neighbours/space.hpp"
 #include "parallel/communicator.hpp"
 
@@ -14,7 +12,7 @@
 // wide nodes so that vector instructions bound all of a node's children at once.
 //
 // It prunes well on traffic, where rows lie in tight groups. It cannot on many independent
-// features, and a query then costs time in proportion to the rows.
+// features, where brute force takes over (see search.cpp).
 
 namespace leanset {
 
@@ -54,7 +52,7 @@ struct Tree {
   Array<Row> rows;
   Array<Weight> weights;
   Array<double> points;
-  /// The root is the last. A tree of no rows has none.
+  /// The root is the last. A flat index has none, nor has a tree of no rows.
   Array<Node> nodes;
   Array<FixedAxis> fixed;
   Array<std::uint32_t> axes;
@@ -65,11 +63,8 @@ struct Tree {
 /// All ranks pass the same arguments. A host's ranks build one copy together, and share it.
 Tree build_tree(const Communicator& comm, const Space& space, const Table& table,
                 const Sample& sample);
-
-/// Offers each query's `Nearest` every row that it would take. The queries' points lie end to end.
-void search_tree(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest);
-
-/// The distance that `search_tree` gives, to the bit.
-double distance_between(const Space& space, const double* a, const double* b);
+/// The same, but the index is flat if nodes could not prune these rows.
+Tree index_rows(const Communicator& comm, const Space& space, const Table& table,
+                const Sample& sample);
 
 }  // namespace leanset

@@ -3,9 +3,6 @@
 // Boxes and rows are first compared in single precision, a vector lane each, which gives a lower
 // bound once every rounding is allowed for. Only the rows that pass are measured, in double
 // precision and in a fixed order of additions, so no result depends on the vector width.
-//
-// Where boxes rule little out, each query would draw most of the tree through the cache. So after
-// a few such queries, the next ones meet every leaf together: blocked brute force.
 
 #include <algorithm>
 #include <bit>
@@ -14,7 +11,7 @@
 #include <vector>
 
 #include "base/assert.hpp"
-#include "neighbours/tree.hpp"
+#include "neighbours/search.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "neighbours/tree_search.cpp"
@@ -26,9 +23,6 @@ namespace leanset::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-
-/// A bound and a distance add their terms in different orders. This covers the difference.
-constexpr double rounding_margin = 1 + 1e-10;
 
 /// What a difference on one axis adds to a distance.
 template <Norm norm, class V>
@@ -68,62 +62,33 @@ constexpr Key lane_bits = most_leaf_rows - 1;
 static_assert(std::has_single_bit(most_leaf_rows) && most_children <= most_leaf_rows);
 constexpr Key no_key = std::numeric_limits<Key>::max();
 
-/// A query is hard if it meets over a third of the rows of a tree that has more cells than this,
-/// about what a core's cache holds. These constants affect only the speed.
-constexpr std::size_t cells_in_cache = 1 << 18;
-constexpr int hard_queries_before_a_block = 4;
-constexpr std::size_t queries_in_a_block = 256;
-
 template <Norm norm>
 class TreeSearch {
  public:
-  TreeSearch(const Tree& tree, const double* queries, std::span<Nearest> nearest)
+  explicit TreeSearch(const Tree& tree)
       : tree_(tree),
         width_(tree.space.width()),
-        all_queries_(queries),
-        all_nearest_(nearest),
-        float_margin_(1 + (static_cast<double>(width_) + 8) * 0x1p-22) {}
+        float_margin_(1 + (static_cast<double>(width_) + 8) * 0x1p-22),
+        rounded_(width_) {}
 
-  void run() {
-    const Node& root = tree_.nodes.span().back();
-    for (int hard_queries = 0; !all_nearest_.empty();) {
-      const bool together = hard_queries == hard_queries_before_a_block;
-      const std::size_t count = together ? std::min(queries_in_a_block, all_nearest_.size()) : 1;
-      round_queries(count);
-      if (together) {
-        visit_together(root, std::vector<double>(count));
-        hard_queries = 0;
-      } else {
-        rows_met_ = 0;
-        turn_to(0);
-        visit(root, 0);
-        const bool is_hard =
-            3 * rows_met_ > tree_.rows.size() && tree_.cells.size() > cells_in_cache;
-        hard_queries = is_hard ? hard_queries + 1 : 0;
+  /// Returns the cells read.
+  std::size_t run(const double* queries, std::span<Nearest> nearest) {
+    for (std::size_t query = 0; query < nearest.size(); ++query) {
+      query_ = queries + query * width_;
+      nearest_ = &nearest[query];
+      // Moving a far query towards the rows keeps bounds valid, and their squares finite.
+      for (std::size_t axis = 0; axis < width_; ++axis) {
+        rounded_[axis] = std::max(-1e15, std::min(1e15, query_[axis]));
       }
-      all_queries_ += count * width_;
-      all_nearest_ = all_nearest_.subspan(count);
+      visit(tree_.nodes.span().back(), 0);
     }
+    return cells_read_;
   }
 
  private:
   using Floats = hn::CappedTag<float, 8>;
   using Keys = hn::RebindToSigned<Floats>;
   using V = hn::Vec<Floats>;
-
-  /// Moving a far query towards the rows keeps bounds valid, and their squares finite.
-  void round_queries(std::size_t count) {
-    all_rounded_.resize(count * width_);
-    for (std::size_t i = 0; i < all_rounded_.size(); ++i) {
-      all_rounded_[i] = std::max(-1e15, std::min(1e15, all_queries_[i]));
-    }
-  }
-
-  void turn_to(std::size_t query) {
-    query_ = all_queries_ + query * width_;
-    rounded_ = &all_rounded_[query * width_];
-    nearest_ = &all_nearest_[query];
-  }
 
   /// `base` is the distance on the axes that the node's ancestors have fixed.
   HWY_INLINE double add_fixed_axes(const Node& node, double base) const {
@@ -135,33 +100,19 @@ class TreeSearch {
     return base;
   }
 
-  /// Takes the next queries, one for each base, to every leaf under the node.
-  void visit_together(const Node& node, std::vector<double> bases) {
-    for (std::size_t query = 0; query < bases.size(); ++query) {
-      turn_to(query);
-      if (node.is_leaf) {
-        visit(node, bases[query]);
-      } else {
-        bases[query] = add_fixed_axes(node, bases[query]);
-      }
-    }
-    if (node.is_leaf) return;
-    for (const Node& child : tree_.nodes.span().subspan(node.first, node.lanes)) {
-      visit_together(child, bases);
-    }
-  }
-
   void visit(const Node& node, double base) {
     base = add_fixed_axes(node, base);
+    const std::size_t axes = node.numeric_axes + node.nominal_axes;
     HWY_ALIGN Key keys[most_leaf_rows];
     if (node.is_leaf) {
-      rows_met_ += node.lanes;
+      cells_read_ += axes * node.lanes;
       bound_rows(node, keys);
       for (Key key; (key = smallest<most_leaf_rows>(keys)) <= limit(node, base);) {
         keys[key & lane_bits] = no_key;
         measure(node.first + (key & lane_bits));
       }
     } else {
+      cells_read_ += 2 * axes * node.lanes;
       bound_children(node, keys);
       for (Key key; (key = smallest<most_children>(keys)) <= limit(node, base);) {
         keys[key & lane_bits] = no_key;
@@ -267,28 +218,23 @@ class TreeSearch {
 
   const Tree& tree_;
   std::size_t width_;
-  /// The queries that are still to be answered, and the next few of them in single precision.
-  const double* all_queries_;
-  std::span<Nearest> all_nearest_;
-  std::vector<float> all_rounded_;
   /// The most by which rounding can raise a sum of single-precision terms, as a factor.
   double float_margin_;
+  std::size_t cells_read_ = 0;
 
   // The query in hand.
   const double* query_ = nullptr;
-  const float* rounded_ = nullptr;
+  std::vector<float> rounded_;
   Nearest* nearest_ = nullptr;
-  std::size_t rows_met_ = 0;
 };
 
 }  // namespace
 
-void search_with_vectors(const Tree& tree, const double* queries, std::span<Nearest> nearest) {
-  if (tree.space.norm() == Norm::euclidean) {
-    TreeSearch<Norm::euclidean>(tree, queries, nearest).run();
-  } else {
-    TreeSearch<Norm::manhattan>(tree, queries, nearest).run();
-  }
+std::size_t search_with_vectors(const Tree& tree, const double* queries,
+                                std::span<Nearest> nearest) {
+  return tree.space.norm() == Norm::euclidean
+             ? TreeSearch<Norm::euclidean>(tree).run(queries, nearest)
+             : TreeSearch<Norm::manhattan>(tree).run(queries, nearest);
 }
 
 double distance_with_vectors(const Space& space, const double* a, const double* b) {
@@ -309,9 +255,11 @@ double distance_between(const Space& space, const double* a, const double* b) {
   return HWY_DYNAMIC_DISPATCH(distance_with_vectors)(space, a, b);
 }
 
-void search_tree(const Tree& tree, std::span<const double> queries, std::span<Nearest> nearest) {
+std::size_t search_tree(const Tree& tree, std::span<const double> queries,
+                        std::span<Nearest> nearest) {
   LEANSET_ASSERT(queries.size() == nearest.size() * tree.space.width());
-  if (!tree.nodes.empty()) HWY_DYNAMIC_DISPATCH(search_with_vectors)(tree, queries.data(), nearest);
+  LEANSET_ASSERT(!tree.nodes.empty());
+  return HWY_DYNAMIC_DISPATCH(search_with_vectors)(tree, queries.data(), nearest);
 }
 
 }  // namespace leanset

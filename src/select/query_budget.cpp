@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "base/assert.hpp"
-#include "neighbours/tree.hpp"
+#include "neighbours/search.hpp"
 #include "select/queries.hpp"
 
 namespace leanset {

@@ -5,7 +5,8 @@
 
 #include <map>
 
-#include "neighbours/tree.hpp"
+#include "neighbours/scalar_quantiser.hpp"
+#include "neighbours/search.hpp"
 #include "support/neighbour_oracle.hpp"
 #include "support/world.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 
 using Found = std::map<Row, double>;
 
-/// One search, by the tree alone or by the whole index.
+/// One search, by the tree alone, by brute force alone or by the whole index.
 struct Search {
   Table training;
   Table test;
@@ -41,13 +42,18 @@ struct Search {
     const Tree tree = build_tree(comm, space, training, sample);
     return through([&](const auto& points, auto& nearest) { search_tree(tree, points, nearest); });
   }
+  std::vector<Found> by_brute_force() const {
+    const Tree tree = build_tree({}, space, training, sample);
+    return through(
+        [&](const auto& points, auto& nearest) { search_by_brute_force(tree, points, nearest); });
+  }
   std::vector<Found> by_index(const Communicator& comm = {}) const {
     const NeighbourIndex index(comm, space, training, sample);
     return through(
         [&](const auto& points, auto& nearest) { index.search(points, nearest, training.rows()); });
   }
 
-  void expect_brute_force(const std::vector<Found>& found) const {
+  void expect_oracle(const std::vector<Found>& found) const {
     const Differences differences(training, sample.rows);
     for (Row query = 0; query < test.rows(); ++query) {
       std::vector<std::pair<double, Weight>> all;
@@ -91,12 +97,13 @@ Table table_of(const std::vector<std::vector<double>>& columns) {
   return table;
 }
 
-TEST(NeighbourIndex, EqualsBruteForce) {
+TEST(NeighbourIndex, EqualsTheOracle) {
   for (std::uint64_t seed = 1; seed <= 300; ++seed) {
     SCOPED_TRACE(seed);
     const Search search = random_search(seed);
     const std::vector<Found> found = search.by_tree();
-    search.expect_brute_force(found);
+    search.expect_oracle(found);
+    ASSERT_EQ(search.by_brute_force(), found);
     ASSERT_EQ(search.by_index(), found);
   }
 }
@@ -105,22 +112,89 @@ TEST(NeighbourIndex, GivesTheSameBitsOnEveryVectorWidth) {
   for (std::uint64_t seed = 1; seed <= 40; ++seed) {
     const Search search = random_search(seed);
     const std::vector<Found> found = search.by_tree();
+    search.expect_oracle(found);
     for (const auto target : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(target);
       EXPECT_EQ(search.by_tree(), found) << hwy::TargetName(target);
+      EXPECT_EQ(search.by_brute_force(), found) << hwy::TargetName(target);
     }
     hwy::SetSupportedTargetsForTest(0);
   }
 }
 
-TEST(NeighbourIndex, EqualsBruteForceWhereTheTreeCannotPrune) {
-  // The tree is larger than the cache, so queries go through it in blocks.
-  ScatterShape shape{.rows = 5000, .numeric = 40, .nominal = 2, .levels = 0, .missing = 0.05};
+TEST(NeighbourIndex, EqualsTheOracleWhereTheTreeCannotPrune) {
+  // The first queries go through the tree, and the others meet several panels of rows.
+  ScatterShape shape{.rows = 5000, .numeric = 28, .nominal = 2, .levels = 0, .missing = 0.05};
   const Table training = scatter(shape, 1);
-  shape.rows = 24;
+  shape.rows = 41;
   for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
     const Search search{training, scatter(shape, 2), norm, 3};
-    search.expect_brute_force(search.by_index());
+    search.expect_oracle(search.by_index());
+  }
+}
+
+TEST(NeighbourIndexOnRanks, HasNoNodesOnlyWhereTheyCouldNotPrune) {
+  for (const double missing : {0.0, 0.01}) {
+    ScatterShape shape{.rows = 7001, .numeric = 90, .levels = 0, .missing = missing};
+    const Table training = scatter(shape, 1);
+    shape.rows = 30;
+    for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
+      Search search{training, scatter(shape, 2), norm, 3};
+      EXPECT_TRUE(index_rows(world(), search.space, training, search.sample).nodes.empty());
+      EXPECT_EQ(search.by_index(world()), search.by_tree());
+
+      // Now each row has a twin.
+      std::vector<Row> twice(1000);
+      for (Row row = 0; row < twice.size(); ++row) twice[row] = row / 2;
+      const Table twins = take_rows(training, twice);
+      EXPECT_FALSE(index_rows(world(), search.space, twins, all_rows(twins)).nodes.empty());
+    }
+  }
+}
+
+TEST(ScalarQuantiser, BoundsEveryDistanceFromBothSides) {
+  for (std::uint64_t seed = 1; seed <= 40; ++seed) {
+    ScatterShape shape{.numeric = seed % 5 == 0 ? 150 : seed, .nominal = 0, .levels = 0};
+    shape.missing = seed % 3 == 0 ? 0.2 : 0;
+    const Table training = scatter(shape, seed);
+    shape.stretch = seed % 4 == 0 ? 1.5 : 1;
+    const Search search{training, scatter(shape, ~seed),
+                        seed % 2 == 0 ? Norm::euclidean : Norm::manhattan};
+    const ScalarQuantiser quantiser(search.space);
+    std::vector<double> a, b;
+    std::vector<std::int16_t> left(quantiser.width()), right(quantiser.width());
+    for (Row row = 0; row < training.rows(); ++row) {
+      search.space.locate(search.test, {&row, 1}, a);
+      search.space.locate(training, {&row, 1}, b);
+      const ScalarQuantiser::Query query = quantiser.quantise_query(a.data(), left.data());
+      std::int32_t similarity = quantiser.quantise_row(b.data(), right.data());
+      for (std::size_t i = 0; i < left.size(); ++i) {
+        similarity +=
+            search.norm == Norm::euclidean ? left[i] * right[i] : std::min(left[i], right[i]);
+      }
+      const double distance = distance_between(search.space, a.data(), b.data());
+      ASSERT_LE(distance, quantiser.upper_bound(query, similarity)) << seed;
+      ASSERT_GT(similarity, quantiser.threshold(query, distance)) << seed;
+    }
+  }
+}
+
+TEST(NeighbourIndex, TellsApartRowsThatQuantisationCannot) {
+  const auto huddle = [](std::uint64_t seed, double missing) {
+    // Two far rows squeeze the others into a few steps.
+    Random random(seed);
+    std::vector<std::vector<double>> columns(6, {-3000, 3000});
+    for (auto& cells : columns) {
+      while (cells.size() < 300)
+        cells.push_back(random.uniform() < missing ? NAN : random.uniform());
+    }
+    return table_of(columns);
+  };
+  for (const Norm norm : {Norm::euclidean, Norm::manhattan}) {
+    for (const double missing : {0.0, 0.3}) {
+      const Search search{huddle(1, missing), huddle(2, missing), norm, 2};
+      EXPECT_EQ(search.by_brute_force(), search.by_tree());
+    }
   }
 }
 
@@ -163,6 +237,7 @@ TEST(NeighbourIndex, TellsApartRowsThatSinglePrecisionCannot) {
     EXPECT_THAT(found[0], testing::ElementsAre(testing::Key(1)));
     EXPECT_THAT(found[1], testing::ElementsAre(testing::Key(235)));
     EXPECT_THAT(found[2], testing::ElementsAre(testing::Key(468)));
+    EXPECT_EQ(search.by_brute_force(), found);
   }
 }
 
@@ -176,6 +251,9 @@ TEST(NeighbourIndex, TakesTheLargestAndSmallestNumbers) {
   EXPECT_THAT(wide.by_index()[0], testing::ElementsAre(testing::Key(2)));
   const Search narrow{table_of({{0, 1e-300}}), table_of({{1e308}}), Norm::euclidean, 1};
   EXPECT_THAT(narrow.by_tree()[0], testing::Contains(testing::Key(1)));
+  EXPECT_EQ(narrow.by_brute_force(), narrow.by_tree());
+  const Search gaps{table_of({{0, NAN, 1e-300}}), table_of({{1e308, -1e-290}}), Norm::euclidean, 1};
+  EXPECT_EQ(gaps.by_brute_force(), gaps.by_tree());
 }
 
 TEST(NeighbourIndexOnRanks, BuiltTogetherEqualsBuiltAlone) {
