@@ -5,7 +5,10 @@ endif()
 
 set(light_optimisation $<$<NOT:$<CONFIG:Debug>>:-Og>)
 
-if(LEANSET_SANITIZE)
+if(LEANSET_SANITIZE STREQUAL "thread")
+  add_compile_options(-fsanitize=thread -O1 -g1)
+  add_link_options(-fsanitize=thread)
+elseif(LEANSET_SANITIZE)
   set(sanitizers -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
   add_compile_options(${sanitizers} -O1 -g1 -fno-omit-frame-pointer)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

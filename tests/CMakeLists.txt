@@ -14,15 +14,28 @@ set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
                 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
                 LEANSET=$<TARGET_FILE:leanset_program>)
-if(LEANSET_SANITIZE)
-  # A finding needs a status of its own, since tests expect 1 of bad input. Open MPI leaks, so
-  # leaks are looked for only in runs without a launcher.
+
+# Sanitized builds are slow, so each runs only the tests that its sanitizer can learn from. A
+# finding needs a status of its own, since tests expect 1 of bad input.
+set(chosen_modules ".*")
+set(chosen_programs ".*")
+set(rank_counts 2 3 7)
+if(LEANSET_SANITIZE STREQUAL "thread")
+  set(chosen_modules "^(parallel|workflows)$")
+  set(chosen_programs "same_results")
+  set(rank_counts "")
+  list(APPEND environment TSAN_OPTIONS=exitcode=99:halt_on_error=1)
+elseif(LEANSET_SANITIZE)
+  set(chosen_programs "archive|command_line|faults|input_|inspect|report|same_results")
+  set(rank_counts 3)
+  # Open MPI leaks, so leaks are looked for only in runs without a launcher.
   list(APPEND environment ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99:print_stacktrace=1
        OMPI_MCA_mca_base_env_list=LSAN_OPTIONS=detect_leaks=0)
 endif()
 
 # One program for each module. Suites whose names end in "OnRanks" also run at several rank counts.
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/src ${PROJECT_SOURCE_DIR}/src/*)
+list(FILTER modules INCLUDE REGEX "${chosen_modules}")
 foreach(module IN LISTS modules)
   file(GLOB sources CONFIGURE_DEPENDS ${module}/*_test.cpp)
   if(NOT sources)
@@ -39,7 +52,7 @@ foreach(module IN LISTS modules)
     list(APPEND uses_ranks ${suites})
   endforeach()
   if(uses_ranks)
-    foreach(ranks 2 3 7)
+    foreach(ranks IN LISTS rank_counts)
       add_test(NAME ${module}_on_${ranks}_ranks
                COMMAND ${MPIEXEC_EXECUTABLE} -n ${ranks} $<TARGET_FILE:${module}_test>
                        --gtest_filter=*OnRanks.*)
@@ -49,15 +62,16 @@ endforeach()
 
 # The real program, checked against independent answers.
 file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
+list(FILTER program_tests INCLUDE REGEX "/test_(${chosen_programs})[a-z_]*\\.py$")
 foreach(file IN LISTS program_tests)
   get_filename_component(name ${file} NAME_WE)
   string(REPLACE "test_" "program_" name ${name})
-  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q ${file})
+  add_test(NAME ${name} COMMAND Python3::Interpreter -m pytest -q -p no:cacheprovider ${file})
+  # These send signals at chosen moments, or start services.
+  if(name MATCHES "faults|resume|slurm")
+    set_tests_properties(${name} PROPERTIES RUN_SERIAL ON)
+  endif()
 endforeach()
 
 get_directory_property(tests TESTS)
 set_tests_properties(${tests} PROPERTIES ENVIRONMENT "${environment}")
-if(LEANSET_SANITIZE)
-  # These install the program, or start it by other means than mpirun.
-  set_tests_properties(program_packages program_slurm PROPERTIES DISABLED ON)
-endif()

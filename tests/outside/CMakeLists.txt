@@ -1,4 +1,4 @@
-# A program outside the project, which uses the library in either of the two ways.
+# Programs outside the project, which use the library in either of the two ways.
 cmake_minimum_required(VERSION 3.22)
 project(outside CXX)
 
@@ -11,8 +11,16 @@ if(LEANSET_GIT_URL)
                        PATCH_COMMAND ${CMAKE_COMMAND} -E make_directory build)
   FetchContent_MakeAvailable(leanset)
 else()
-  find_package(leanset 0.1 REQUIRED)
+  find_package(leanset 0.2 REQUIRED)
 endif()
 
 add_executable(outside main.cpp)
 target_link_libraries(outside PRIVATE leanset::leanset)
+
+find_package(MPI REQUIRED COMPONENTS CXX)
+add_executable(on_ranks on_ranks.cpp)
+target_link_libraries(on_ranks PRIVATE leanset::leanset MPI::MPI_CXX)
+
+# The library is position-independent, so it can be part of a shared object.
+add_library(plugin MODULE main.cpp)
+target_link_libraries(plugin PRIVATE leanset::leanset)

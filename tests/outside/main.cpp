@@ -1,16 +1,39 @@
 #include <iostream>
-#include <leanset/io/read.hpp>
-#include <leanset/parallel/session.hpp>
+#include <leanset/leanset.hpp>
 
-// Prints the classes of the files named, with their row counts. It runs alone or under mpirun.
+namespace {
+
+void measure_curve(const leanset::Input& flows) {
+  leanset::CurveOptions options;
+  options.learner = leanset::make_forest({.trees = 10});
+  options.sizes = {"10%:50%:10%"};
+  options.repeats = 2;
+  options.forecast.fit.targets = {"macro=0.8"};
+  const leanset::Results results = leanset::curve(flows, options);
+  std::cout << leanset::to_text(leanset::summarise(results));
+  leanset::save(results, "curve.h5");
+}
+
+void make_reduction(const leanset::Input& flows) {
+  leanset::ReduceOptions options;
+  options.bins = 5;
+  options.test.holdout = "30%";
+  options.export_path = "small.csv";
+  const leanset::Results results = leanset::reduce(flows, options);
+  std::cout << "rows kept: " << results.get<leanset::ReductionRecord>().rows_after() << '\n';
+  leanset::save(results, "reduction.h5");
+}
+
+}  // namespace
+
+// Measures a learning curve of the files named, and reduces them, on every core.
 int main(int argc, char** argv) {
-  return leanset::run_session([&](const leanset::Communicator& comm) {
-    leanset::Monitor monitor;
-    const leanset::DataSummary data =
-        leanset::read_data(comm, {argv + 1, argv + argc}, {}, monitor).summary;
-    for (std::size_t label = 0; comm.is_root() && label < data.classes.size(); ++label) {
-      std::cout << data.classes[label] << ' ' << data.class_counts[label] << '\n';
-    }
-    return leanset::exit_done;
-  });
+  const leanset::Input flows{{argv + 1, argv + argc}};
+  try {
+    measure_curve(flows);
+    make_reduction(flows);
+  } catch (const leanset::Error& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
+  }
 }

@@ -9,7 +9,7 @@ import subprocess
 import h5py
 import pytest
 
-from conftest import PROGRAM, assert_same_archives, command_line, refusal, run, run_json
+from conftest import PROGRAM, ROOT, assert_same_archives, command_line, refusal, run, run_json
 
 QUICK = ["--sizes", "10%,30%,50%", "--repeats", 2]
 
@@ -35,6 +35,12 @@ def test_every_command_has_help_with_an_example():
     (["curve", "x.csv", "--repeats"], "--repeats needs a value"),
     (["curve", "x.csv", "--label", "--json"], "--label needs a value"),
     (["curve", "x.csv", "--repeats", 0], "'0' must be at least 1"),
+    (["curve", "x.csv", "--threads", 0], "--threads: '0' must be at least 1"),
+    (["curve", "x.csv", "--trees", 0], "--trees: '0' must be at least 1"),
+    (["curve", "x.csv", "--checkpoint-every", -1], "must be at least 0"),
+    (["reduce", "x.csv", "-k", 0], "-k: '0' must be at least 1"),
+    (["rank", "x.csv", "--queries", 99], "must be at least 100"),
+    (["inspect", "x.csv", "--head", 0], "must be at least 1"),
     (["curve", "x.csv", "--repeats", "2.5"], "not a whole number"),
     (["curve", "x.csv", "--repeats", "1e10"], "out of range"),
     (["curve", "x.csv", "--seed", -1], "out of range"),
@@ -85,6 +91,40 @@ def test_an_output_never_replaces_the_data(synth, tmp_path):
     (tmp_path / "link").symlink_to(data)
     assert "same file" in refusal("inspect", data, "-o", tmp_path / "link", "--overwrite", status=2)
     assert data.read_bytes() == synth().read_bytes()
+
+
+def test_an_output_never_replaces_a_job_file_or_another_input(synth, tmp_path):
+    data = shutil.copy(synth(), tmp_path / "flows.csv")
+    os.link(data, tmp_path / "hard.csv")
+    (tmp_path / "folder").mkdir()
+    (tmp_path / "folder/linked.csv").symlink_to(data)
+    (tmp_path / "map.csv").write_text("label,class\nNormal,Normal\n")
+    (tmp_path / "job.toml").write_text('command = "inspect"\ndata = "flows.csv"\n')
+    (tmp_path / "points.csv").write_text("size,score\n10,0.5\n20,0.6\n40,0.7\n")
+    run("reduce", data, "-o", tmp_path / "reduction.h5")
+    before = {path: path.read_bytes() for path in tmp_path.glob("*.*")}
+    for line in ["run job.toml -o job.toml", "run job.toml --html ./job.toml",
+                 "inspect flows.csv -o hard.csv", "inspect folder -o flows.csv",
+                 "inspect flows.csv --classes map.csv --html map.csv",
+                 "reduce folder --test points.csv --export points.csv",
+                 "forecast points.csv -o points.csv", "inspect reduction.h5 -o reduction.h5",
+                 "report reduction.h5 --html reduction.h5"]:
+        assert "same file" in refusal(*line.split(), "--overwrite", status=2, cwd=tmp_path), line
+    with open(data) as piped:
+        result = subprocess.run([PROGRAM, "inspect", "-", "-o", data, "--overwrite"], stdin=piped,
+                                capture_output=True)
+    assert result.returncode == 2 and b"same file" in result.stderr
+    assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
+
+
+def test_a_curve_of_release_0_1_can_be_extended(synth, tmp_path):
+    old = ROOT / "tests/archives/format-1/curve.h5"
+    result = run("curve", synth(2000), "--extend", old, "--repeats", 3, "-o", tmp_path / "more.h5")
+    assert "keeping the 14 trials" in result.stderr
+    run("curve", synth(2000), "--sizes", "10%:70%:10%", "--repeats", 3, "-o", tmp_path / "new.h5")
+    assert_same_archives(tmp_path / "more.h5", tmp_path / "new.h5", ignore=["@job"])
+    for other in ["--seed", 2], ["--classifier", "knn"], ["--discretize", "whole"], ["--head", 1999]:
+        assert "other options" in refusal("curve", synth(2000), "--extend", old, *other)
 
 
 def test_results_that_cannot_be_printed_are_a_failure(synth):

@@ -1,18 +1,22 @@
 """The source follows the table of modules in docs/architecture.md."""
 
 import re
+import subprocess
+from pathlib import Path
 
-from conftest import ROOT
+from conftest import PROGRAM, ROOT, run
 
 PAGE = (ROOT / "docs/architecture.md").read_text()
 MODULES = re.findall(r"^\| (\w+) \|", PAGE.split("## Modules")[1].split("##")[0], re.MULTILINE)[1:]
-OWNERS = {"mpi.h": "parallel", "hdf5": "archive", "ceres/": "fit", "CLI/": "cli",
-          "libsvm/": "classify", "archive.h": "io", "isa-l": "io"}
+OWNERS = {"mpi.h": ["parallel", "cli"], "hdf5": ["archive"], "ceres/": ["fit"], "CLI/": ["cli"],
+          "svm.h": ["classify"], "archive.h": ["io"], "isa-l": ["io"]}
+PUBLIC_HEADERS = list((ROOT / "include").rglob("*.hpp"))
+LIBRARY = [*PUBLIC_HEADERS, *(file for module in MODULES if module != "cli"
+                              for file in (ROOT / "src" / module).rglob("*pp"))]
 
 
 def includes(module):
-    files = [*(ROOT / "src" / module).rglob("*pp"), *(ROOT / "include/leanset" / module).glob("*")]
-    return [(file, found) for file in files
+    return [(file, found) for file in (ROOT / "src" / module).rglob("*pp")
             for found in re.findall(r"^#include (\S+)", file.read_text(), re.MULTILINE)]
 
 
@@ -23,12 +27,37 @@ def test_the_table_lists_every_module():
 def test_a_module_includes_only_those_above_it():
     for place, module in enumerate(MODULES):
         for file, included in includes(module):
-            used = re.match(r'"(?:leanset/)?(\w+)/', included)
+            used = re.match(r'"(?!leanset/)(\w+)/', included)
             assert not used or used[1] in MODULES[:place + 1], f"{file}: {included}"
 
 
 def test_each_library_stays_in_its_module():
     for module in MODULES:
         for file, included in includes(module):
-            for header, owner in OWNERS.items():
-                assert module == owner or not included.startswith("<" + header), file
+            for header, owners in OWNERS.items():
+                assert module in owners or not included.startswith("<" + header), file
+
+
+def test_the_public_headers_are_few_and_stand_alone():
+    assert len(PUBLIC_HEADERS) <= 20
+    for file in PUBLIC_HEADERS:
+        assert not re.search(r'#include "(?!leanset/)', file.read_text()), file
+
+
+def test_the_library_names_only_options_that_exist_and_no_flag():
+    commands = re.findall(r"^  (\w+)  ", run("--help").stdout, re.MULTILINE)
+    helps = "".join(run(command, "--help").stdout for command in commands)
+    options = set(re.findall(r"(?<![\w-])--?([a-z][a-z-]*)", helps))
+    for file in LIBRARY:
+        text = file.read_text()
+        assert set(re.findall(r'OPTION\("(.+?)"\)', text)) <= options, file
+        for line in re.findall(r'"(?:[^"\\\n]|\\.)*"|//.*', text):
+            assert not options & set(re.findall(r"(?<![\w(-])--([a-z][a-z-]*)", line)), file
+
+
+def test_the_library_leaves_the_process_to_its_caller():
+    symbols = subprocess.check_output(["nm", "--undefined-only", "--just-symbols",
+                                       Path(PROGRAM).parent / "libleanset.a"], text=True).split()
+    assert "MPI_Comm_dup" in symbols
+    assert not set(symbols) & {"signal", "sigaction", "alarm", "exit", "_exit", "setenv", "putenv",
+                               "MPI_Init", "MPI_Init_thread", "MPI_Finalize", "MPI_Abort", "mallopt"}

@@ -4,7 +4,6 @@ import os
 import re
 import shutil
 import subprocess
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -40,14 +39,21 @@ def check_program(program, flows, folder):
     assert_same_archives(folder / "installed.h5", folder / "built.h5", ignore=["@job"])
 
 
-def check_outside_program(build, flows, *settings):
+def check_outside_program(build, flows, targets, *settings):
     environment = os.environ | {"CCACHE_BASEDIR": str(build)}
     call("cmake", "-S", ROOT / "tests/outside", "-B", build, "-G", "Unix Makefiles", *settings)
-    call("cmake", "--build", build, "--target", "outside", "--parallel", os.cpu_count(),
+    call("cmake", "--build", build, "--target", *targets, "--parallel", os.cpu_count(),
          env=environment)
-    counts = Counter(line.rsplit(",", 1)[1] for line in flows.read_text().splitlines()[1:])
-    printed = call("mpirun", "-n", 2, build / "outside", flows)
-    assert sorted(printed.splitlines()) == sorted(f"{name} {n}" for name, n in counts.items())
+    printed = call(build / "outside", flows, cwd=build)
+    run("curve", flows, "--classifier", "forest", "--trees", 10, "--sizes", "10%:50%:10%",
+        "--repeats", 2, "--target", "macro=0.8", "-o", build / "own-curve.h5")
+    run("reduce", flows, "-k", 5, "--holdout", "30%", "-o", build / "own-reduction.h5",
+        "--export", build / "own-small.csv")
+    for name in "curve.h5", "reduction.h5":
+        assert_same_archives(build / name, build / f"own-{name}", ignore=["@job"])
+    exported = (build / "small.csv").read_text()
+    assert exported == (build / "own-small.csv").read_text()
+    assert f"rows kept: {len(exported.splitlines()) - 1}\n" in printed
 
 
 def test_installed_program_runs_away_from_the_checkout(tmp_path, prefix, synth):
@@ -57,7 +63,10 @@ def test_installed_program_runs_away_from_the_checkout(tmp_path, prefix, synth):
 
 
 def test_find_package(tmp_path, prefix, synth):
-    check_outside_program(tmp_path, synth(), f"-DCMAKE_PREFIX_PATH={prefix}")
+    check_outside_program(tmp_path, synth(), ["all"], f"-DCMAKE_PREFIX_PATH={prefix}")
+    call("mpirun", "-n", 5, tmp_path / "on_ranks", synth(), cwd=tmp_path)
+    for name in "even.h5", "odd.h5":
+        assert_same_archives(tmp_path / name, tmp_path / "own-reduction.h5", ignore=["@job"])
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -70,7 +79,7 @@ def test_fetch_content(tmp_path, synth):
     call("git", "add", ".", cwd=origin)
     call("git", "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Sources", cwd=origin)
     check_outside_program(
-        tmp_path / "build", synth(), f"-DLEANSET_GIT_URL={origin.as_uri()}",
+        tmp_path / "build", synth(), ["outside"], f"-DLEANSET_GIT_URL={origin.as_uri()}",
         f"-DCMAKE_CXX_COMPILER_LAUNCHER={shutil.which('ccache') or ''}",
         *(f"-D{name}={setting(name)}"
           for name in ["CMAKE_BUILD_TYPE", "CMAKE_CXX_FLAGS", "LEANSET_WERROR"]))
