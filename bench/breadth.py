@@ -10,7 +10,7 @@ import re
 import sys
 import tempfile
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import h5py
@@ -20,7 +20,7 @@ from harness import Bench, Timed, fastest, parse_options, table_row
 
 # A process that takes longer is timed once: noise matters less, and time more.
 REPEAT_UNDER_SECONDS = 1.5
-WORTH_A_LAUNCHER_SECONDS = 0.6
+LAUNCHER_MATTERS_SECONDS = 0.6
 LEAST_PATIENCE_SECONDS = 4
 PEER_ADDRESS_SPACE = 16 * 2**30
 SMALL_JOB_SECONDS = 0.15
@@ -37,26 +37,17 @@ Table = dict[str, dict[str, str]]
 class Run:
     seconds: float
     peak_memory: float
-    launched: bool
 
 
-def run_leanset(bench: Bench, job: Job, launched: bool) -> Run:
+def run_leanset(bench: Bench, job: Job, ranks: int | None = None) -> Run:
     archive = None if job.name in WITHOUT_ARCHIVE else bench.scratch / f"{job.name}.h5"
     output: Command = ["-o", archive] if archive else []
-    command = bench.command(*job.arguments, *output, ranks=None if launched else 0)
+    command = bench.command(*job.arguments, *output, ranks=ranks)
     seconds = fastest(command, bench.runs, REPEAT_UNDER_SECONDS).seconds
     if not archive or job.name == "forecast":
-        return Run(seconds, math.nan, launched)
+        return Run(seconds, math.nan)
     with h5py.File(archive) as file:
-        return Run(seconds, float(file["timing/peak_memory"][:].max()), launched)
-
-
-def best_run(bench: Bench, source: Input, job: Job) -> Run:
-    """A short job can be done on one core in less time than it takes to start MPI."""
-    run = run_leanset(bench, job, source.launched)
-    if run.launched and run.seconds < WORTH_A_LAUNCHER_SECONDS:
-        return min(run, run_leanset(bench, job, launched=False), key=lambda one: one.seconds)
-    return run
+        return Run(seconds, float(file["timing/peak_memory"][:].max()))
 
 
 def fastest_peer(bench: Bench, job: Job, limit: float) -> tuple[str, Timed] | None:
@@ -80,10 +71,25 @@ def marked(text: str, met: bool) -> str:
     return text if met else f"**{text}, missed**"
 
 
+def seconds_text(seconds: float) -> str:
+    return f"{seconds:.2g}" if seconds < 10 else f"{seconds:.0f}"
+
+
+def change_cell(bench: Bench, program: Path, job: Job, run: Run) -> str:
+    """The time as a share of another build's, under a launcher or not, whichever is quicker."""
+    scratch = bench.scratch / "earlier"
+    scratch.mkdir(exist_ok=True)
+    earlier = replace(bench, program=program, scratch=scratch)
+    seconds = run_leanset(earlier, job, bench.cores).seconds
+    if seconds < LAUNCHER_MATTERS_SECONDS:
+        seconds = min(seconds, run_leanset(earlier, job).seconds)
+    return f"{seconds_text(run.seconds)} ({run.seconds / seconds:.2f})"
+
+
 def result_cell(bench: Bench, source: Input, job: Job, run: Run, patience: float) -> str:
     seconds = run.seconds
-    text = (f"{seconds:.2g}" if seconds < 10 else f"{seconds:.0f}") + ("" if run.launched else "¹")
-    met = source.launched or seconds < SMALL_JOB_SECONDS
+    text = seconds_text(seconds)
+    met = not source.small or seconds < SMALL_JOB_SECONDS
     limit = max(patience * job.target * seconds, LEAST_PATIENCE_SECONDS)
     if best := fastest_peer(bench, job, limit):
         name, timed = best
@@ -114,14 +120,14 @@ def measure(bench: Bench, name: str, folder: Path, options: argparse.Namespace, 
     bench.leanset("inspect", folder / "training.csv", folder / "test.csv", runs=1)
     runs = {}
     for job in chosen("training.csv"):
-        runs[job.name] = best_run(bench, source, job)
-        cell = result_cell(bench, source, job, runs[job.name], options.patience)
+        runs[job.name] = run_leanset(bench, job)
+        cell = (change_cell(bench, options.earlier, job, runs[job.name]) if options.earlier else
+                result_cell(bench, source, job, runs[job.name], options.patience))
         times[job.name][name] = cell
         print(f"{name}, {job.name}: {cell}", file=sys.stderr, flush=True)
-    for job in chosen("tenth.csv") if name in GROWN_INPUTS else []:
+    for job in chosen("tenth.csv") if name in GROWN_INPUTS and not options.earlier else []:
         if folder / "tenth.csv" in job.arguments:
-            whole = runs[job.name]
-            cell = growth_cell(run_leanset(bench, job, whole.launched), whole)
+            cell = growth_cell(run_leanset(bench, job), runs[job.name])
             growth[job.name][name] = cell
             print(f"{name}, {job.name}, growth: {cell}", file=sys.stderr, flush=True)
 
@@ -149,6 +155,8 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, help="keep the inputs (3.5 GB) here, for next time")
     parser.add_argument("--patience", type=float, default=1.5,
                         help="stop a peer when leanset has beaten the target by this factor")
+    parser.add_argument("--earlier", type=Path, metavar="PROGRAM",
+                        help="time another build of leanset in place of the peers")
     options = parse_options(parser)
 
     times: Table = defaultdict(dict)

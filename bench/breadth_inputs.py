@@ -19,7 +19,7 @@ KERNEL_ROWS = 5000
 class Input:
     make: Callable[[Path], Parts]
     trees: int = 100
-    launched: bool = True
+    small: bool = False
     prunable: bool = True
 
 
@@ -34,7 +34,7 @@ def nominal(data: Path) -> Parts:
 
 
 INPUTS = {
-    "small": Input(small, launched=False),
+    "small": Input(small, small=True),
     "unsw": Input(lambda data: sets.split(sets.unsw_nb15(data))),
     "cic": Input(lambda data: sets.split(sets.cic_ids2017(data))),
     "kdd": Input(lambda data: sets.split(sets.kdd(data / sets.KDD_TRAINING))),

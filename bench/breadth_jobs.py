@@ -52,7 +52,7 @@ def classifier_jobs(source: Input, folder: Path, training: Path) -> Iterator[Job
         weka_class, *weka_options = WEKA_CLASSIFIERS[classifier]
         weka = weka_command(f"weka.classifiers.{weka_class}", "-t", folder / "training.arff",
                             "-T", folder / "test.arff", "-o", "-v", *weka_options)
-        with_weka = classifier == "naive-bayes" or not source.launched
+        with_weka = classifier == "naive-bayes" or source.small
         yield Job(f"evaluate {classifier}", ["evaluate", *data, "--classifier", classifier],
                   peers | ({"Weka": weka} if with_weka else {}), target)
         yield Job(f"curve {classifier}", ["curve", *data, "--classifier", classifier, *grid()],

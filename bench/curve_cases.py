@@ -31,8 +31,8 @@ def curve_nsl_kdd(bench: Bench) -> None:
     job = "curve, naive-bayes, 62,984 NSL-KDD rows"
     bench.versus(job, whole.seconds, {"scikit-learn (50 trials x 10)": sklearn}, 25)
     bench.versus(job, whole.seconds, {"Weka (50 trials x 10)": weka}, 120)
-    alone, shared = (bench.phase("trials", "curve", data, "--head", 62984, ranks=ranks)
-                     for ranks in (1, 2))
+    alone, shared = (bench.phase("trials", "curve", data, "--head", 62984, "--threads", threads)
+                     for threads in (1, 2))
     bench.figure("its trials, 1 rank over 2", alone / shared, "x", at_least=1.8)
     bench.figure("its largest rank", bench.peak_megabytes("curve", data, "--head", 62984), "MB",
                  at_most=150)

@@ -50,7 +50,7 @@ def backtest(bench: Bench, curve: Path, cutoff: str) -> list[Outcome]:
         classes = len(archive["curve/classes"])
     output = bench.scratch / "forecast.h5"
     bench.leanset("forecast", curve, "--fit-to", cutoff, "--at", ",".join(map(str, sizes)),
-                  "-o", output, ranks=0, runs=1)
+                  "-o", output, runs=1)
     outcomes = []
     with h5py.File(output) as archive:
         known = sizes <= archive["fit"].attrs["fit_to"]
@@ -78,7 +78,7 @@ def judge(bench: Bench, data_sets: Mapping[str, list[str]]) -> None:
     for name, (path, *options) in data_sets.items():
         for classifier, trials in TRIALS.items():
             bench.leanset("curve", bench.data / path, *options, "--classifier", classifier,
-                          *trials.split(), "--seed", SEED, "-o", curve, ranks=0, runs=1)
+                          *trials.split(), "--seed", SEED, "-o", curve, runs=1)
             mean = Outcome._make(np.mean([outcome for cutoff in ("10%", "20%", "50%")
                                           for outcome in backtest(bench, curve, cutoff)], axis=0))
             outcomes.append(mean)
@@ -109,5 +109,5 @@ def forecast_familiar(bench: Bench) -> None:
 def forecast_time(bench: Bench) -> None:
     curve = bench.scratch / "curve.h5"
     bench.leanset("curve", bench.data / CIC, "-o", curve, runs=1)
-    timed = bench.leanset("forecast", curve, "--target", "0.99", ranks=0)
+    timed = bench.leanset("forecast", curve, "--target", "0.99")
     bench.figure("forecast on a 16-class archive", timed.seconds, "s", at_most=1)

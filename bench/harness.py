@@ -90,11 +90,10 @@ class Bench:
         return fastest(command, runs or self.runs)
 
     def command(self, *arguments: Argument, ranks: int | None = None) -> list[Argument]:
-        """leanset under mpirun, on every core by default. With ranks=0, without a launcher."""
+        """leanset on threads, or with `ranks` under mpirun."""
         launcher: list[Argument] = ["mpirun", "--allow-run-as-root", "--oversubscribe",
-                                    "-n", ranks or self.cores]
-        return [*(launcher if ranks != 0 else []), self.program, *arguments, "--quiet",
-                "--overwrite"]
+                                    "-n", str(ranks)]
+        return [*(launcher if ranks else []), self.program, *arguments, "--quiet", "--overwrite"]
 
     def leanset(self, *arguments: Argument, ranks: int | None = None,
                 runs: int | None = None) -> Timed:

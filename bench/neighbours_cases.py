@@ -18,8 +18,8 @@ def rank_kdd(bench: Bench) -> None:
     command: list[Argument] = ["rank", bench.data / sets.KDD_TRAINING, "--classes", "binary"]
     bench.versus("rank, KDD'99", bench.leanset(*command).seconds,
                  {f"Weka (ReliefF extrapolated from {WEKA_QUERIES} queries)": weka}, 2)
-    alone, shared = (bench.phase("ranking", *command, ranks=ranks) for ranks in (1, 2))
-    bench.figure("its ranking phase, 2 ranks", shared, "s")
+    alone, shared = (bench.phase("ranking", *command, "--threads", threads) for threads in (1, 2))
+    bench.figure("its ranking phase, 2 threads", shared, "s")
     bench.figure("its ranking phase, 1 rank over 2", alone / shared, "x", at_least=1.7)
 
 
