@@ -33,8 +33,8 @@ def curve_nsl_kdd(bench: Bench) -> None:
     bench.versus(job, whole.seconds, {"Weka (50 trials x 10)": weka}, 120)
     alone, shared = (bench.phase("trials", "curve", data, "--head", 62984, "--threads", threads)
                      for threads in (1, 2))
-    bench.figure("its trials, 1 rank over 2", alone / shared, "x", at_least=1.8)
-    bench.figure("its largest rank", bench.peak_megabytes("curve", data, "--head", 62984), "MB",
+    bench.figure("its trials, 1 thread over 2", alone / shared, "x", at_least=1.8)
+    bench.figure("its memory", bench.peak_megabytes("curve", data, "--head", 62984), "MB",
                  at_most=150)
 
 
