@@ -1,11 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
-project(leanset VERSION 0.1.1 LANGUAGES C CXX
+project(leanset VERSION 0.2.0 LANGUAGES C CXX
         DESCRIPTION "How much labelled traffic an intrusion detector needs, and how little will do")
 
 option(LEANSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LEANSET_FUZZ "Build the fuzzers, which need Clang" OFF)
-option(LEANSET_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(LEANSET_WERROR "Treat warnings as errors" OFF)
+set(LEANSET_SANITIZE OFF CACHE STRING "OFF, address (with UndefinedBehaviorSanitizer) or thread")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -38,7 +38,8 @@ target_link_libraries(leanset_program PRIVATE leanset::leanset CLI11::CLI11 fmt:
                                               tomlplusplus::tomlplusplus)
 
 # No time is spent in these, and they compile much faster at a low level of optimisation.
-file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/report/*.cpp src/workflows/*.cpp)
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/report/*.cpp src/results/*.cpp
+     src/workflows/*.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS ${light_optimisation})
 
 if(LEANSET_FUZZ)

@@ -24,5 +24,4 @@ dependencies:
   - isa-l
   - fast_float
   - utfcpp
-  - nlohmann_json
   - libsvm

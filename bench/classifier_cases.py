@@ -30,7 +30,7 @@ def curve(bench: Bench, classifier: str, name: str, frame: pl.DataFrame, percent
                                       "--percents", *percents)
         bench.versus(job, ours.seconds, {peer: seconds}, target)
         if classifier == "forest":
-            bench.figure(f"{job}: macro-F less that of {peer}", macro_f - report["macro_f"], "",
+            bench.figure(f"{job}: macro-F1 less that of {peer}", macro_f - report["macro_f"], "",
                          at_least=-0.01)
 
 

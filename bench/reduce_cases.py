@@ -45,7 +45,7 @@ def reduce_auto_kdd(bench: Bench) -> None:
 
 @case
 def reduce_auto_quality(bench: Bench) -> None:
-    """Rows, then the macro-F of the reduced rows, all rows and a random sample; five seeds."""
+    """Rows, then the macro-F1 of the reduced rows, all rows and a random sample; five seeds."""
     for classifier in "knn", "forest":
         for name, data in held_out(bench).items():
             runs = [reduce(bench, *data, "--auto", "--classifier", classifier, "--seed", seed)
@@ -58,7 +58,7 @@ def reduce_auto_quality(bench: Bench) -> None:
 
 @case
 def condense_quality(bench: Bench) -> None:
-    """Each classifier's macro-F after HDR, and after condensing too."""
+    """Each classifier's macro-F1 after HDR, and after condensing too."""
     classifiers = ["knn", "naive-bayes", "gaussian-nb", "svm", "forest"]
     for name, data in held_out(bench).items():
         for options in map(str.split, ["", "--condense"]):

@@ -10,7 +10,6 @@ find_package(ZLIB REQUIRED)
 find_package(LibArchive REQUIRED)
 find_package(Iconv REQUIRED)
 find_package(FastFloat REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(CLI11 REQUIRED)
 find_package(tomlplusplus REQUIRED)
 find_package(PkgConfig REQUIRED)
@@ -22,5 +21,5 @@ find_library(LIBSVM_LIBRARY svm REQUIRED)
 
 set(leanset_dependencies
     Threads::Threads Eigen3::Eigen Ceres::ceres HDF5::HDF5 hdf5::hdf5_hl hwy::hwy hwy::hwy_contrib
-    fmt::fmt ZLIB::ZLIB LibArchive::LibArchive nlohmann_json::nlohmann_json PkgConfig::xxhash
+    fmt::fmt ZLIB::ZLIB LibArchive::LibArchive PkgConfig::xxhash
     PkgConfig::isal Iconv::Iconv FastFloat::fast_float tomlplusplus::tomlplusplus ${LIBSVM_LIBRARY})

@@ -179,14 +179,14 @@ struct Search {
   std::vector<Candidate> candidates;
   std::size_t chosen = 0;
 
-  /// The greater of the falls in accuracy and in macro-F, each plus so many standard errors.
+  /// The greater of the falls in accuracy and in macro-F1, each plus so many standard errors.
   double loss(const Candidate& candidate, double errors = 0) const;
   bool within_loss(const Candidate& candidate) const { return loss(candidate) <= max_loss; }
   /// Among many candidates some pass by luck, so those that pass with room to spare come first.
   bool safely_within_loss(const Candidate& candidate) const {
     return loss(candidate, 1) <= max_loss;
   }
-  /// Whether no other candidate is as small, as accurate and as high in macro-F.
+  /// Whether no other candidate is as small, as accurate and as high in macro-F1.
   bool on_frontier(std::size_t candidate) const;
 };
 

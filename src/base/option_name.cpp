@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 namespace leanset {
 
@@ -22,6 +23,7 @@ std::string spell_options(std::string_view text, const OptionSpelling& spelling)
 }
 
 void require_at_least(std::string_view option, double value, double least) {
+  if (std::isinf(value)) throw UsageError(fmt::format("{}: '{}' is not a number", option, value));
   if (value >= least) return;
   throw UsageError(fmt::format("{}: '{}' must be at least {}", option, value, least));
 }

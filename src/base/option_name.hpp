@@ -14,7 +14,7 @@ namespace leanset {
 /// The text with each OPTION spelt.
 std::string spell_options(std::string_view text, const OptionSpelling& spelling);
 
-/// Throws a UsageError unless `value` is at least `least`. `option` is an OPTION.
+/// Throws a UsageError unless `value` is finite and at least `least`. `option` is an OPTION.
 void require_at_least(std::string_view option, double value, double least);
 
 }  // namespace leanset

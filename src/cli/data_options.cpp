@@ -15,7 +15,8 @@ void declare_data(Options& options, Input& input, ReadOptions& reading) {
   declare_rows(options, input, reading);
   options.add("--drop COLS", &reading.drop, "columns to leave out");
   options.add("--keep COLS", &reading.keep, "columns to use though left out by default");
-  options.add("--nominal COLS", &reading.nominal, "columns whose values are names, not numbers");
+  options.add("--nominal COLS", &reading.nominal,
+              "columns whose values are categories, not numbers");
   options.add("--classes HOW", &reading.classes,
               "raw, family, binary, or a CSV file that maps labels to classes",
               {.file = File::read});

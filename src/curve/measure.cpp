@@ -2,9 +2,6 @@
 // Trials are independent, so each runs whole on one rank and no rank waits for another. A trial
 // gives confusion matrices and not scores, so that any metric or traffic mix can be chosen later.
 
-// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
-#pragma GCC diagnostic ignored "-Wstringop-overflow"
-
 #include "curve/measure.hpp"
 
 #include <algorithm>

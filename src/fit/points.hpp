@@ -46,7 +46,7 @@ struct TrialScores {
 TrialScores score_trials(const Grid<SparseConfusion>& confusion, std::size_t classes,
                          std::span<const double> shares = {});
 
-/// As it reads in a sentence: "F-measure".
+/// As an archive has it: "F-measure".
 std::string metric_title(const Metric& metric);
 
 /// The names and sizes of a curve's points. Its trials need not have run.

@@ -9,7 +9,7 @@
 #include "leanset/table.hpp"
 #include "table/split.hpp"
 
-// Accuracy and macro-F over the test rows of some folds. Each class is weighted back up to its
+// Accuracy and macro-F1 over the test rows of some folds. Each class is weighted back up to its
 // share of the whole table, however much of it is tested. Standard errors are those of the
 // delete-a-group jackknife (Kott, 2001), whose blocks never part a unit of the folds.
 

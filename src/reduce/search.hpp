@@ -13,7 +13,7 @@ namespace leanset {
 
 struct SearchOptions {
   LearnerPtr learner = make_knn();
-  /// How far accuracy and macro-F may each fall below those of the unreduced rows.
+  /// How far accuracy and macro-F1 may each fall below those of the unreduced rows.
   double max_loss = ReduceOptions::default_max_loss;
   /// Asks for the best result of at most this size, and not the smallest within the loss.
   std::optional<std::int64_t> max_rows;

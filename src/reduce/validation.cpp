@@ -1,6 +1,3 @@
-// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
-#pragma GCC diagnostic ignored "-Wstringop-overflow"
-
 #include "reduce/validation.hpp"
 
 #include <fmt/format.h>

@@ -3,7 +3,6 @@
 #include <map>
 
 #include "archive/layout.hpp"
-#include "archive/results.hpp"
 #include "base/option_name.hpp"
 #include "results/comparison/comparison.hpp"
 #include "results/curve/curve.hpp"
@@ -15,6 +14,7 @@
 #include "results/reduction/reduction.hpp"
 #include "results/run/run.hpp"
 #include "results/search/search.hpp"
+#include "results/tree.hpp"
 
 namespace leanset {
 namespace {

@@ -1,8 +1,8 @@
 #include "archive/file.hpp"
-#include "archive/results.hpp"
 #include "leanset/report.hpp"
 #include "leanset/results.hpp"
 #include "parallel/ranks.hpp"
+#include "results/tree.hpp"
 
 namespace leanset {
 

@@ -98,9 +98,8 @@ Renaming find_families(const Renaming& seen, const Plan& plan, bool asked) {
 Renaming binary_classes(const Renaming& seen, const Plan& plan, const ReadOptions& options) {
   const std::optional<std::string> normal = find_normal(names_of(seen), plan, options);
   if (!normal) {
-    throw UsageError(fmt::format(
-        OPTION("classes") " binary: name the normal class with " OPTION("normal") "; the "
-                                                                                  "classes are {}",
+    throw UsageError(fmt::format(OPTION("classes") " binary: name the normal class with " OPTION("normal") "; the "
+                  "classes are {}",
         shown_list(names_of(seen))));
   }
   Renaming binary = {{"normal", "normal"}};

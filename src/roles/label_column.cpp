@@ -47,9 +47,7 @@ Labels choose_labels(const Heading& heading, const ReadOptions& options,
   if (!options.label.empty()) {
     const std::size_t given = require_column(columns, options.label, OPTION("label"));
     if (ruled_out.contains(given)) {
-      throw UsageError(
-          fmt::format(OPTION("label") " {}: the column has another use already, or is dropped",
-                      shown(options.label)));
+      throw UsageError(fmt::format(OPTION("label") " {}: the column has another use already, or is dropped", shown(options.label)));
     }
     return given == usual.fine ? usual : Labels{given};
   }

@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "archive/file.hpp"
-#include "archive/results.hpp"
 #include "base/option_name.hpp"
+#include "results/tree.hpp"
 
 namespace leanset {
 namespace {

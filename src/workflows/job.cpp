@@ -3,10 +3,10 @@
 #include <utility>
 
 #include "archive/file.hpp"
-#include "archive/results.hpp"
 #include "base/option_name.hpp"
 #include "base/output_file.hpp"
 #include "parallel/ranks.hpp"
+#include "results/tree.hpp"
 
 namespace leanset {
 namespace {

@@ -32,7 +32,7 @@ std::optional<HoldoutOptions> holdout_options(const ReadOptions& reading, const 
   if (test.holdout.empty()) {
     if (!by_order && !by_group) return std::nullopt;
     throw UsageError(std::string(by_order ? OPTION("order-by") : OPTION("group-by")) +
-                     " says how to split the rows, so it needs " OPTION("holdout"));
+                                 " says how to split the rows, so it needs " OPTION("holdout"));
   }
   if (!test.input.empty()) {
     throw UsageError("give " OPTION("test") " or " OPTION("holdout") ", not both");

@@ -112,9 +112,14 @@ def test_format_1_still_forecasts_and_applies(synth):
     assert len(applied.stdout.splitlines()) == 1001
 
 
-def test_format_1_can_be_extended(synth):
-    result = run("curve", synth(2000), "--extend", FORMAT_1 / "curve.h5", "--repeats", 3)
+def test_format_1_can_be_extended(synth, tmp_path):
+    old = FORMAT_1 / "curve.h5"
+    result = run("curve", synth(2000), "--extend", old, "--repeats", 3, "-o", tmp_path / "more.h5")
     assert "keeping the 14 trials" in result.stderr
+    run("curve", synth(2000), "--sizes", "10%:70%:10%", "--repeats", 3, "-o", tmp_path / "new.h5")
+    assert_same_archives(tmp_path / "more.h5", tmp_path / "new.h5", ignore=["@job"])
+    for other in ["--seed", 2], ["--classifier", "knn"], ["--discretize", "whole"]:
+        assert "other options" in refusal("curve", synth(2000), "--extend", old, *other)
 
 
 def test_a_model_of_another_version_is_shown(made, tmp_path):

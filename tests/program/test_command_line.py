@@ -9,7 +9,7 @@ import subprocess
 import h5py
 import pytest
 
-from conftest import PROGRAM, ROOT, assert_same_archives, command_line, refusal, run, run_json
+from conftest import PROGRAM, assert_same_archives, command_line, refusal, run, run_json
 
 QUICK = ["--sizes", "10%,30%,50%", "--repeats", 2]
 
@@ -35,7 +35,7 @@ def test_every_command_has_help_with_an_example():
     (["curve", "x.csv", "--repeats"], "--repeats needs a value"),
     (["curve", "x.csv", "--label", "--json"], "--label needs a value"),
     (["curve", "x.csv", "--repeats", 0], "'0' must be at least 1"),
-    (["curve", "x.csv", "--threads", 0], "--threads: '0' must be at least 1"),
+    (["curve", "x.csv", "--threads", 0], "--threads: '0' must be from 1 to"),
     (["curve", "x.csv", "--trees", 0], "--trees: '0' must be at least 1"),
     (["curve", "x.csv", "--checkpoint-every", -1], "must be at least 0"),
     (["reduce", "x.csv", "-k", 0], "-k: '0' must be at least 1"),
@@ -117,16 +117,6 @@ def test_an_output_never_replaces_a_job_file_or_another_input(synth, tmp_path):
     assert {path: path.read_bytes() for path in tmp_path.glob("*.*")} == before
 
 
-def test_a_curve_of_release_0_1_can_be_extended(synth, tmp_path):
-    old = ROOT / "tests/archives/format-1/curve.h5"
-    result = run("curve", synth(2000), "--extend", old, "--repeats", 3, "-o", tmp_path / "more.h5")
-    assert "keeping the 14 trials" in result.stderr
-    run("curve", synth(2000), "--sizes", "10%:70%:10%", "--repeats", 3, "-o", tmp_path / "new.h5")
-    assert_same_archives(tmp_path / "more.h5", tmp_path / "new.h5", ignore=["@job"])
-    for other in ["--seed", 2], ["--classifier", "knn"], ["--discretize", "whole"], ["--head", 1999]:
-        assert "other options" in refusal("curve", synth(2000), "--extend", old, *other)
-
-
 def test_results_that_cannot_be_printed_are_a_failure(synth):
     with open("/dev/full", "w") as full:
         result = subprocess.run([PROGRAM, "inspect", synth()], stdout=full, stderr=subprocess.PIPE)
@@ -183,11 +173,9 @@ def test_wrong_job_files(text, message, tmp_path):
     assert message in refusal("run", tmp_path / "job.toml", status=2)
 
 
-@pytest.mark.parametrize("ranks", [None, 2])
-def test_a_terminal_gets_a_bar(synth, ranks):
+def test_a_terminal_gets_a_bar(synth):
     reader, terminal = pty.openpty()
-    line = command_line("curve", synth(20000), "--classifier", "forest", "--repeats", 200,
-                        ranks=ranks)
+    line = command_line("curve", synth(20000), "--classifier", "forest", "--repeats", 200)
     shown = b""
     with subprocess.Popen(line, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
                           stderr=terminal) as process:

@@ -148,7 +148,7 @@ def test_the_summary_ends_with_answers_that_name_the_classifier(curve):
     assert re.search(r"with naive-bayes at 60,000 rows \(10x\): [^\n]*(\n  .*)*\n$",
                      run("forecast", curve).stdout)
     words = " ".join(run("forecast", curve, "--target", "Normal=0.5,Probe=1").stdout.split())
-    assert "Normal, 0.5 for F-measure with naive-bayes: already reached, from 120 rows." in words
+    assert "Normal, 0.5 for F1 with naive-bayes: already reached, from 120 rows." in words
     assert re.search(r"Probe at 1 decides, with naive-bayes: [^.]*\.$", words)
 
 

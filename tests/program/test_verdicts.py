@@ -63,7 +63,7 @@ def test_a_class_that_is_never_tested_is_named(hosts):
     assert left_out in text[:text.index("Fits")] and text.endswith(left_out)
     assert re.search(r"macro, [^:]*: met by the tested classes alone, from \d+ rows. "
                      + re.escape(left_out), text)
-    assert "scan, 0.9 for F-measure with naive-bayes: never tested" in text
+    assert "scan, 0.9 for F1 with naive-bayes: never tested" in text
     assert "already reached" not in text and "collect more" not in text
     assert "never tested: scan" in words("curve", *split, *QUICK)
     assert "Never tested, and so left out of the averages: scan." in words("evaluate", *split)

@@ -8,12 +8,12 @@
 #include <functional>
 #include <set>
 
-#include "archive/results.hpp"
 #include "leanset/compare.hpp"
 #include "leanset/curve.hpp"
 #include "leanset/inspect.hpp"
 #include "leanset/report.hpp"
 #include "leanset/synth.hpp"
+#include "results/tree.hpp"
 
 namespace leanset {
 namespace {

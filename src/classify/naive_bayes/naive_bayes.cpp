@@ -5,9 +5,6 @@
 // Features with few values are counted together, in one pass over the sample's sparse rows. The
 // others need a sort each, so the ranks share them.
 
-// GCC 12 reports an overflow that cannot happen where `to_message` appends to an empty vector.
-#pragma GCC diagnostic ignored "-Wstringop-overflow"
-
 #include <algorithm>
 #include <mutex>
 

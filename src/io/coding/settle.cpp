@@ -73,10 +73,10 @@ std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::
     merged = std::ranges::adjacent_find(valid, {}, text_of);
   }
   if (merged != valid.end()) {
-    throw Error(
-        fmt::format("column {} has values that are not UTF-8, and two would both become {}; "
-                    "name the file's encoding with " OPTION("encoding") ", such as windows-1252",
-                    shown(column.name()), shown(merged->first)));
+    throw Error(fmt::format(
+        "column {} has values that are not UTF-8, and two would both become {}; "
+        "name the file's encoding with " OPTION("encoding") ", such as windows-1252",
+                                                shown(column.name()), shown(merged->first)));
   }
 
   std::unordered_map<std::string_view, Code> known_codes(known.size());

@@ -69,7 +69,7 @@ class Converted final : public ByteSource {
     const bool stopped = iconv(converter_, &in, &in_left, &out, &out_left) == std::size_t(-1);
     if (stopped && (errno == EILSEQ || (errno == EINVAL && cut_short))) {
       throw Error(fmt::format("{}: its bytes are not {}, which " OPTION("encoding") " names",
-                              name(), encoding_));
+                                                                        name(), encoding_));
     }
     converted_.resize(converted_.size() - out_left);
     waiting_.erase(0, waiting_.size() - in_left);

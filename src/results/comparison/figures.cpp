@@ -72,8 +72,8 @@ Figure quality_figure(const std::vector<Outcome>& outcomes) {
     const std::size_t family = place_in(families, outcome.family);
     for (const std::size_t metric : {0, 1}) {
       if (first + metric == charts.size()) {
-        charts.push_back({outcome.classifier, "training rows", metric == 0 ? "macro-F" : "accuracy",
-                          plot::Axis(plot::Spacing::log)});
+        charts.push_back({outcome.classifier, "training rows",
+                          metric == 0 ? "macro-F1" : "accuracy", plot::Axis(plot::Spacing::log)});
       }
       const double value = metric == 0 ? outcome.scores.macro_f() : outcome.scores.accuracy();
       charts[first + metric].x.cover({outcome.rows / 1.5, outcome.rows * 1.5});

@@ -21,7 +21,7 @@ TextTable sizes_table(const Comparison& comparison) {
 TextTable quality_table(const Comparison& comparison, std::size_t classifier) {
   TextTable table{{comparison.classifiers[classifier], "accuracy"}};
   if (comparison.has_normal_class) table.header.insert(table.header.end(), {"recall", "FPR"});
-  table.header.insert(table.header.end(), {"macro-F", "training", "classifying"});
+  table.header.insert(table.header.end(), {"macro-F1", "training", "classifying"});
   for (std::size_t i = 0; i < comparison.configurations.size(); ++i) {
     const auto confusion = comparison.confusion.slice(i, classifier);
     const Scores scores = score(confusion);
@@ -63,7 +63,7 @@ std::string verdict(const Comparison& comparison, std::size_t classifier) {
     return format_count(comparison.configurations[i].rows, "row", "rows");
   };
   return fmt::format(
-      "With {}, the reduced set with the highest macro-F is '{}': {} from {}, against {} from {}.",
+      "With {}, the reduced set with the highest macro-F1 is '{}': {} from {}, against {} from {}.",
       comparison.classifiers[classifier], comparison.configurations[best].name,
       format_fixed(macro_f(best)), rows(best), format_fixed(macro_f(0)), rows(0));
 }

@@ -23,7 +23,7 @@ void summarise_novel(const Curve& curve, const TextTable& all, Summary& summary)
     if (novel.rows[series] != all.rows[series]) differing.rows.push_back(novel.rows[series]);
   }
   if (differing.rows.empty()) return;
-  summary.paragraph("F-measure on novel test rows, which have no identical training row:");
+  summary.paragraph("F1 on the test rows without a duplicate in training:");
   summary.table(differing);
 }
 
@@ -88,7 +88,7 @@ void summarise_protocol(const Results& results, Summary& summary) {
         "Warning: with {} whole, the cuts were learnt from all the rows that samples are drawn "
         "from, with their labels. They saw {}, so these scores and forecasts may be too high.",
         OPTION("discretize"),
-        curve.fixed_test_rows == 0 ? "the test rows" : "more rows than a size counts"));
+               curve.fixed_test_rows == 0 ? "the test rows" : "more rows than a size counts"));
   }
 }
 

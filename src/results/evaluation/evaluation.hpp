@@ -24,7 +24,7 @@ Figure confusion_figure(const std::string& classifier, const std::vector<std::st
                         const ByClassPair& shares, const std::string& which_rows);
 Figure confusion_figure(const Evaluation& evaluation, const std::string& which_rows);
 
-/// For rows of accuracy, macro-F, detection accuracy, recall, FPR and the two times.
+/// For rows of accuracy, macro-F1, detection accuracy, recall, FPR and the two times.
 TextTable headline_table(const std::string& title);
 void add_headlines(const std::string& name, const Evaluation& evaluation, TextTable& table);
 

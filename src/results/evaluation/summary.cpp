@@ -29,7 +29,7 @@ TextTable confusion_table(const Evaluation& evaluation) {
 }  // namespace
 
 TextTable headline_table(const std::string& title) {
-  return {{title, "accuracy", "macro-F", "detection", "recall", "FPR", "training", "classifying"}};
+  return {{title, "accuracy", "macro-F1", "detection", "recall", "FPR", "training", "classifying"}};
 }
 
 void add_headlines(const std::string& name, const Evaluation& evaluation, TextTable& table) {
@@ -47,8 +47,8 @@ TextTable class_table(const Evaluation& evaluation) {
   const Scores scores = score(evaluation.confusion.values);
   const Scores novel = score(evaluation.novel_confusion.values);
   const bool has_repeats = evaluation.confusion != evaluation.novel_confusion;
-  TextTable table{{evaluation.classifier, "test rows", "precision", "recall", "F"}};
-  if (has_repeats) table.header.emplace_back("F, novel rows");
+  TextTable table{{evaluation.classifier, "test rows", "precision", "recall", "F1"}};
+  if (has_repeats) table.header.emplace_back("F1, no duplicate");
   const std::vector<std::string> series = series_names(evaluation.classes);
   for (std::size_t i = 0; i < series.size(); ++i) {
     const bool is_class = i < evaluation.classes.size();
@@ -77,7 +77,7 @@ void describe_test_rows(const Evaluation& evaluation, Summary& summary) {
   const Weight rows = total(evaluation.confusion.values);
   const Weight novel = total(evaluation.novel_confusion.values);
   if (novel < rows) {
-    summary.paragraph(fmt::format("{} of the {} are novel: no training row has the same features.",
+    summary.paragraph(fmt::format("{} of the {} have no duplicate in training.",
                                   format_count(novel),
                                   format_count(rows, "test row", "test rows")));
   }

@@ -86,7 +86,7 @@ Chart draw_series(const std::vector<Measured>& curves, const std::string& name, 
     if (is_average(points, series)) chart.title = name + " average";
     x_labels.insert(points.grown_class.empty() ? "training rows"
                                                : "training rows of " + points.grown_class);
-    y_labels.insert(points.metric);
+    y_labels.insert(metric_in_words(points));
     marks.insert(doubt_mark(analysis.forecast, series));
 
     const bool alone = curves.size() == 1;

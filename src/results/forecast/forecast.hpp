@@ -15,7 +15,7 @@ void draw_curves(const Sources& sources, Panels panels, Figures& figures);
 /// The axis of training sizes, which rise.
 void lay_out_sizes(const ArchiveLayout& group, std::vector<std::int64_t>& sizes);
 
-/// The first sections of `summarise_analysis`. Beside their curve, plain F-measures are not listed
+/// The first sections of `summarise_analysis`. Beside their curve, plain F1 scores are not listed
 /// again.
 void summarise_fit(const Analysis& analysis, bool beside_curve, Summary& summary);
 

@@ -40,8 +40,14 @@ std::string relative_size(const Points& points, std::int64_t size) {
   return ratio > 1 ? fmt::format("{:.3g}x", ratio) : fmt::format("{:.3g}%", 100 * ratio);
 }
 
+std::string metric_in_words(const Points& points) {
+  if (points.metric == metric_title({Measure::f})) return "F1";
+  const bool is_novel = points.metric == metric_title({Measure::novel_f});
+  return is_novel ? "F1 of rows without a duplicate in training" : points.metric;
+}
+
 std::string score_in_words(const Points& points) {
-  const std::string words = fmt::format("{} with {}", points.metric, points.classifier);
+  const std::string words = fmt::format("{} with {}", metric_in_words(points), points.classifier);
   return points.prevalence.empty() ? words : fmt::format("{} at {}", words, points.prevalence);
 }
 

@@ -14,7 +14,9 @@ namespace leanset {
 std::string size_in_words(const Points& points, double size);
 /// "10%" or "2x" of the rows that the user has.
 std::string relative_size(const Points& points, std::int64_t size);
-/// "F-measure with naive-bayes", and the traffic mix if one was given.
+/// The metric as people call it today. Archives keep the papers' name for F1.
+std::string metric_in_words(const Points& points);
+/// "F1 with naive-bayes", and the traffic mix if one was given.
 std::string score_in_words(const Points& points);
 /// A sentence that names the classes which the averages leave out. Empty if there are none.
 std::string untested_text(const Points& points);

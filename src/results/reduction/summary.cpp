@@ -44,12 +44,12 @@ std::string verdict(const Evaluation& reduced, const Evaluation& baseline,
   const Scores all = score(baseline.confusion.values);
   const Scores chance = score(random_sample.confusion.values);
   return fmt::format(
-      "With {}, the reduced rows give accuracy {} and macro-F {}; all the rows give {} and {}. "
+      "With {}, the reduced rows give accuracy {} and macro-F1 {}; all the rows give {} and {}. "
       "A random sample of the same size gives {} and {}{}.",
       reduced.classifier, format_percent(ours.accuracy()), format_fixed(ours.macro_f()),
       format_percent(all.accuracy()), format_fixed(all.macro_f()),
       format_percent(chance.accuracy()), format_fixed(chance.macro_f()),
-      chance.macro_f() > ours.macro_f() ? ", so the reduction loses to it on macro-F" : "");
+      chance.macro_f() > ours.macro_f() ? ", so the reduction loses to it on macro-F1" : "");
 }
 
 /// The reduced rows' table of classes, with the others' F beside it.
@@ -63,8 +63,8 @@ TextTable classes_side_by_side(const Evaluation& reduced, const Evaluation& base
       table.rows[at].push_back(format_fixed(scores.f_measure[at]));
     }
   };
-  add("F, unreduced", baseline);
-  add("F, random", random_sample);
+  add("F1, unreduced", baseline);
+  add("F1, random", random_sample);
   return table;
 }
 
@@ -105,8 +105,9 @@ void summarise_assessment(const Results& results, Summary& summary) {
   describe_test_rows(baseline.front(), summary);
   if (const Evaluation& first = reduced.front(); first.novel_confusion != first.confusion) {
     const auto& cells = first.novel_confusion.values;
-    summary.paragraph(fmt::format("Below, novel means unlike every reduced row, which leaves {}.",
-                                  format_count(std::reduce(cells.begin(), cells.end()))));
+    summary.paragraph(
+        fmt::format("Below, a duplicate is one among the reduced rows, and {} have none.",
+                    format_count(std::reduce(cells.begin(), cells.end()))));
   }
   for (std::size_t at = 0; at < reduced.size(); ++at) {
     summary.table(classes_side_by_side(reduced[at], baseline[at], random_sample[at]));

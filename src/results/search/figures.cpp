@@ -43,7 +43,7 @@ void draw_frontier(const Results& results, Figures& figures) {
                      "Scores on validation rows from the training data; sizes are those of the "
                      "folds. No candidate beats one on the frontier in size and in both scores.",
                      plot::draw_charts(title,
-                                       {draw_metric(search, "macro-F", &Quality::macro_f),
+                                       {draw_metric(search, "macro-F1", &Quality::macro_f),
                                         draw_metric(search, "accuracy", &Quality::accuracy)},
                                        2)});
 }

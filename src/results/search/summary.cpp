@@ -18,7 +18,7 @@ std::string thinning_in_words(const Thinning& thinning) {
 std::string outcome(const Search& search) {
   const Candidate& chosen = search.candidates[search.chosen];
   const std::string scores = fmt::format(
-      "on validation rows {} scores accuracy {} and macro-F {}, against {} and {} unreduced.",
+      "on validation rows {} scores accuracy {} and macro-F1 {}, against {} and {} unreduced.",
       search.classifier, format_percent(chosen.quality.accuracy),
       format_fixed(chosen.quality.macro_f), format_percent(search.unreduced.accuracy),
       format_fixed(search.unreduced.macro_f));
@@ -52,8 +52,8 @@ void summarise_search(const Results& results, Summary& summary) {
       format_count(search.validation_rows, "distinct row", "distinct rows"),
       format_count(search.folds, "fold", "folds")));
 
-  TextTable table{
-      {"rows", "accuracy", "macro-F", "loss", "+ error", "features", "k", "scale", "thinning", ""}};
+  TextTable table{{"rows", "accuracy", "macro-F1", "loss", "+ error", "features", "k", "scale",
+                   "thinning", ""}};
   const auto add_row = [&](const Quality& quality, std::vector<std::string> rest) {
     rest.insert(rest.begin(), {format_count(quality.rows), format_percent(quality.accuracy),
                                format_fixed(quality.macro_f)});

@@ -5,8 +5,6 @@
 
 namespace leanset {
 
-// These go through the list of parts, and so are defined in results/parts.cpp.
-
 Group to_tree(const Results& results);
 /// Throws an Error if a part lacks a member or has it in another shape, or if the parts disagree.
 Results from_tree(const Group& root);
