@@ -13,7 +13,7 @@ NSL_TRAINING = "nsl-kdd/KDDTrain+.txt.gz"
 NSL_TEST = "nsl-kdd/KDDTest+.txt.gz"
 UNSW = "unsw-nb15/UNSW_NB15_training-set.zip"
 CIC = "cic-ids2017/by-class/*.csv.gz"
-KDD_LAYOUT = Path(__file__).resolve().parents[1] / "src/io/layouts/kdd.toml"
+KDD_LAYOUT = Path(__file__).resolve().parents[1] / "src/roles/layouts/kdd.toml"
 
 
 def kdd(path: Path) -> pl.DataFrame:

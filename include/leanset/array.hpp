@@ -11,7 +11,7 @@
 
 namespace leanset {
 
-/// Read-only values whose copies share one store, on the heap or in memory that a node shares.
+/// Read-only values whose copies share one store, on the heap or in memory that a host shares.
 template <class T>
 class Array {
  public:

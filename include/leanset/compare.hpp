@@ -33,7 +33,7 @@ struct CompareOptions {
   std::uint64_t seed = 1;
 };
 
-enum class ReductionMethod { none, hdr, rival, automatic, random_sample };
+enum class ReductionMethod { none, hdr, one_r_exemplars, automatic, random_sample };
 
 /// One way to reduce the training rows, and what it left.
 struct Configuration {

@@ -16,5 +16,6 @@
 #include "leanset/reduce.hpp"
 #include "leanset/report.hpp"
 #include "leanset/results.hpp"
+#include "leanset/rows.hpp"
 #include "leanset/synth.hpp"
 #include "leanset/table.hpp"

@@ -10,7 +10,7 @@
 
 #include "archive/file.hpp"
 #include "archive/text_buffer.hpp"
-#include "io/cell_text.hpp"
+#include "export/cell_text.hpp"
 
 namespace leanset {
 namespace {

@@ -6,11 +6,19 @@
 #include <cmath>
 
 namespace leanset {
+namespace {
+
+// Unicode reserves these two code points for a program's internal use, so no user's text has them.
+constexpr std::string_view opening = "\uFDD0";
+constexpr std::string_view closing = "\uFDD1";
+
+}  // namespace
+
+std::string option_name(std::string_view name) {
+  return fmt::format("{}{}{}", opening, name, closing);
+}
 
 std::string spell_options(std::string_view text, const OptionSpelling& spelling) {
-  constexpr std::string_view marks = OPTION("");
-  constexpr std::string_view opening = marks.substr(0, marks.size() / 2);
-  constexpr std::string_view closing = marks.substr(marks.size() / 2);
   std::string spelt;
   while (true) {
     const std::size_t end = text.find(closing, text.find(opening));

@@ -50,7 +50,7 @@ std::string destination(const std::string& path, bool overwrite) {
   }
   if (!fs::is_regular_file(status)) fail(path, "it is not a regular file");
   if (!overwrite)
-    throw Error(fmt::format("{} exists; pass " OPTION("overwrite") " to replace it", path));
+    throw Error(fmt::format("{} exists; pass {} to replace it", path, option_name("overwrite")));
   return fs::canonical(path);
 }
 

@@ -108,7 +108,7 @@ std::vector<std::string> distinct_names(std::span<const LearnerPtr> learners) {
         printable(name) != name) {
       throw UsageError(fmt::format(
           "{} '{}': a learner needs a printable name, with no slash and no dot at its start",
-          OPTION("classifier"), printable(name)));
+          option_name("classifier"), printable(name)));
     }
     std::string distinct = name;
     for (int number = 2; std::ranges::count(names, distinct) > 0; ++number) {

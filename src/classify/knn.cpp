@@ -162,7 +162,7 @@ class Knn : public Learner {
 }  // namespace
 
 LearnerPtr make_knn(const KnnOptions& options) {
-  require_at_least(OPTION("neighbours"), options.neighbours, 1);
+  require_at_least(option_name("neighbours"), options.neighbours, 1);
   return std::make_shared<Knn>(options);
 }
 

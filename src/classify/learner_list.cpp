@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "base/names.hpp"
 #include "base/option_name.hpp"
 #include "leanset/learner.hpp"
@@ -26,11 +28,13 @@ std::vector<std::string> learner_names() {
 }
 
 LearnerPtr make_learner(std::string_view name, const LearnerOptions& options) {
-  const std::size_t place = require_name(learner_names(), name, OPTION("classifier"), "classifier");
+  const std::size_t place =
+      require_name(learner_names(), name, option_name("classifier"), "classifier");
   LearnerPtr learner = all_learners(options)[place];
   if (options.naive_bayes.cuts_from_whole_table &&
       !learner->identity().options.contains("discretize")) {
-    throw UsageError(OPTION("discretize") " whole: only naive-bayes cuts its features");
+    throw UsageError(
+        fmt::format("{} whole: only naive-bayes cuts its features", option_name("discretize")));
   }
   return learner;
 }

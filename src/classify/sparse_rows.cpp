@@ -4,7 +4,7 @@
 #include <numeric>
 #include <utility>
 
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 #include "table/commonest.hpp"
 
 namespace leanset {
@@ -14,7 +14,7 @@ namespace {
 void for_each_list(const Communicator& comm, const Table& table, const SparseRows& sparse,
                    auto use) {
   constexpr std::size_t block = 256;
-  const Run part = part_on_node(comm, table.rows());
+  const Run part = part_on_host(comm, table.rows());
   const std::size_t width = sparse.listed.size();
   std::vector<std::uint32_t> lists(block * width);
   for (std::size_t first = part.first; first < part.end(); first += block) {
@@ -78,15 +78,15 @@ SparseRows make_sparse_rows(const Communicator& comm, const Table& table) {
     sparse.slot_count += column.dictionary_size();
   }
 
-  sparse.starts = fill_on_node<std::uint64_t>(comm, table.rows() + 1, [&](auto starts) {
+  sparse.starts = fill_on_host<std::uint64_t>(comm, table.rows() + 1, [&](auto starts) {
     for_each_list(comm, table, sparse, [&](std::size_t row, auto slots) {
       constexpr std::size_t stride = SparseRows::stride;
       starts[row + 1] = (slots.size() + stride - 1) / stride * stride;
     });
     comm.barrier();
-    if (comm.is_node_leader()) std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    if (comm.is_host_leader()) std::partial_sum(starts.begin(), starts.end(), starts.begin());
   });
-  sparse.slots = fill_on_node<std::uint32_t>(comm, sparse.starts[table.rows()], [&](auto all) {
+  sparse.slots = fill_on_host<std::uint32_t>(comm, sparse.starts[table.rows()], [&](auto all) {
     for_each_list(comm, table, sparse, [&](std::size_t row, auto slots) {
       std::ranges::copy(slots, all.begin() + sparse.starts[row]);
     });

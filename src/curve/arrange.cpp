@@ -8,7 +8,7 @@
 
 #include "base/random.hpp"
 #include "base/sort.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 #include "table/commonest.hpp"
 #include "table/shard.hpp"
 
@@ -38,16 +38,16 @@ void write_keys(const Table& table, std::span<const Code> commonest, Run part,
 }
 
 Array<std::uint64_t> sorted_keys(const Communicator& comm, const Table& table) {
-  const Array<Code> commonest = fill_on_node<Code>(comm, table.features.size(), [&](auto codes) {
-    const Run part = part_on_node(comm, codes.size());
+  const Array<Code> commonest = fill_on_host<Code>(comm, table.features.size(), [&](auto codes) {
+    const Run part = part_on_host(comm, codes.size());
     for (std::size_t feature = part.first; feature < part.end(); ++feature) {
       codes[feature] = commonest_code(table.features[feature]);
     }
   });
-  return fill_on_node<std::uint64_t>(comm, table.rows(), [&](auto keys) {
-    write_keys(table, commonest.span(), part_on_node(comm, table.rows()), keys);
+  return fill_on_host<std::uint64_t>(comm, table.rows(), [&](auto keys) {
+    write_keys(table, commonest.span(), part_on_host(comm, table.rows()), keys);
     comm.barrier();
-    if (comm.is_node_leader()) sort_keys(keys);
+    if (comm.is_host_leader()) sort_keys(keys);
   });
 }
 
@@ -55,7 +55,7 @@ Array<std::uint64_t> sorted_keys(const Communicator& comm, const Table& table) {
 
 void arrange_rows(const Communicator& comm, Table& table) {
   const Array<std::uint64_t> keys = sorted_keys(comm, table);
-  table = take_rows_on_node(comm, std::move(table), std::vector<Row>(keys.begin(), keys.end()));
+  table = take_rows_on_host(comm, std::move(table), std::vector<Row>(keys.begin(), keys.end()));
 }
 
 }  // namespace leanset

@@ -25,34 +25,34 @@ std::vector<std::int64_t> default_sizes(std::int64_t rows, std::int64_t smallest
       sizes.insert(sizes.begin(), std::llround(rows / 2.0 * std::exp2(-step / 2.0)));
     }
   } else {
-    sizes = parse_amounts({CurveOptions::even_default_sizes}, rows, OPTION("sizes"));
+    sizes = parse_amounts({CurveOptions::even_default_sizes}, rows, option_name("sizes"));
   }
   std::erase_if(sizes, [&](std::int64_t size) { return size < smallest; });
   if (sizes.size() < 3) {
     throw Error(
         fmt::format("too few rows for a learning curve: there are {}, and the default sizes need "
-                    "at least {}; " OPTION("sizes") " sets others",
-                    rows, 2 * smallest + 3));
+                    "at least {}; {} sets others",
+                    rows, 2 * smallest + 3, option_name("sizes")));
   }
   return sizes;
 }
 
 void check_sizes(const Curve& curve, std::int64_t rows, const Pool& pool, Sampling sampling) {
   if (curve.sizes.front() < 1) {
-    throw UsageError(
-        fmt::format(OPTION("sizes") ": the smallest is less than one of the {} rows", rows));
+    throw UsageError(fmt::format("{}: the smallest is less than one of the {} rows",
+                                 option_name("sizes"), rows));
   }
   const std::int64_t largest = pool.fixed_test ? rows : rows - 1;
   if (curve.sizes.back() > largest) {
-    throw UsageError(fmt::format(OPTION("sizes") " {}: there are {} rows to draw from{}",
+    throw UsageError(fmt::format("{} {}: there are {} rows to draw from{}", option_name("sizes"),
                                  curve.sizes.back(), rows,
                                  pool.fixed_test ? "" : ", and some must be left to test on"));
   }
   if (sampling == Sampling::stratified && curve.grown_class.empty() &&
       curve.sizes.front() < std::ssize(pool.table.classes)) {
-    throw UsageError(
-        fmt::format(OPTION("sizes") " {}: a stratified sample has a row of each of {} classes",
-                    curve.sizes.front(), pool.table.classes.size()));
+    throw UsageError(fmt::format("{} {}: a stratified sample has a row of each of {} classes",
+                                 option_name("sizes"), curve.sizes.front(),
+                                 pool.table.classes.size()));
   }
 }
 
@@ -64,7 +64,8 @@ void make_room(Curve& curve, std::size_t repeats) {
     throw UsageError(fmt::format(
         "{} sizes x {} repeats of {} classes is over the limit of {}; lower {} or {}, or merge "
         "classes with {}",
-        sizes, repeats, classes, what, OPTION("sizes"), OPTION("repeats"), OPTION("classes")));
+        sizes, repeats, classes, what, option_name("sizes"), option_name("repeats"),
+        option_name("classes")));
   };
   check_limit(classes * classes, most_confusion_cells, "10 billion confusion cells");
   check_limit(classes, most_classes_of_trials, "20 million for trials x classes");
@@ -99,15 +100,16 @@ Curve plan_curve(const Pool& pool, const CurveOptions& options) {
   std::int64_t rows = std::ssize(pool.units);
   std::int64_t smallest = std::max<std::int64_t>(10, 2 * std::ssize(pool.table.classes));
   if (!options.grow.empty()) {
-    if (!pool.fixed_test) throw UsageError(OPTION("grow") " needs a fixed test set");
+    if (!pool.fixed_test)
+      throw UsageError(fmt::format("{} needs a fixed test set", option_name("grow")));
     const std::size_t grown =
-        require_name(pool.table.classes, options.grow, OPTION("grow"), "class");
+        require_name(pool.table.classes, options.grow, option_name("grow"), "class");
     curve.grown_class = curve.classes[grown];
     rows = curve.available[grown];
     smallest = 1;
   }
   curve.sizes = options.sizes.empty() ? default_sizes(rows, smallest)
-                                      : parse_amounts(options.sizes, rows, OPTION("sizes"));
+                                      : parse_amounts(options.sizes, rows, option_name("sizes"));
   check_sizes(curve, rows, pool, options.sampling);
   make_room(curve, options.repeats.value_or(CurveOptions::default_repeats));
   return curve;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "curve/arrange.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 #include "table/distinct.hpp"
 #include "table/fingerprint.hpp"
 
@@ -12,8 +12,8 @@ namespace {
 
 Array<Row> shared_first_duplicates(const Communicator& comm, const Table& training,
                                    const Table& test) {
-  return share_on_node<Row>(
-      comm, comm.is_node_leader() ? first_duplicates(training, test) : std::vector<Row>());
+  return share_on_host<Row>(
+      comm, comm.is_host_leader() ? first_duplicates(training, test) : std::vector<Row>());
 }
 
 void list_sampling_units(const Communicator& comm, Pool& pool) {
@@ -25,8 +25,8 @@ void list_sampling_units(const Communicator& comm, Pool& pool) {
     pool.units_by_class[table.labels[row]] += units_of(row);
     count += units_of(row);
   }
-  pool.units = fill_on_node<Row>(comm, count, [&](std::span<Row> units) {
-    if (!comm.is_node_leader()) return;
+  pool.units = fill_on_host<Row>(comm, count, [&](std::span<Row> units) {
+    if (!comm.is_host_leader()) return;
     auto next = units.begin();
     for (Row row = 0; row < table.rows(); ++row) next = std::fill_n(next, units_of(row), row);
   });

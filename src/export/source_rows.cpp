@@ -175,8 +175,8 @@ void write_source_rows(const RowOrigin& origin, std::span<const std::int64_t> so
                        const WriteRowsOptions& options, bool overwrite) {
   const std::string& path = options.export_path;
   if (ending_of(path).format != ExportFormat::csv) {
-    throw UsageError(
-        fmt::format(OPTION("export") " {}: rows of the input are written only as CSV", path));
+    throw UsageError(fmt::format("{} {}: rows of the input are written only as CSV",
+                                 option_name("export"), path));
   }
   for (const InputColumn& column : options.added) io::check_cells(column, source_rows.size());
   std::vector<NamedFile> inputs;
@@ -190,7 +190,7 @@ void write_source_rows(const RowOrigin& origin, std::span<const std::int64_t> so
       refuse_changed(location.path);
     }
   }
-  refuse_clashes({{{OPTION("export"), path}}}, inputs);
+  refuse_clashes({{{option_name("export"), path}}}, inputs);
   RowCopier(origin, source_rows, options, overwrite).copy();
 }
 

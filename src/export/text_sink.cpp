@@ -19,9 +19,9 @@ Ending ending_of(const std::string& path) {
   if (compressed) name.resize(name.size() - 3);
   if (name.ends_with(".csv") || path == "-") return {ExportFormat::csv, compressed};
   if (name.ends_with(".arff")) return {ExportFormat::arff, compressed};
-  throw UsageError(fmt::format(
-      OPTION("export") " {}: the name must end in .csv, .arff, .csv.gz or .arff.gz, or be -",
-      path));
+  throw UsageError(
+      fmt::format("{} {}: the name must end in .csv, .arff, .csv.gz or .arff.gz, or be -",
+                  option_name("export"), path));
 }
 
 TextSink::TextSink(const std::string& path, bool compressed, bool overwrite)

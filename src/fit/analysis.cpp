@@ -23,11 +23,11 @@ struct Plan {
 
 std::int64_t plan_fit_to(const Points& points, const std::string& amount) {
   if (amount.empty()) return points.sizes.back();
-  const auto beyond =
-      std::ranges::upper_bound(points.sizes, parse_amount(amount, points.total, OPTION("fit-to")));
+  const auto beyond = std::ranges::upper_bound(
+      points.sizes, parse_amount(amount, points.total, option_name("fit-to")));
   if (beyond == points.sizes.begin()) {
-    throw UsageError(fmt::format(OPTION("fit-to") " {}: it is below the smallest size, {} rows",
-                                 amount, points.sizes.front()));
+    throw UsageError(fmt::format("{} {}: it is below the smallest size, {} rows",
+                                 option_name("fit-to"), amount, points.sizes.front()));
   }
   return *std::prev(beyond);
 }
@@ -38,22 +38,23 @@ std::vector<std::int64_t> plan_cutoffs(const Points& points,
     return cutoff < points.sizes.front() || cutoff >= points.sizes.back();
   };
   std::vector<std::int64_t> cutoffs = parse_amounts(
-      given.empty() ? FitOptions::default_cutoffs : given, points.total, OPTION("cutoffs"));
+      given.empty() ? FitOptions::default_cutoffs : given, points.total, option_name("cutoffs"));
   if (given.empty()) std::erase_if(cutoffs, untestable);
   const auto wrong = std::ranges::find_if(cutoffs, untestable);
   if (wrong == cutoffs.end()) return cutoffs;
-  throw UsageError(fmt::format(OPTION("cutoffs") ": {} rows needs a size at or below it and one "
-                                                 "above, but the sizes are {} to {}",
-                               *wrong, points.sizes.front(), points.sizes.back()));
+  throw UsageError(fmt::format(
+      "{}: {} rows needs a size at or below it and one above, but the sizes are {} to {}",
+      option_name("cutoffs"), *wrong, points.sizes.front(), points.sizes.back()));
 }
 
 Plan make_plan(const Points& points, const FitOptions& options) {
   const std::vector<std::string>& at = options.at.empty() ? FitOptions::default_at : options.at;
   Plan plan{.fit_to = plan_fit_to(points, options.fit_to),
             .cutoffs = plan_cutoffs(points, options.cutoffs),
-            .at = parse_amounts(at, points.total, OPTION("at")),
+            .at = parse_amounts(at, points.total, option_name("at")),
             .targets = parse_targets(options.targets, points)};
-  if (plan.at.front() < 1) throw UsageError(OPTION("at") ": a size must be at least 1 row");
+  if (plan.at.front() < 1)
+    throw UsageError(fmt::format("{}: a size must be at least 1 row", option_name("at")));
   return plan;
 }
 

@@ -42,24 +42,24 @@ std::vector<double> parse_prevalence(const std::vector<std::string>& items,
   for (const std::string& item : items) {
     const std::size_t equals = item.rfind('=');
     if (equals == std::string::npos) {
-      throw UsageError(
-          fmt::format(OPTION("prevalence") " {}: expected CLASS=SHARE, as Normal=99%", item));
+      throw UsageError(fmt::format("{} {}: expected CLASS=SHARE, as Normal=99%",
+                                   option_name("prevalence"), item));
     }
     const std::size_t named =
-        require_name(classes, item.substr(0, equals), OPTION("prevalence"), "class");
+        require_name(classes, item.substr(0, equals), option_name("prevalence"), "class");
     if (!std::isnan(shares[named])) {
       throw UsageError(
-          fmt::format(OPTION("prevalence") " {}: the class has a share already", item));
+          fmt::format("{} {}: the class has a share already", option_name("prevalence"), item));
     }
-    shares[named] = parse_share(item.substr(equals + 1), OPTION("prevalence"));
+    shares[named] = parse_share(item.substr(equals + 1), option_name("prevalence"));
     sum += shares[named];
   }
   constexpr double rounding = 1e-9;
   const bool all_named = items.size() == classes.size();
   if (all_named ? std::abs(sum - 1) > rounding : sum > 1 - rounding) {
-    throw UsageError(fmt::format(
-        OPTION("prevalence") " {}: the shares add up to {:g}%, and must {}", fmt::join(items, ","),
-        100 * sum, all_named ? "make 100%" : "leave some for the other classes"));
+    throw UsageError(fmt::format("{} {}: the shares add up to {:g}%, and must {}",
+                                 option_name("prevalence"), fmt::join(items, ","), 100 * sum,
+                                 all_named ? "make 100%" : "leave some for the other classes"));
   }
   return shares;
 }

@@ -40,9 +40,9 @@ double parse_score(std::string_view text, const std::string& item) {
   if (percent) score /= 100;
   const bool in_range = score > 0 && score <= 1;
   if (error != std::errc() || end != text.data() + text.size() || !in_range) {
-    throw UsageError(fmt::format(
-        OPTION("target") " {}: expected CLASS=SCORE or SCORE, with a score above 0 and at most 1",
-        item));
+    throw UsageError(
+        fmt::format("{} {}: expected CLASS=SCORE or SCORE, with a score above 0 and at most 1",
+                    option_name("target"), item));
   }
   return score;
 }
@@ -168,7 +168,7 @@ std::vector<Target> parse_targets(const std::vector<std::string>& items, const P
       for_every_class.push_back(parse_score(item, item));
     } else {
       targets.push_back(
-          {require_name(points.series, item.substr(0, equals), OPTION("target"), "class"),
+          {require_name(points.series, item.substr(0, equals), option_name("target"), "class"),
            parse_score(std::string_view(item).substr(equals + 1), item)});
     }
   }
@@ -180,9 +180,9 @@ std::vector<Target> parse_targets(const std::vector<std::string>& items, const P
     for (const double score : for_every_class) targets.push_back({series, score});
   }
   if (targets.empty() && !items.empty()) {
-    throw UsageError(
-        fmt::format(OPTION("target") " {}: the points have no class, so name a series: {}={}",
-                    items.front(), points.series.front(), items.front()));
+    throw UsageError(fmt::format("{} {}: the points have no class, so name a series: {}={}",
+                                 option_name("target"), items.front(), points.series.front(),
+                                 items.front()));
   }
   return targets;
 }

@@ -86,16 +86,9 @@ std::vector<FeatureProfile> profile_features(const Communicator& comm, const Dat
 }
 
 std::vector<ClassProfile> profile_classes(const Communicator& comm, const Shard& shard) {
-  const Table& table = shard.table;
-  const std::vector<Row> doubtful = rows_that_may_repeat(comm, table);
-  const bool all_doubtful = doubtful.size() == table.rows();
-  const Table distinct =
-      distinct_rows(comm, in_rank_order(comm, all_doubtful ? table : take_rows(table, doubtful)))
-          .table;
+  const Table distinct = distinct_rows(comm, shard).table;
   const std::vector<Row> group = group_by_features(distinct).group_of_row;
   std::vector<std::int64_t> rows(distinct.classes.size());
-  for (const ClassId label : table.labels) ++rows[label];
-  for (const Row row : doubtful) --rows[table.labels[row]];
   std::vector<Weight> conflicting(distinct.classes.size());
   for (std::size_t row = 0; row < distinct.rows(); ++row) {
     ++rows[distinct.labels[row]];

@@ -33,9 +33,9 @@ void settle_names(Header& header) {
     field.unnamed = spelling.empty();
     field.name = field.unnamed ? fmt::format("column_{}", index + 1) : valid_utf8(spelling);
     if (!field.unnamed && spellings.emplace(field.name, spelling).first->second != spelling) {
-      throw Error(fmt::format(
-          "{}: two column names are not UTF-8, and both would become {}; give " OPTION("encoding"),
-          header.input, shown(field.name)));
+      throw Error(
+          fmt::format("{}: two column names are not UTF-8, and both would become {}; give {}",
+                      header.input, shown(field.name), option_name("encoding")));
     }
   }
   std::unordered_set<std::string> taken;

@@ -48,7 +48,7 @@ OpenInput open_input(const Communicator& comm, const Input& input, const ReadOpt
                      bool is_read_again) {
   if (input.empty()) throw UsageError("there is no input to read");
   if (options.head && *options.head < 1) {
-    throw UsageError(fmt::format(OPTION("head") " {}: must be at least 1", *options.head));
+    throw UsageError(fmt::format("{} {}: must be at least 1", option_name("head"), *options.head));
   }
   OpenInput open{.columns = input.columns,
                  .options = {options.encoding, options.missing, options.block_bytes},

@@ -143,8 +143,8 @@ Data read_training(const Communicator& comm, const OpenInput& input, const ReadO
   }
   require_rows(summary, plan);
   if (plan.label.empty()) {
-    monitor.note(
-        fmt::format("{} has no label column, unless " OPTION("label") " names one", plan.input));
+    monitor.note(fmt::format("{} has no label column, unless {} names one", plan.input,
+                             option_name("label")));
   }
   settle_training(comm, plan, options, keep.unlabelled, *raw.table, raw.data, monitor);
   settle_metadata(comm, plan, *raw.table, raw.data.shard.table);

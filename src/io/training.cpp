@@ -76,9 +76,8 @@ class TrainingTable {
     if (all_numbers) require_sound(roles::fault_in_numbers(comm_, builder.numbers()));
     if (!can_be_nominal(comm_, builder)) {
       require_sound(
-          fmt::format("has more than {} different numbers (if they are classes, give it to " OPTION(
-                          "nominal") ")",
-                      ColumnBuilder::spelled_numbers));
+          fmt::format("has more than {} different numbers (if they are classes, give it to {})",
+                      ColumnBuilder::spelled_numbers, option_name("nominal")));
     }
     Column label = settle_nominal(comm_, builder);
     const std::vector<roles::Label> labels = count_labels(comm_, label);
@@ -111,9 +110,9 @@ class TrainingTable {
     std::erase_if(table_.features, [&](const Column& one) { return reasons_.contains(one.name); });
     if (doubtful.empty()) return;
     monitor_.note(
-        fmt::format("kept, though the label alone decides the value: {}; give a second "
-                    "label to " OPTION("drop") ", and a true feature to " OPTION("keep"),
-                    shown_list(doubtful)));
+        fmt::format("kept, though the label alone decides the value: {}; give a second label to "
+                    "{}, and a true feature to {}",
+                    shown_list(doubtful), option_name("drop"), option_name("keep")));
   }
 
   void list_left_out() {
@@ -123,9 +122,8 @@ class TrainingTable {
       summary_.left_out_reasons.push_back(reasons_[name]);
     }
     if (table_.features.empty()) {
-      throw Error(
-          fmt::format("{} has no features: {} are left out, unless given to " OPTION("keep"),
-                      plan_.input, shown_list(summary_.left_out)));
+      throw Error(fmt::format("{} has no features: {} are left out, unless given to {}",
+                              plan_.input, shown_list(summary_.left_out), option_name("keep")));
     }
   }
 
@@ -137,16 +135,17 @@ class TrainingTable {
       return;
     }
     if (column.kind == Kind::unknown && !can_be_nominal(comm_, builder)) {
-      throw Error(fmt::format(
-          "column {} mixes words with more than {} different numbers; give it "
-          "to " OPTION("nominal") " or " OPTION("drop") ", or its words to " OPTION("missing"),
-          shown(column.name), ColumnBuilder::spelled_numbers));
+      throw Error(
+          fmt::format("column {} mixes words with more than {} different numbers; give it to {} or "
+                      "{}, or its words to {}",
+                      shown(column.name), ColumnBuilder::spelled_numbers, option_name("nominal"),
+                      option_name("drop"), option_name("missing")));
     }
     if (comm_.sum(builder.first_number().has_value()) > 0) {
       monitor_.note(
-          fmt::format("column {} has more words than numbers, so it is nominal; if its words "
-                      "stand for missing cells, give them to " OPTION("missing"),
-                      shown(column.name)));
+          fmt::format("column {} has more words than numbers, so it is categorical; if its words "
+                      "stand for missing cells, give them to {}",
+                      shown(column.name), option_name("missing")));
     }
     table_.features.push_back(settle_declared(comm_, builder));
   }
@@ -170,8 +169,8 @@ void check_class_scheme(const std::string& scheme) {
   // A missing file is bad input, which reading it will report. A mere word is a mistyped scheme.
   if (scheme.find_first_of("./") != std::string::npos) return;
   if (roles::is_class_map(scheme) && access(scheme.c_str(), F_OK) != 0) {
-    throw UsageError(fmt::format(
-        OPTION("classes") " {}: must be raw, family, binary or a file that exists", shown(scheme)));
+    throw UsageError(fmt::format("{} {}: must be raw, family, binary or a file that exists",
+                                 option_name("classes"), shown(scheme)));
   }
 }
 

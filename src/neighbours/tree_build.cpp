@@ -8,7 +8,7 @@
 #include "neighbours/node_writer.hpp"
 #include "neighbours/partition.hpp"
 #include "neighbours/tree.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 
 namespace leanset {
 namespace {
@@ -23,7 +23,7 @@ struct HostPart {
 
   HostPart(const Communicator& comm, std::size_t count) {
     const std::vector<std::size_t> counts = comm.all_gather_one(count);
-    for (const int rank : comm.node_ranks()) {
+    for (const int rank : comm.host_ranks()) {
       if (rank < comm.rank()) first += counts[rank];
       total += counts[rank];
     }
@@ -35,14 +35,14 @@ template <class T>
 Array<T> join_on_host(const Communicator& comm, std::vector<T> values) {
   if (comm.size() == 1) return values;
   const HostPart part(comm, values.size());
-  return fill_on_node<T>(comm, part.total, [&](std::span<T> shared) {
+  return fill_on_host<T>(comm, part.total, [&](std::span<T> shared) {
     std::copy(values.begin(), values.end(), shared.begin() + part.first);
   });
 }
 
 /// The pieces that start within this rank's even part of the rows.
 std::span<const Piece> own_pieces(const Communicator& comm, const Partition& coarse) {
-  const Run own = part_on_node(comm, coarse.order.size());
+  const Run own = part_on_host(comm, coarse.order.size());
   return {std::ranges::lower_bound(coarse.pieces, own.first, {}, &Piece::first),
           std::ranges::lower_bound(coarse.pieces, own.end(), {}, &Piece::first)};
 }
@@ -86,7 +86,7 @@ class SubtreeBuilder {
     const Array<Node> roots = join_on_host(comm, std::move(roots_));
     const Array<double> boxes = join_on_host(comm, std::move(boxes_));
 
-    if (comm.rank() == comm.node_ranks().back()) {
+    if (comm.rank() == comm.host_ranks().back()) {
       const std::size_t box_size = 2 * space_.width();
       writer_.add_root(writer_.join(coarse.pieces, [&](std::size_t piece) {
         const auto box = boxes.span().subspan(piece * box_size, box_size);
@@ -143,7 +143,7 @@ Tree build_tree(const Communicator& comm, const Space& space, const Table& table
 
   SubtreeBuilder builder(space, table, sample);
   const std::size_t numbers = sample.rows.size() * space.width();
-  tree.points = fill_on_node<double>(team, numbers, [&](std::span<double> points) {
+  tree.points = fill_on_host<double>(team, numbers, [&](std::span<double> points) {
     for (const Piece& piece : own_pieces(team, coarse)) {
       builder.add_subtree(std::span(coarse.order).subspan(piece.first, piece.count), piece.first,
                           points);

@@ -18,7 +18,7 @@ int Communicator::rank() const {
 int Communicator::size() const {
   return state_->size;
 }
-const std::vector<int>& Communicator::node_ranks() const {
+const std::vector<int>& Communicator::host_ranks() const {
   return state_->hosts[state_->host];
 }
 bool Communicator::is_one_process() const {

@@ -40,8 +40,8 @@ class Communicator {
   int size() const;
   bool is_root() const { return rank() == 0; }
   /// The ranks that share memory with this one, in rising order. The first is their leader.
-  const std::vector<int>& node_ranks() const;
-  bool is_node_leader() const { return node_ranks().front() == rank(); }
+  const std::vector<int>& host_ranks() const;
+  bool is_host_leader() const { return host_ranks().front() == rank(); }
   /// This rank's even, contiguous part of `count` items.
   Run part_of(std::uint64_t count) const;
   /// Whether the ranks are all in this process, so that they can share any object.

@@ -27,7 +27,7 @@ class ItemQueue {
  public:
   /// All ranks construct it together. After that no rank waits for another.
   ItemQueue(const Communicator& comm, std::size_t count)
-      : ranks_(comm.size()), host_(comm.node_ranks()), count_(count) {
+      : ranks_(comm.size()), host_(comm.host_ranks()), count_(count) {
     comm.barrier();
     // A rank alone may nest its maps, so it keeps a counter for each.
     if (comm.size() == 1) return;
@@ -35,7 +35,7 @@ class ItemQueue {
     taken_ = &state.counters->items_taken[state.maps_begun % 2];
     ++state.maps_begun;
     // All have left the last map, and none can begin the next without this rank.
-    if (comm.is_node_leader()) state.counters->items_taken[state.maps_begun % 2] = 0;
+    if (comm.is_host_leader()) state.counters->items_taken[state.maps_begun % 2] = 0;
   }
 
   std::optional<std::size_t> next() {

@@ -14,7 +14,7 @@ namespace leanset {
 void run_on_ranks(const Context& context, const std::function<void(const Communicator&)>& job) {
   constexpr int most_threads = 1024;
   if (context.threads && (*context.threads < 1 || *context.threads > most_threads)) {
-    throw UsageError(fmt::format("{}: '{}' must be from 1 to {}", OPTION("threads"),
+    throw UsageError(fmt::format("{}: '{}' must be from 1 to {}", option_name("threads"),
                                  *context.threads, most_threads));
   }
   if (!context.ranks) {

@@ -218,7 +218,7 @@ void run_on_threads(int count, const std::function<bool()>& should_stop,
       team->barrier.arrive(Condition::failed);
     }
     throw Error(fmt::format("cannot start {} threads: {}; {} sets their number", count,
-                            error.what(), OPTION("threads")));
+                            error.what(), option_name("threads")));
   }
   failures.front() = run_rank(ranks.front(), job);
   threads.clear();

@@ -22,7 +22,7 @@ std::vector<Configuration> plan(const ComparisonPlan& options) {
   std::vector<Configuration> planned{{"no reduction", Method::none}};
   for (const int k : options.bins) planned.push_back({fmt::format("HDR k={}", k), Method::hdr, k});
   planned.push_back({fmt::format("random, as k={}", options.bins.back()), Method::random_sample});
-  planned.push_back({"OneR + AP", Method::rival});
+  planned.push_back({"OneR + AP", Method::one_r_exemplars});
   planned.push_back({"auto for " + options.learners.front()->identity().name, Method::automatic});
   planned.push_back({"random, as auto", Method::random_sample});
   return planned;
@@ -117,7 +117,7 @@ Reduced reduce_as(const Communicator& comm, const Configuration& planned,
             std::reduce(table.weights.begin(), table.weights.end()),
             sample.seconds};
   }
-  if (planned.method == Method::rival) {
+  if (planned.method == Method::one_r_exemplars) {
     const auto [kept, seconds] = reducer.by_exemplars(rows.training, match.features, match.rows);
     const Shard test = shard_of(comm, take_features(rows.test, kept.features));
     return {{kept.table, whole_distinct_rows(comm, test)},
@@ -193,7 +193,7 @@ void add_configuration(const Communicator& comm, Configuration configuration,
 void add_volume(std::int64_t volume, const std::vector<double>& seconds, Comparison& comparison) {
   if (comparison.volumes.empty()) {
     for (const Configuration& done : comparison.configurations) {
-      if (done.method == Method::hdr || done.method == Method::rival)
+      if (done.method == Method::hdr || done.method == Method::one_r_exemplars)
         comparison.timed.push_back(done.name);
     }
   }

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 #include "table/distinct.hpp"
 
 namespace leanset {

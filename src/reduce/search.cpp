@@ -189,9 +189,8 @@ Search run_search(const Communicator& comm, const Shard& distinct, Shard input,
   const std::int64_t fewest =
       fewest_rows_of(comm, distinct.table, options.start.thinning.min_per_class);
   if (options.max_rows && fewest > *options.max_rows) {
-    throw UsageError(
-        fmt::format(OPTION("max-rows") " {}: the classes need at least {} rows between them",
-                    *options.max_rows, fewest));
+    throw UsageError(fmt::format("{} {}: the classes need at least {} rows between them",
+                                 option_name("max-rows"), *options.max_rows, fewest));
   }
   Validation validation(comm,
                         options.split_by == SplitBy::rows

@@ -35,16 +35,17 @@ void require_enough_to_test(const Table& table, const Folds& folds, const FoldSc
     throw Error(
         fmt::format("{}: the search has too few groups to validate on. It needs two, with two "
                     "classes between them, and cannot use a class's only group",
-                    OPTION("group-by")));
+                    option_name("group-by")));
   }
   if (by == SplitBy::order && (folds.units() < most_folds || !has_two_classes)) {
     throw Error(
         fmt::format("{}: the search has too few later rows to validate on. It needs {} distinct "
                     "ones, of at least two classes",
-                    OPTION("order-by"), most_folds));
+                    option_name("order-by"), most_folds));
   }
   if (by == SplitBy::rows && folds.units() < most_folds) {
-    throw Error(OPTION("auto") ": there are too few distinct rows to validate on");
+    throw Error(
+        fmt::format("{}: there are too few distinct rows to validate on", option_name("auto")));
   }
 }
 

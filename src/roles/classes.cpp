@@ -64,7 +64,7 @@ Names usual_normal_names(const Plan& plan) {
 std::optional<std::string> find_normal(const Names& classes, const Plan& plan,
                                        const ReadOptions& options) {
   if (!options.normal.empty()) {
-    return classes[require_name(classes, options.normal, OPTION("normal"), "class")];
+    return classes[require_name(classes, options.normal, option_name("normal"), "class")];
   }
   for (const std::string& usual : usual_normal_names(plan)) {
     const auto found = std::ranges::find(classes, usual, key_of);
@@ -88,9 +88,10 @@ Renaming find_families(const Renaming& seen, const Plan& plan, bool asked) {
     if (asked && plan.layout == &layout && !families.empty()) return families;
   }
   if (asked) {
-    throw UsageError(OPTION(
-        "classes") " family: only KDD's attack names have known families; give a file "
-                   "with a line 'label,class' for each label");
+    throw UsageError(
+        fmt::format("{} family: only KDD's attack names have known families; give a file with a "
+                    "line 'label,class' for each label",
+                    option_name("classes")));
   }
   return {};
 }
@@ -98,9 +99,9 @@ Renaming find_families(const Renaming& seen, const Plan& plan, bool asked) {
 Renaming binary_classes(const Renaming& seen, const Plan& plan, const ReadOptions& options) {
   const std::optional<std::string> normal = find_normal(names_of(seen), plan, options);
   if (!normal) {
-    throw UsageError(fmt::format(OPTION("classes") " binary: name the normal class with " OPTION("normal") "; the "
-                  "classes are {}",
-        shown_list(names_of(seen))));
+    throw UsageError(fmt::format("{} binary: name the normal class with {}; the classes are {}",
+                                 option_name("classes"), option_name("normal"),
+                                 shown_list(names_of(seen))));
   }
   Renaming binary = {{"normal", "normal"}};
   if (options.normal.empty()) {

@@ -45,9 +45,10 @@ Labels choose_labels(const Heading& heading, const ReadOptions& options,
   for (const std::size_t column : ruled_out) open[column].clear();
   const Labels usual = find_labels(heading, open);
   if (!options.label.empty()) {
-    const std::size_t given = require_column(columns, options.label, OPTION("label"));
+    const std::size_t given = require_column(columns, options.label, option_name("label"));
     if (ruled_out.contains(given)) {
-      throw UsageError(fmt::format(OPTION("label") " {}: the column has another use already, or is dropped", shown(options.label)));
+      throw UsageError(fmt::format("{} {}: the column has another use already, or is dropped",
+                                   option_name("label"), shown(options.label)));
     }
     return given == usual.fine ? usual : Labels{given};
   }
@@ -59,8 +60,8 @@ Labels choose_labels(const Heading& heading, const ReadOptions& options,
   const auto last =
       std::find_if(open.rbegin(), open.rend(), [](auto& name) { return !name.empty(); });
   if (last == open.rend() || (heading.layout && lists(heading.layout->columns, *last))) {
-    throw Error(
-        fmt::format("{} has no label column; name one with " OPTION("label"), heading.input));
+    throw Error(fmt::format("{} has no label column; name one with {}", heading.input,
+                            option_name("label")));
   }
   return {.fine = open.rend() - last - 1, .is_a_guess = true};
 }

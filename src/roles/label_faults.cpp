@@ -32,8 +32,9 @@ void refuse_label(const Communicator& comm, const Plan& plan, const std::vector<
   for (const auto& [rank, name] : ranked) likely.push_back(name);
   throw Error(fmt::format(
       "{}: column {} is no usable class label, as it {}; {}", plan.input, shown(plan.label), fault,
-      likely.empty() ? "no other column is a candidate for " OPTION("label")
-                     : "candidates for " OPTION("label") " are " + shown_list(likely)));
+      likely.empty()
+          ? fmt::format("no other column is a candidate for {}", option_name("label"))
+          : fmt::format("candidates for {} are ", option_name("label")) + shown_list(likely)));
 }
 
 std::string fault_in_numbers(const Communicator& comm, std::span<const double> numbers) {

@@ -54,12 +54,13 @@ bool is_reduced(const Names& columns) {
 Place choose_metadata(const ReadOptions& options, Plan& plan) {
   if (options.order_by.empty() && options.group_by.empty()) return std::nullopt;
   if (!options.order_by.empty() && !options.group_by.empty()) {
-    throw UsageError(OPTION("order-by") " and " OPTION("group-by") ": give only one of them");
+    throw UsageError(fmt::format("{} and {}: give only one of them", option_name("order-by"),
+                                 option_name("group-by")));
   }
   const bool orders = !options.order_by.empty();
   const std::size_t column =
-      orders ? require_column(plan.columns, options.order_by, OPTION("order-by"))
-             : require_column(plan.columns, options.group_by, OPTION("group-by"));
+      orders ? require_column(plan.columns, options.order_by, option_name("order-by"))
+             : require_column(plan.columns, options.group_by, option_name("group-by"));
   plan.metadata = {plan.columns[column], orders ? Kind::unknown : Kind::nominal};
   return column;
 }
@@ -85,10 +86,10 @@ std::size_t require_column(const Names& columns, const std::string& given,
 Plan plan_training(const Heading& heading, const ReadOptions& options, bool needs_label) {
   Plan plan{.input = heading.input, .layout = heading.layout, .columns = heading.names()};
   const Names& columns = plan.columns;
-  const std::set<std::size_t> dropped = require_columns(columns, options.drop, OPTION("drop"));
-  const std::set<std::size_t> kept = require_columns(columns, options.keep, OPTION("keep"));
+  const std::set<std::size_t> dropped = require_columns(columns, options.drop, option_name("drop"));
+  const std::set<std::size_t> kept = require_columns(columns, options.keep, option_name("keep"));
   const std::set<std::size_t> nominal =
-      require_columns(columns, options.nominal, OPTION("nominal"));
+      require_columns(columns, options.nominal, option_name("nominal"));
   const Place metadata = choose_metadata(options, plan);
   const Place weights = find_weights(columns);
   plan.ignores_weights = weights && dropped.contains(*weights);
@@ -111,16 +112,16 @@ Plan plan_training(const Heading& heading, const ReadOptions& options, bool need
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const bool is_kept = kept.contains(column);
     if (is_kept && (column == label || ruled_out.contains(column))) {
-      throw UsageError(
-          fmt::format(OPTION("keep") " {}: the column has another use already, or is dropped",
-                      shown(columns[column])));
+      throw UsageError(fmt::format("{} {}: the column has another use already, or is dropped",
+                                   option_name("keep"), shown(columns[column])));
     }
     if (column == label) continue;
     const Field& field = heading.fields[column];
-    const std::string_view use = dropped.contains(column) ? "named by " OPTION("drop")
-                                 : column == weights      ? "the rows' weights"
-                                 : column == metadata     ? "splits the rows for testing"
-                                                          : "";
+    const std::string use = dropped.contains(column)
+                                ? fmt::format("named by {}", option_name("drop"))
+                            : column == weights  ? "the rows' weights"
+                            : column == metadata ? "splits the rows for testing"
+                                                 : "";
     const bool stays = is_kept || (plan.is_reduced && is_binned(field.name));
     std::optional<Finding> finding = stays ? std::nullopt : judge_by_name(heading, column);
     if (!use.empty()) finding = {field.name, FindingKind::other_use, std::string(use)};

@@ -32,7 +32,7 @@ std::vector<CountScores> score_counts(const Communicator& comm, const Table& sha
 }  // namespace
 
 RankingOptions ranking_options(std::optional<std::int64_t> queries, std::uint64_t seed) {
-  if (queries) require_at_least(OPTION("queries"), *queries, 100);
+  if (queries) require_at_least(option_name("queries"), *queries, 100);
   return {.seed = seed, .queries = queries};
 }
 

@@ -204,7 +204,7 @@ class ShardedRelief {
 void add_terms_from_shards(const ReliefJob& job, std::int64_t index_bytes) {
   const Table& shard = job.distinct.table;
   // Every part costs a search for each query, so parts grow with the shard.
-  const std::size_t own_bytes = index_bytes / job.comm.node_ranks().size();
+  const std::size_t own_bytes = index_bytes / job.comm.host_ranks().size();
   const std::size_t part_rows =
       std::max(own_bytes / NeighbourIndex::bytes_per_row(job.space), shard.rows() / 8) + 1;
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "io/write.hpp"
+#include "export/write.hpp"
 #include "leanset/synth.hpp"
 #include "leanset/table.hpp"
 #include "parallel/communicator.hpp"

@@ -67,7 +67,7 @@ constexpr auto kind_at = [] {
 static_assert(kind_at.back() == kinds.size() - 1, "the shares must add up to total_share");
 
 /// Nearly normal, with mean 0 and deviation 1: the sum of four uniform draws.
-double bell(Random& random) {
+double near_normal(Random& random) {
   const std::uint64_t bits = random.bits();
   const auto sum = (bits & 0xffff) + (bits >> 16 & 0xffff) + (bits >> 32 & 0xffff) + (bits >> 48);
   return (static_cast<double>(sum) - 131070) / 37837;
@@ -96,14 +96,14 @@ Flow draw_flow(Random& random) {
   const double place = random.uniform();
   Random variant(kind_number, static_cast<int>(place * place * place * kind.variants));
 
-  const auto stray = [&] { return kind.spread == 0 ? 0 : kind.spread * bell(random); };
+  const auto stray = [&] { return kind.spread == 0 ? 0 : kind.spread * near_normal(random); };
   // An attack tool sends the same bytes at the same pace every time: a signature to be learnt.
   const double freedom = kind.label == normal ? 1 : 0;
-  const double volume = 0.8 * bell(variant) + 0.6 * freedom * stray();
-  const double reply = bell(variant) + stray();
-  const double load = 0.6 * bell(variant) + freedom * stray();
-  const double habit = 0.25 * bell(variant) + 0.05 * load;
-  const double history = kind.load + 3.5 + bell(variant) + stray();
+  const double volume = 0.8 * near_normal(variant) + 0.6 * freedom * stray();
+  const double reply = near_normal(variant) + stray();
+  const double load = 0.6 * near_normal(variant) + freedom * stray();
+  const double habit = 0.25 * near_normal(variant) + 0.05 * load;
+  const double history = kind.load + 3.5 + near_normal(variant) + stray();
   const bool broken = kind.spread > 0 && kind.protocol == tcp && random.below(100) == 0;
   const auto service = kind.service.empty()
                            ? variant.below(service_names.size())

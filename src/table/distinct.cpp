@@ -262,10 +262,6 @@ Table whole_distinct_rows(const Communicator& comm, Shard shard) {
   return replicate(comm, distinct_rows(comm, std::move(shard)));
 }
 
-std::vector<Row> rows_that_may_repeat(const Communicator& /*comm*/, const Table& shard) {
-  return all_rows(shard).rows;
-}
-
 std::vector<Row> first_duplicates(const Table& training, const Table& test, HashBits bits) {
   if (&training == &test) return first_equal_rows(feature_codes(test), hash_features(test, bits));
   LEANSET_ASSERT(training.features.size() == test.features.size());

@@ -24,12 +24,9 @@ struct RowGroups {
 };
 RowGroups group_by_features(const Table& table, HashBits bits = {});
 
-/// In rising order. No row that is left out is equal in every feature to another, on any rank.
-std::vector<Row> rows_that_may_repeat(const Communicator& comm, const Table& shard);
-
 /// Merges the rows that are equal in every feature and the class, and adds their weights. The
 /// result has a canonical order: it is the same for any order of the input and any rank count.
-/// Rows with equal features are adjacent, and on one rank. Metadata are dropped. Unlabelled rows
+/// Rows with equal features are adjacent, and on one rank. Metadata is dropped. Unlabelled rows
 /// merge only with each other. A row keeps the lowest source row of those merged into it.
 Shard distinct_rows(const Communicator& comm, Shard shard, HashBits bits = {});
 

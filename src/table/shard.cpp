@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/assert.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 
 namespace leanset {
 

@@ -31,7 +31,7 @@ Shard take_rows(const Communicator& comm, const Shard& shard, std::span<const Ro
 Table replicate(const Communicator& comm, Shard shard);
 
 /// As `take_rows`, for a table and a result that are held once on each host.
-Table take_rows_on_node(const Communicator& comm, Table whole, std::span<const Row> rows);
+Table take_rows_on_host(const Communicator& comm, Table whole, std::span<const Row> rows);
 
 /// This rank's even part of a table that all ranks hold whole.
 Shard shard_of(const Communicator& comm, const Table& whole);

@@ -155,7 +155,8 @@ Hashes ages_of(const Column& times) {
   for (std::size_t row = 0; row < ages.size(); ++row) {
     const Code code = times.codes[row];
     if (code == missing_code) {
-      throw Error(fmt::format(OPTION("order-by") ": column '{}' has a missing cell", times.name));
+      throw Error(
+          fmt::format("{}: column '{}' has a missing cell", option_name("order-by"), times.name));
     }
     const auto bits = std::bit_cast<std::uint64_t>(times.numbers[code]);
     ages[row] = bits >> 63 ? bits : bits ^ (~std::uint64_t{0} >> 1);
@@ -295,9 +296,9 @@ Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOption
                                            Quotas(totals, options.share), options.seed);
   if (comm.sum(std::ranges::count(is_test, 1)) == 0) {
     constexpr const char* unit_names[] = {"distinct rows", "distinct times", "groups"};
-    throw Error(
-        fmt::format(OPTION("holdout") ": every class has too few {} to spare {:g}% for testing",
-                    unit_names[static_cast<int>(options.by)], 100 * options.share));
+    throw Error(fmt::format("{}: every class has too few {} to spare {:g}% for testing",
+                            option_name("holdout"), unit_names[static_cast<int>(options.by)],
+                            100 * options.share));
   }
 
   Split split{take_side(comm, shard, is_test, false), take_side(comm, shard, is_test, true)};

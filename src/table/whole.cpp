@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "leanset/error.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 #include "table/owners.hpp"
 #include "table/shard.hpp"
 #include "table/unite.hpp"
@@ -45,7 +45,7 @@ std::vector<Column*> widest_first(ColumnPointers batch) {
 }
 
 /// Gives the columns the codes that lie end to end in `bytes`.
-void adopt_codes(const std::vector<Column*>& columns, const NodeBytes& bytes, std::size_t rows) {
+void adopt_codes(const std::vector<Column*>& columns, const HostBytes& bytes, std::size_t rows) {
   const std::byte* next = bytes.memory.get();
   for (Column* column : columns) {
     column->codes = with_code_type(column->dictionary_size(), [&]<class T>(T) -> Codes {
@@ -139,15 +139,15 @@ Table replicate(const Communicator& comm, Shard shard) {
   return table;
 }
 
-Table take_rows_on_node(const Communicator& comm, Table whole, std::span<const Row> rows) {
+Table take_rows_on_host(const Communicator& comm, Table whole, std::span<const Row> rows) {
   if (comm.size() == 1) return take_rows(std::move(whole), rows);
   for_each_batch(comm, whole, rows.size(), [&](ColumnPointers batch) {
     const std::vector<Column*> columns = widest_first(batch);
     std::size_t row_bytes = 0;
     for (const Column* column : columns) row_bytes += code_bytes(*column);
-    const NodeBytes bytes = allocate_on_node(comm, rows.size() * row_bytes);
+    const HostBytes bytes = allocate_on_host(comm, rows.size() * row_bytes);
     // A rank's cells are in as few columns as can be, since it reads all over each of those.
-    const Run cells = part_on_node(comm, rows.size() * columns.size());
+    const Run cells = part_on_host(comm, rows.size() * columns.size());
     std::byte* next = bytes.memory.get();
     for (std::uint64_t start = 0; const Column* column : columns) {
       const std::uint64_t first = std::clamp(cells.first, start, start + rows.size());
@@ -162,8 +162,8 @@ Table take_rows_on_node(const Communicator& comm, Table whole, std::span<const R
     adopt_codes(columns, bytes, rows.size());
   });
   const auto picked = [&]<class T>(const Array<T>& values) {
-    return fill_on_node<T>(comm, rows.size(), [&](std::span<T> out) {
-      pick_part(values.span(), rows, part_on_node(comm, rows.size()), out.data());
+    return fill_on_host<T>(comm, rows.size(), [&](std::span<T> out) {
+      pick_part(values.span(), rows, part_on_host(comm, rows.size()), out.data());
     });
   };
   whole.labels = picked(whole.labels);

@@ -30,7 +30,7 @@ Applied apply(const Results& reduction, const Input& input, const ApplyOptions& 
   Applied applied;
   run_job_on_root(context, [&](Job& job) {
     check_files(job, input, options.reading, {}, options.export_path);
-    refuse_clashes({{{OPTION("export"), options.export_path}}},
+    refuse_clashes({{{option_name("export"), options.export_path}}},
                    {{{"the archive", reduction.path}}});
     applied =
         apply_reduction(record, reduction.get<DataSummary>(), input, options, context.overwrite);

@@ -15,17 +15,16 @@
 #include "table/row_hash.hpp"
 #include "workflows/checkpoint.hpp"
 #include "workflows/rows.hpp"
-#include "workflows/testing.hpp"
 
 namespace leanset {
 namespace {
 
 ComparisonPlan plan_comparison(const CompareOptions& options) {
   require_test_rows(options.test);
-  check_learners(options.learners);
+  require_learners(options.learners);
   const std::set<int> bins(options.bins.begin(), options.bins.end());
-  if (bins.empty()) throw UsageError(OPTION("k") ": the list is empty");
-  require_at_least(OPTION("k"), *bins.begin(), 1);
+  if (bins.empty()) throw UsageError(fmt::format("{}: the list is empty", option_name("k")));
+  require_at_least(option_name("k"), *bins.begin(), 1);
   return {.bins = {bins.begin(), bins.end()},
           .hdr = {.scale = options.scale,
                   .weights = options.weights,
@@ -37,11 +36,11 @@ ComparisonPlan plan_comparison(const CompareOptions& options) {
 }
 
 std::vector<std::int64_t> parse_volumes(const CompareOptions& options, std::int64_t training_rows) {
-  auto volumes = parse_amounts(options.volumes, training_rows, OPTION("volumes"));
+  auto volumes = parse_amounts(options.volumes, training_rows, option_name("volumes"));
   for (const std::int64_t volume : volumes) {
     if (volume >= 1 && volume <= training_rows) continue;
-    throw UsageError(fmt::format("{} {}: must be from 1 to the {} training rows", OPTION("volumes"),
-                                 volume, training_rows));
+    throw UsageError(fmt::format("{} {}: must be from 1 to the {} training rows",
+                                 option_name("volumes"), volume, training_rows));
   }
   return volumes;
 }

@@ -22,7 +22,7 @@ std::string name_of_earlier(const Results& earlier) {
 
 CurveOptions with_defaults(CurveOptions options) {
   require_learners({&options.learner, 1});
-  if (options.repeats) require_at_least(OPTION("repeats"), *options.repeats, 1);
+  if (options.repeats) require_at_least(option_name("repeats"), *options.repeats, 1);
   // These ask about test rows that stay the same at every size.
   const std::string needs_test = options.grow + options.reading.order_by + options.reading.group_by;
   if (!needs_test.empty() && options.test.empty()) options.test.holdout = "30%";
@@ -30,7 +30,7 @@ CurveOptions with_defaults(CurveOptions options) {
   if (!options.extend) return options;
   const Curve* earlier = options.extend->find<Curve>();
   if (!earlier) {
-    throw Error(fmt::format("{} {}: it holds no trials", OPTION("extend"),
+    throw Error(fmt::format("{} {}: it holds no trials", option_name("extend"),
                             name_of_earlier(*options.extend)));
   }
   if (!options.repeats) options.repeats = static_cast<int>(earlier->repeats());
@@ -42,7 +42,8 @@ void extend(Job& job, Curve& curve, std::uint64_t data, const CurveOptions& opti
   const Results& earlier = *options.extend;
   if (!has_same_trials(earlier, data, options)) {
     throw Error(fmt::format("{} {}: it was measured on other data or with other options:\n{}",
-                            OPTION("extend"), name_of_earlier(earlier), earlier.provenance.job));
+                            option_name("extend"), name_of_earlier(earlier),
+                            earlier.provenance.job));
   }
   adopt_trials(curve, earlier.get<Curve>());
   job.monitor.note(fmt::format("keeping the {} trials of {}", count_measured_trials(curve),

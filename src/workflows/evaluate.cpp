@@ -5,13 +5,12 @@
 #include "classify/evaluation.hpp"
 #include "table/distinct.hpp"
 #include "workflows/rows.hpp"
-#include "workflows/testing.hpp"
 
 namespace leanset {
 
 Results evaluate(const Input& input, const EvaluateOptions& options, const Context& context) {
   require_test_rows(options.test);
-  check_learners(options.learners);
+  require_learners(options.learners);
   return run_job(context, options.seed, [&](Job& job) {
     check_files(job, input, options.reading, options.test.input);
     TrainingAndTest rows = read_training_and_test(job, input, options.reading, options.test);

@@ -17,7 +17,7 @@ namespace {
 Points scores_alone(Points points, const ForecastOptions& options, const std::string& source) {
   if (options.metric == Metric()) return points;
   throw UsageError(fmt::format("{} and {} need confusion matrices, and {} has only scores",
-                               OPTION("metric"), OPTION("prevalence"), source));
+                               option_name("metric"), option_name("prevalence"), source));
 }
 
 Points stored_points(const Results& stored, const ForecastOptions& options) {

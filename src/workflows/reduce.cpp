@@ -1,37 +1,43 @@
 #include "leanset/reduce.hpp"
 
+#include <fmt/format.h>
+
 #include <utility>
 
 #include "archive/reduction.hpp"
 #include "base/option_name.hpp"
-#include "io/write.hpp"
+#include "export/write.hpp"
 #include "reduce/assessment.hpp"
 #include "reduce/search.hpp"
 #include "table/distinct.hpp"
 #include "workflows/rows.hpp"
-#include "workflows/testing.hpp"
 
 namespace leanset {
 namespace {
 
 void check(const ReduceOptions& options) {
-  check_learners(options.learners);
-  if (options.bins) require_at_least(OPTION("k"), *options.bins, 1);
-  if (options.min_per_class) require_at_least(OPTION("min-per-class"), *options.min_per_class, 1);
-  if (options.max_loss) require_at_least(OPTION("max-loss"), *options.max_loss, 0);
-  if (options.max_rows) require_at_least(OPTION("max-rows"), *options.max_rows, 1);
+  require_learners(options.learners);
+  if (options.bins) require_at_least(option_name("k"), *options.bins, 1);
+  if (options.min_per_class)
+    require_at_least(option_name("min-per-class"), *options.min_per_class, 1);
+  if (options.max_loss) require_at_least(option_name("max-loss"), *options.max_loss, 0);
+  if (options.max_rows) require_at_least(option_name("max-rows"), *options.max_rows, 1);
   if (!options.automatic && (options.max_loss || options.max_rows)) {
-    throw UsageError(std::string(options.max_loss ? OPTION("max-loss") : OPTION("max-rows")) +
-                     " needs " OPTION("auto"));
+    throw UsageError(fmt::format(
+        "{} needs {}", options.max_loss ? option_name("max-loss") : option_name("max-rows"),
+        option_name("auto")));
   }
   if (options.max_loss && options.max_rows) {
-    throw UsageError("give " OPTION("max-loss") " or " OPTION("max-rows") ", not both");
+    throw UsageError(
+        fmt::format("give {} or {}, not both", option_name("max-loss"), option_name("max-rows")));
   }
   if (options.max_loss >= 1) {
-    throw UsageError(OPTION("max-loss") " must be below 1: half a percent is 0.005");
+    throw UsageError(
+        fmt::format("{} must be below 1: half a percent is 0.005", option_name("max-loss")));
   }
   if (options.min_per_class && !options.automatic && !options.condense) {
-    throw UsageError(OPTION("min-per-class") " needs " OPTION("condense") " or " OPTION("auto"));
+    throw UsageError(fmt::format("{} needs {} or {}", option_name("min-per-class"),
+                                 option_name("condense"), option_name("auto")));
   }
 }
 

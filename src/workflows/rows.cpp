@@ -10,6 +10,7 @@
 #include "base/amount.hpp"
 #include "base/file_clash.hpp"
 #include "base/option_name.hpp"
+#include "classify/evaluation.hpp"
 #include "export/source_rows.hpp"
 #include "export/write.hpp"
 #include "io/origin.hpp"
@@ -27,20 +28,19 @@ DataSummary spelt(DataSummary summary, const Context& context) {
 
 std::optional<HoldoutOptions> holdout_options(const ReadOptions& reading, const TestRows& test,
                                               std::uint64_t seed) {
-  const bool by_order = !reading.order_by.empty();
-  const bool by_group = !reading.group_by.empty();
+  const SplitBy by = split_by(reading);
   if (test.holdout.empty()) {
-    if (!by_order && !by_group) return std::nullopt;
-    throw UsageError(std::string(by_order ? OPTION("order-by") : OPTION("group-by")) +
-                                 " says how to split the rows, so it needs " OPTION("holdout"));
+    if (by == SplitBy::rows) return std::nullopt;
+    throw UsageError(
+        fmt::format("{} says how to split the rows, so it needs {}",
+                    by == SplitBy::order ? option_name("order-by") : option_name("group-by"),
+                    option_name("holdout")));
   }
   if (!test.input.empty()) {
-    throw UsageError("give " OPTION("test") " or " OPTION("holdout") ", not both");
+    throw UsageError(
+        fmt::format("give {} or {}, not both", option_name("test"), option_name("holdout")));
   }
-  HoldoutOptions options{.share = parse_share(test.holdout, OPTION("holdout")), .seed = seed};
-  if (by_order) options.by = SplitBy::order;
-  if (by_group) options.by = SplitBy::group;
-  return options;
+  return HoldoutOptions{parse_share(test.holdout, option_name("holdout")), by, seed};
 }
 
 /// Rows that must stay together can keep a split far from the share that was asked for.
@@ -54,7 +54,7 @@ void note_share(Job& job, const Split& split, double wanted) {
   if (std::abs(share - wanted) < 0.02) return;
   job.monitor.note(fmt::format(
       "{}: the test rows are {:.0f}% of all, as near as the rows that must stay together allow",
-      OPTION("holdout"), 100 * share));
+      option_name("holdout"), 100 * share));
 }
 
 /// Returns the root's copy of the whole table that `read_shards` reads.
@@ -109,11 +109,11 @@ void check_files(Job& job, const Input& input, const ReadOptions& reading, const
                  const std::string& export_path) {
   if (input.empty()) throw UsageError("there is no input to read");
   if (job.comm.is_root()) {
-    std::vector<NamedFile> inputs{{OPTION("classes"), reading.classes}};
+    std::vector<NamedFile> inputs{{option_name("classes"), reading.classes}};
     for (const std::string& path : input.files) inputs.push_back({"the data", path});
-    for (const std::string& path : test.files) inputs.push_back({OPTION("test"), path});
+    for (const std::string& path : test.files) inputs.push_back({option_name("test"), path});
     const NamedFile outputs[] = {{"the archive", job.context.archive},
-                                 {OPTION("export"), export_path}};
+                                 {option_name("export"), export_path}};
     refuse_clashes(outputs, inputs);
     if (!export_path.empty()) check_export(export_path, job.context.overwrite);
   }
@@ -145,14 +145,22 @@ TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadO
   return {data.shard, std::move(test_data.shard)};
 }
 
+SplitBy split_by(const ReadOptions& reading) {
+  if (!reading.group_by.empty()) return SplitBy::group;
+  return reading.order_by.empty() ? SplitBy::rows : SplitBy::order;
+}
+
 void require_test_rows(const TestRows& test) {
   if (!test.empty()) return;
-  throw UsageError("give rows to test on: " OPTION("test") " FILE or " OPTION("holdout") " 30%");
+  throw UsageError(fmt::format("give rows to test on: {} FILE or {} 30%", option_name("test"),
+                               option_name("holdout")));
 }
 
 void require_learners(std::span<const LearnerPtr> learners) {
-  if (!learners.empty() && std::ranges::count(learners, nullptr) == 0) return;
-  throw UsageError(OPTION("classifier") ": a learner is required");
+  if (learners.empty() || std::ranges::count(learners, nullptr) > 0) {
+    throw UsageError(fmt::format("{}: a learner is required", option_name("classifier")));
+  }
+  distinct_names(learners);
 }
 
 }  // namespace leanset

@@ -8,6 +8,7 @@
 #include "io/read.hpp"
 #include "leanset/data.hpp"
 #include "leanset/learner.hpp"
+#include "table/split.hpp"
 #include "workflows/job.hpp"
 
 namespace leanset {
@@ -29,8 +30,11 @@ struct TrainingAndTest {
 TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadOptions& reading,
                                        const TestRows& test);
 
-// Each throws a UsageError unless what it names is there.
+SplitBy split_by(const ReadOptions& reading);
+
+/// Throws a UsageError unless there will be test rows.
 void require_test_rows(const TestRows& test);
+/// Throws a UsageError unless there are learners, with names that an archive can keep.
 void require_learners(std::span<const LearnerPtr> learners);
 
 }  // namespace leanset

@@ -25,7 +25,7 @@ void note_classes(Job& job, const SynthOptions& options) {
 }  // namespace
 
 SynthSummary synth(const SynthOptions& options, const Context& context) {
-  require_at_least(OPTION("rows"), options.rows, 1);
+  require_at_least(option_name("rows"), options.rows, 1);
   const Results results = run_job(context, options.seed, [&](Job& job) {
     TableWriter writer(job.comm, options.export_path,
                        {.overwrite = context.overwrite, .relation = "synthetic flows"});

@@ -11,9 +11,9 @@
 #include "base/option_name.hpp"
 #include "leanset/mpi.hpp"
 #include "parallel/cores.hpp"
+#include "parallel/host_memory.hpp"
 #include "parallel/map.hpp"
 #include "parallel/monitor.hpp"
-#include "parallel/node_memory.hpp"
 #include "parallel/ranks.hpp"
 #include "parallel/state.hpp"
 #include "support/world.hpp"
@@ -123,7 +123,7 @@ TEST(HostMemoryOnRanks, AssemblesInterleavedRunsAndSharesTheLeadersValues) {
       for (const std::int64_t value : counting(2, first)) values.push_back(value);
     }
     EXPECT_THAT(assemble<std::int64_t>(comm, runs, values).span(), ElementsAreArray(counting(10)));
-    EXPECT_THAT(share_on_node<std::int64_t>(comm, counting(3, comm.rank())).span(),
+    EXPECT_THAT(share_on_host<std::int64_t>(comm, counting(3, comm.rank())).span(),
                 ElementsAreArray(counting(3)));
   });
 }
@@ -156,7 +156,7 @@ TEST(MapOnRanks, BringsEveryResultToTheRoot) {
 
 TEST(MapOnRanks, CollectsLongResultsWhileEveryRankIsComputing) {
   on_each_team([](const Communicator& comm) {
-    const NodeBytes shared = allocate_on_node(comm, sizeof(int));
+    const HostBytes shared = allocate_on_host(comm, sizeof(int));
     const std::atomic_ref collected(*reinterpret_cast<int*>(shared.memory.get()));
     // The last items occupy all the ranks until the first ones have been collected.
     const int first_items = 2 * comm.size();
@@ -294,7 +294,7 @@ TEST(FailureOnRanks, CallsNest) {
 
 TEST(FailureOnRanks, AFailedRankMayGiveUpOnThoseThatDoNotCome) {
   if (world().size() != 2) GTEST_SKIP() << "it takes seconds, so one number of ranks is enough";
-  const NodeBytes shared = allocate_on_node(world(), sizeof(int));
+  const HostBytes shared = allocate_on_host(world(), sizeof(int));
   const std::atomic_ref calls(*reinterpret_cast<int*>(shared.memory.get()));
   const auto give_up = [&](const Error& error) {
     EXPECT_THAT(error.what(), StartsWith("broken (rank 0 on "));

@@ -163,9 +163,9 @@ def test_two_runs_with_one_output(tmp_path, synth, seeds, overwrite):
     job = [*long_curve(synth()), "--repeats", 100, "--checkpoint-every", 0.01]
     archive = tmp_path / "shared.h5"
     with contextlib.ExitStack() as stack:
-        rivals = [stack.enter_context(Running(*job, "--seed", seed, "-o", archive,
+        runs = [stack.enter_context(Running(*job, "--seed", seed, "-o", archive,
                                               *["--overwrite"] * overwrite)) for seed in seeds]
-        statuses = [rival.finish()[0] for rival in rivals]
+        statuses = [one.finish()[0] for one in runs]
     assert sorted(statuses) == ([0, 0] if overwrite else [0, 1])
 
     with h5py.File(archive) as file:

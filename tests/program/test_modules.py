@@ -50,7 +50,7 @@ def test_the_library_names_only_options_that_exist_and_no_flag():
     options = set(re.findall(r"(?<![\w-])--?([a-z][a-z-]*)", helps))
     for file in LIBRARY:
         text = file.read_text()
-        assert set(re.findall(r'OPTION\("(.+?)"\)', text)) <= options, file
+        assert set(re.findall(r'option_name\(\s*"(.+?)"\)', text)) <= options, file
         for line in re.findall(r'"(?:[^"\\\n]|\\.)*"|//.*', text):
             assert not options & set(re.findall(r"(?<![\w(-])--([a-z][a-z-]*)", line)), file
 

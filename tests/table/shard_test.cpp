@@ -47,7 +47,7 @@ TEST(ShardOnRanks, RowsKeepTheirSourceRows) {
   const std::vector<Row> some{299, 7, 7, 0, 120};
   for (std::uint64_t seed = 0; seed < 4; ++seed) {
     const Table whole = replicate(world(), uneven_shard(table, seed));
-    const Table taken = take_rows_on_node(world(), take_features(whole, {}), some);
+    const Table taken = take_rows_on_host(world(), take_features(whole, {}), some);
     EXPECT_THAT(replicate(world(), shard_of(world(), taken)).source_rows,
                 testing::ElementsAreArray(some));
   }

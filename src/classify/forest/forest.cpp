@@ -10,7 +10,7 @@
 #include "base/assert.hpp"
 #include "base/option_name.hpp"
 #include "classify/forest/model.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 
 namespace leanset::forest {
 namespace {
@@ -56,8 +56,8 @@ class Forest : public Learner {
 namespace leanset {
 
 LearnerPtr make_forest(const ForestOptions& options) {
-  require_at_least(OPTION("trees"), options.trees, 1);
-  if (options.max_depth) require_at_least(OPTION("max-depth"), *options.max_depth, 1);
+  require_at_least(option_name("trees"), options.trees, 1);
+  if (options.max_depth) require_at_least(option_name("max-depth"), *options.max_depth, 1);
   return std::make_shared<forest::Forest>(options);
 }
 

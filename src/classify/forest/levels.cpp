@@ -9,7 +9,7 @@
 #include "bins/mdl.hpp"
 #include "classify/cells.hpp"
 #include "classify/set_bits.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 
 namespace leanset::forest {
 namespace {
@@ -96,7 +96,7 @@ class FeatureArrays {
     for (const Column& column : table.features) {
       starts_.push_back(starts_.back() + length_of(column));
     }
-    memory_ = allocate_on_node(comm, starts_.back() * sizeof(T)).memory;
+    memory_ = allocate_on_host(comm, starts_.back() * sizeof(T)).memory;
   }
   T* start(std::size_t feature) const {
     return reinterpret_cast<T*>(memory_.get()) + starts_[feature];
@@ -142,8 +142,8 @@ Levels make_levels(const Communicator& comm, const Table& table, const RowsByCla
 
   Levels levels;
   Quantiser quantiser(sample);
-  levels.cells = fill_on_node<Level>(comm, rows * features, [&](std::span<Level> cells) {
-    fill_by_columns(cells.data(), rows, features, part_on_node(comm, features),
+  levels.cells = fill_on_host<Level>(comm, rows * features, [&](std::span<Level> cells) {
+    fill_by_columns(cells.data(), rows, features, part_on_host(comm, features),
                     [&](std::size_t feature, Level* column) {
                       quantiser.quantise(table.features[feature], extents.start(feature),
                                          places.start(feature), column);

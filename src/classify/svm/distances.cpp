@@ -9,11 +9,11 @@ HWY_BEFORE_NAMESPACE();
 namespace leanset::svm::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
-Block measure_block(const PointBlock& block, const Points& points, std::size_t point) {
+RowValues measure_block(const PointBlock& block, const Points& points, std::size_t point) {
   const hn::CappedTag<double, block_rows> d;
   const float* const x = points.dense_of(point);
   const auto slots = points.slots_of(point);
-  Block distances;
+  RowValues distances;
   for (std::size_t i = 0; i < block_rows; i += hn::Lanes(d)) {
     // Between one-hot parts: the ones of both, less twice those that they share.
     auto sum = hn::LoadU(d, &block.ones[i]);
@@ -55,7 +55,7 @@ PointBlock::PointBlock(const Points& rows, std::size_t first)
   }
 }
 
-Block PointBlock::squared_distances(const Points& points, std::size_t point) const {
+RowValues PointBlock::squared_distances(const Points& points, std::size_t point) const {
   return HWY_DYNAMIC_DISPATCH(measure_block)(*this, points, point);
 }
 

@@ -10,7 +10,7 @@ namespace leanset::svm {
 
 inline constexpr std::size_t block_rows = 64;
 /// A number for each row of a block.
-using Block = std::array<double, block_rows>;
+using RowValues = std::array<double, block_rows>;
 
 /// Up to `block_rows` points, turned so that a vector holds one feature of several of them.
 struct PointBlock {
@@ -18,12 +18,12 @@ struct PointBlock {
   PointBlock(const Points& rows, std::size_t first);
 
   /// Between one point and each of the block's.
-  Block squared_distances(const Points& points, std::size_t point) const;
+  RowValues squared_distances(const Points& points, std::size_t point) const;
 
-  std::vector<Block> numerics;
-  std::vector<Block> slots;
+  std::vector<RowValues> numerics;
+  std::vector<RowValues> slots;
   /// How many one-hot dimensions each row has set.
-  Block ones{};
+  RowValues ones{};
 };
 
 }  // namespace leanset::svm

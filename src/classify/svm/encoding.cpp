@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "classify/cells.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 
 namespace leanset::svm {
 
@@ -61,14 +61,14 @@ Encoding::Scale Encoding::fit_scale(const Column& column, std::size_t feature,
 
 Points Encoding::encode(const Communicator& comm, const Table& table,
                         std::span<const Row> rows) const {
-  const Run part = part_on_node(comm, rows.size());
+  const Run part = part_on_host(comm, rows.size());
   const auto own = rows.subspan(part.first, part.count);
   Points points{rows.size(), scales_.size(), one_hots_.size(), dense_width_, dimensions_};
-  points.dense = fill_on_node<float>(comm, rows.size() * dense_width_, [&](auto out) {
-    fill_by_columns(out.data(), rows.size(), dense_width_, part_on_node(comm, dense_width_),
+  points.dense = fill_on_host<float>(comm, rows.size() * dense_width_, [&](auto out) {
+    fill_by_columns(out.data(), rows.size(), dense_width_, part_on_host(comm, dense_width_),
                     [&](std::size_t j, float* column) { encode_dense(table, rows, j, column); });
   });
-  points.slots = fill_on_node<std::uint32_t>(comm, rows.size() * one_hots_.size(), [&](auto out) {
+  points.slots = fill_on_host<std::uint32_t>(comm, rows.size() * one_hots_.size(), [&](auto out) {
     encode_slots(table, own, out.data() + part.first * one_hots_.size());
   });
   return points;

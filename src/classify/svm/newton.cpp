@@ -1,5 +1,7 @@
 #include "classify/svm/newton.hpp"
 
+#include <fmt/format.h>
+
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
@@ -165,7 +167,7 @@ std::vector<double> NewtonSolver::solve(std::span<const double> signs) const {
     Vector gradient = weights;
     add_points(points_, gradient_terms, gradient.data());
     if (!std::isfinite(objective + gradient.squaredNorm())) {
-      throw Error("svm: " OPTION("cost") " is too large to compute with");
+      throw Error(fmt::format("svm: {} is too large to compute with", option_name("cost")));
     }
     // The Hessian is at least I, so the minimum is at most |gradient|^2 / 2 lower.
     const double left = std::min(gradient.squaredNorm() / 2, before - objective);

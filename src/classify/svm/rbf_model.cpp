@@ -32,11 +32,11 @@ class RbfPredictor : public DecisionPredictor {
   Grid<double> decision_values(std::span<const Row> rows) const override {
     const std::size_t classes = model_.labels.size();
     const auto sums = kernel_sums(model_.encoding.encode(Communicator(), table_, rows));
-    Block unbounded;
+    RowValues unbounded;
     unbounded.fill(std::numeric_limits<float>::max());
     // Both are [class][row], so that the loop over the rows is vectorised.
-    std::vector<Block> votes(classes);
-    std::vector<Block> least(classes, unbounded);
+    std::vector<RowValues> votes(classes);
+    std::vector<RowValues> least(classes, unbounded);
     for (std::size_t m = 0; m < sums.size(); ++m) {
       const auto [first, second, threshold] = model_.machines[m];
       for (std::size_t i = 0; i < block_rows; ++i) {
@@ -63,13 +63,13 @@ class RbfPredictor : public DecisionPredictor {
   }
 
   /// [machine][row]
-  std::vector<Block> kernel_sums(const Points& rows) const {
+  std::vector<RowValues> kernel_sums(const Points& rows) const {
     const PointBlock block(rows, 0);
     const double gamma = model_.gamma;
-    std::vector<Block> sums(model_.machines.size());
+    std::vector<RowValues> sums(model_.machines.size());
     for (std::size_t point = 0; point < model_.points.count; ++point) {
       if (model_.coefficients[point].empty()) continue;
-      Block kernel = block.squared_distances(model_.points, point);
+      RowValues kernel = block.squared_distances(model_.points, point);
       // Highway's Exp fuses multiplies and adds, so it rounds differently from target to target.
       for (double& value : kernel) value = std::exp(-gamma * value);
       for (const auto [machine, coefficient] : model_.coefficients[point]) {

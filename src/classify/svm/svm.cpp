@@ -104,7 +104,7 @@ class LinearSvm : public Learner {
 namespace leanset {
 
 LearnerPtr make_svm(const SvmOptions& options) {
-  require_at_least(OPTION("cost"), options.cost, svm::least_coefficient);
+  require_at_least(option_name("cost"), options.cost, svm::least_coefficient);
   return std::make_shared<svm::LinearSvm>(options);
 }
 

@@ -18,8 +18,8 @@
 #include "classify/svm/decisions.hpp"
 #include "classify/svm/rbf_model.hpp"
 #include "leanset/error.hpp"
+#include "parallel/host_memory.hpp"
 #include "parallel/map.hpp"
-#include "parallel/node_memory.hpp"
 #include "table/by_class.hpp"
 
 namespace leanset::svm {
@@ -86,8 +86,8 @@ class Problem {
                   .C = cost,
                   .shrinking = 1} {
     silence_libsvm();
-    nodes_ = fill_on_node<svm_node>(comm, points.count * stride_, [&](auto nodes) {
-      const Run part = part_on_node(comm, points.count);
+    nodes_ = fill_on_host<svm_node>(comm, points.count * stride_, [&](auto nodes) {
+      const Run part = part_on_host(comm, points.count);
       for (std::size_t i = part.first; i < part.end(); ++i) write(points, i, &nodes[i * stride_]);
     });
   }
@@ -196,10 +196,10 @@ class RbfSvm : public Learner {
     LEANSET_ASSERT(!sample.rows.empty());
     const Weight copies = std::accumulate(sample.weights.begin(), sample.weights.end(), Weight{0});
     if (copies > most_copies) {
-      throw Error(fmt::format(
-          "svm-rbf trains on at most {} rows, counting weights as copies, but was given {}; "
-          "use svm, fewer rows, or a reduction made with " OPTION("no-weights"),
-          most_copies, copies));
+      throw Error(
+          fmt::format("svm-rbf trains on at most {} rows, counting weights as copies, but was "
+                      "given {}; use svm, fewer rows, or a reduction made with {}",
+                      most_copies, copies, option_name("no-weights")));
     }
     const Table& table = training->table();
     const RowsByClass rows = group_by_class(table, sample);
@@ -233,8 +233,8 @@ class RbfSvm : public Learner {
 namespace leanset {
 
 LearnerPtr make_svm_rbf(const SvmOptions& options, const RbfKernel& kernel) {
-  require_at_least(OPTION("cost"), options.cost, svm::least_coefficient);
-  if (kernel.gamma) require_at_least(OPTION("gamma"), *kernel.gamma, svm::least_coefficient);
+  require_at_least(option_name("cost"), options.cost, svm::least_coefficient);
+  if (kernel.gamma) require_at_least(option_name("gamma"), *kernel.gamma, svm::least_coefficient);
   return std::make_shared<svm::RbfSvm>(options, kernel);
 }
 

@@ -69,10 +69,10 @@ Code ColumnBuilder::interpret(std::string_view token, std::size_t column, std::i
     return add_number(*number, token, text);
   }
   if (kind_ == Kind::numeric) {
-    header_->refuse(line,
-                    fmt::format("column {} is numeric, but holds {}; if that means a missing cell, "
-                                "give it to " OPTION("missing"),
-                                shown(name_), shown(text)));
+    header_->refuse(
+        line, fmt::format(
+                  "column {} is numeric, but holds {}; if that means a missing cell, give it to {}",
+                  shown(name_), shown(text), option_name("missing")));
   }
   if (!first_word_) first_word_ = locate(line, text);
   return add_word(token, text);

@@ -51,7 +51,8 @@ Plan plan_conforming(const Schema& schema, const ReadOptions& options) {
 Binding bind_conforming(Plan plan, Header& header, const ReadOptions& options, bool needs_label) {
   complete_header(header, options, plan.columns, plan.label);
   if (!options.label.empty()) {
-    const std::size_t given = roles::require_column(header.names(), options.label, OPTION("label"));
+    const std::size_t given =
+        roles::require_column(header.names(), options.label, option_name("label"));
     plan.label = header.fields[given].name;
   }
   return bind(plan, header, {.needs_label = needs_label, .admits_other_columns = true});

@@ -14,9 +14,10 @@
 namespace leanset::io {
 namespace {
 
-constexpr std::string_view ungroup =
-    "save the file without grouping, or give the column to " OPTION("nominal") " or " OPTION(
-        "drop");
+std::string how_to_ungroup() {
+  return fmt::format("save the file without grouping, or give the column to {} or {}",
+                     option_name("nominal"), option_name("drop"));
+}
 
 }  // namespace
 
@@ -68,7 +69,7 @@ std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnB
   const bool comma_is_decimal = anywhere[comma] || !(anywhere[point] || anywhere[no_semicolons]);
   const bool point_may_group = anywhere[comma] || (anywhere[point] && !anywhere[sure_point]);
   const std::string cause =
-      fmt::format("whose mark may start a fraction or group thousands; {}", ungroup);
+      fmt::format("whose mark may start a fraction or group thousands; {}", how_to_ungroup());
   for (std::size_t index = 0; index < columns.size(); ++index) {
     const Notation& notation = columns[index].notation();
     if (numeric[index] && seen[index * facts + doubtful_comma] > 0 && !comma_is_decimal) {
@@ -95,12 +96,14 @@ void refuse_stray_words(const Communicator& comm, const ColumnBuilder& column) {
   if (2 * cells[grouped] > cells[words]) {
     refuse_earliest(
         comm, column.first_word(), column,
-        fmt::format("and its numbers seem to have their thousands grouped; {}", ungroup));
+        fmt::format("and its numbers seem to have their thousands grouped; {}", how_to_ungroup()));
   }
   if (cells[numbers] >= cells[words]) {
-    refuse_earliest(comm, column.first_word(), column,
-                    "but is otherwise mostly numbers; give the word to " OPTION(
-                        "missing") ", or the column to " OPTION("nominal") " or " OPTION("drop"));
+    refuse_earliest(
+        comm, column.first_word(), column,
+        fmt::format(
+            "but is otherwise mostly numbers; give the word to {}, or the column to {} or {}",
+            option_name("missing"), option_name("nominal"), option_name("drop")));
   }
 }
 

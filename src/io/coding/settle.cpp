@@ -73,10 +73,10 @@ std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::
     merged = std::ranges::adjacent_find(valid, {}, text_of);
   }
   if (merged != valid.end()) {
-    throw Error(fmt::format(
-        "column {} has values that are not UTF-8, and two would both become {}; "
-        "name the file's encoding with " OPTION("encoding") ", such as windows-1252",
-                                                shown(column.name()), shown(merged->first)));
+    throw Error(
+        fmt::format("column {} has values that are not UTF-8, and two would both become {}; name "
+                    "the file's encoding with {}, such as windows-1252",
+                    shown(column.name()), shown(merged->first), option_name("encoding")));
   }
 
   std::unordered_map<std::string_view, Code> known_codes(known.size());
@@ -159,7 +159,7 @@ Column settle_times(const Communicator& comm, ColumnBuilder& column, bool day_fi
   std::vector<Moment> moments;
   std::array<std::int64_t, 2> against{};
   const auto refuse = [&](std::string_view cause) {
-    throw Error(fmt::format(OPTION("order-by") " {}: {}", shown(column.name()), cause));
+    throw Error(fmt::format("{} {}: {}", option_name("order-by"), shown(column.name()), cause));
   };
   for (const auto& spelling : spellings) {
     const std::optional<Moment> moment = parse_moment(spelling.text);

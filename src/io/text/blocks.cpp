@@ -101,7 +101,7 @@ TextHeader BlockReader::read_start() {
     read_more(std::max(first_read, 2 * filled_));
     const TextStart opening{input_, waiting_lines(), source_ended_, missing_};
     if (const std::size_t nul = waiting().find('\0'); nul != std::string_view::npos) {
-      opening.refuse(nul, not_text);
+      opening.refuse(nul, not_text());
     }
     if (std::optional<TextHeader> header = read_header(opening)) return std::move(*header);
     if (filled_ - opening.text.size() > longest_record || filled_ > 4 * longest_record) {

@@ -26,8 +26,8 @@ class Converted final : public ByteSource {
         encoding_(encoding),
         converter_(iconv_open("UTF-8", encoding.c_str())) {
     if (reinterpret_cast<std::intptr_t>(converter_) == -1) {
-      throw UsageError(
-          fmt::format(OPTION("encoding") " {}: not one that `iconv -l` lists", shown(encoding)));
+      throw UsageError(fmt::format("{} {}: not one that `iconv -l` lists", option_name("encoding"),
+                                   shown(encoding)));
     }
   }
   ~Converted() override { iconv_close(converter_); }
@@ -68,8 +68,8 @@ class Converted final : public ByteSource {
     std::size_t out_left = converted_.size();
     const bool stopped = iconv(converter_, &in, &in_left, &out, &out_left) == std::size_t(-1);
     if (stopped && (errno == EILSEQ || (errno == EINVAL && cut_short))) {
-      throw Error(fmt::format("{}: its bytes are not {}, which " OPTION("encoding") " names",
-                                                                        name(), encoding_));
+      throw Error(fmt::format("{}: its bytes are not {}, which {} names", name(), encoding_,
+                              option_name("encoding")));
     }
     converted_.resize(converted_.size() - out_left);
     waiting_.erase(0, waiting_.size() - in_left);

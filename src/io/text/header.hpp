@@ -1,5 +1,7 @@
 #pragma once
 
+#include <fmt/format.h>
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -48,9 +50,11 @@ std::optional<TextHeader> read_zeek_header(const TextStart& opening, std::size_t
 void split_zeek_line(std::string_view line, const Dialect& dialect,
                      std::vector<std::string_view>& tokens);
 
-inline constexpr std::string_view not_text =
-    "a NUL byte, so this is a binary file and not a table; if it is UTF-16 text, give " OPTION(
-        "encoding") " utf-16";
+inline std::string not_text() {
+  return fmt::format(
+      "a NUL byte, so this is a binary file and not a table; if it is UTF-16 text, give {} utf-16",
+      option_name("encoding"));
+}
 inline constexpr std::string_view misplaced_quote =
     "a quote is not closed, or text follows a closing quote";
 

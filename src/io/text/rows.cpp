@@ -140,7 +140,7 @@ std::size_t RowSplitter::split_records(std::string_view rest, std::size_t reach,
     if (whole.size() > longest_record) {
       refuse(fmt::format("the line is longer than the limit of {} MiB", longest_record >> 20));
     }
-    if (record.find('\0') != npos) refuse(not_text);
+    if (record.find('\0') != npos) refuse(not_text());
     if (format == Format::csv    ? read_csv_row(without_byte_order_mark(record))
         : format == Format::arff ? read_arff_row(record)
                                  : read_zeek_row(without_byte_order_mark(record))) {

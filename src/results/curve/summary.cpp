@@ -87,8 +87,8 @@ void summarise_protocol(const Results& results, Summary& summary) {
     summary.answer(fmt::format(
         "Warning: with {} whole, the cuts were learnt from all the rows that samples are drawn "
         "from, with their labels. They saw {}, so these scores and forecasts may be too high.",
-        OPTION("discretize"),
-               curve.fixed_test_rows == 0 ? "the test rows" : "more rows than a size counts"));
+        option_name("discretize"),
+        curve.fixed_test_rows == 0 ? "the test rows" : "more rows than a size counts"));
   }
 }
 

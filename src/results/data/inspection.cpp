@@ -25,7 +25,7 @@ void summarise_features(const Inspection& inspection, const DataSummary& data, S
     const FeatureProfile& feature = inspection.features[index];
     const std::string accuracy = format_percent(feature.accuracy_alone, 1);
     table.rows.push_back({feature.name,
-                          std::string(feature_kind_names[static_cast<int>(feature.kind)]),
+                          feature.kind == FeatureKind::numeric ? "numeric" : "categorical",
                           format_count(feature.distinct_values), format_value(feature.minimum),
                           format_value(feature.maximum), format_count(feature.missing_cells),
                           format_count(data.infinite_cells[index]), accuracy});
@@ -38,11 +38,11 @@ void summarise_features(const Inspection& inspection, const DataSummary& data, S
                   format_count(missing, "missing cell", "missing cells"),
                   format_count(std::reduce(data.infinite_cells.begin(), data.infinite_cells.end()),
                                "infinite one", "infinite ones")));
-  summary.paragraph(
-      telling.empty() ? "No single feature gives the label away."
-                      : fmt::format("Each of these nearly gives the label away: {}. If it tells "
-                                    "of the capture rather than the attack, " OPTION("drop") " it.",
-                                    format_list(telling)));
+  summary.paragraph(telling.empty()
+                        ? "No single feature gives the label away."
+                        : fmt::format("Each of these nearly gives the label away: {}. If it tells "
+                                      "of the capture rather than the attack, {} it.",
+                                      format_list(telling), option_name("drop")));
 }
 
 void summarise_rows(const Inspection& inspection, const DataSummary& data, Summary& summary) {

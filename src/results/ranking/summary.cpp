@@ -75,9 +75,9 @@ void summarise_ranking(const Results& results, Summary& summary) {
   summary.table(
       score_table(ranking, std::span(order).first(std::min(most_features_shown, order.size()))));
   if (order.size() > most_features_shown) {
-    summary.paragraph(
-        fmt::format("The other {} are in the archive (" OPTION("o") ") and in " OPTION("json") ".",
-                    format_count(order.size() - most_features_shown)));
+    summary.paragraph(fmt::format("The other {} are in the archive ({}) and in {}.",
+                                  format_count(order.size() - most_features_shown),
+                                  option_name("o"), option_name("json")));
   }
   summary.paragraph(relieff_note(ranking));
   const std::string features = format_count(ranking.features.size(), "feature", "features");

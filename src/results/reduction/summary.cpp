@@ -105,9 +105,8 @@ void summarise_assessment(const Results& results, Summary& summary) {
   describe_test_rows(baseline.front(), summary);
   if (const Evaluation& first = reduced.front(); first.novel_confusion != first.confusion) {
     const auto& cells = first.novel_confusion.values;
-    summary.paragraph(
-        fmt::format("Below, a duplicate is one among the reduced rows, and {} have none.",
-                    format_count(std::reduce(cells.begin(), cells.end()))));
+    summary.paragraph(fmt::format("{} test rows have no duplicate among the reduced rows.",
+                                  format_count(std::reduce(cells.begin(), cells.end()))));
   }
   for (std::size_t at = 0; at < reduced.size(); ++at) {
     summary.table(classes_side_by_side(reduced[at], baseline[at], random_sample[at]));

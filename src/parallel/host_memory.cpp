@@ -1,4 +1,4 @@
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 
 #include <fmt/format.h>
 #include <sys/mman.h>
@@ -14,20 +14,20 @@ namespace {
 
 /// Small shared pages cost more to fault in and free than the data costs to compute. Linux gathers
 /// a range that has one page into a huge one since 6.1, and before that refuses, to no harm.
-void ask_for_huge_pages(const Communicator& comm, const NodeBytes& bytes) {
+void ask_for_huge_pages(const Communicator& comm, const HostBytes& bytes) {
   constexpr int collapse = 25;  // MADV_COLLAPSE, which glibc names only since 2.37
-  const Run part = part_on_node(comm, bytes.length / huge_page);
+  const Run part = part_on_host(comm, bytes.length / huge_page);
   for (std::size_t page = part.first; page < part.end(); ++page) {
     bytes.memory.get()[page * huge_page] = {};
     madvise(bytes.memory.get() + page * huge_page, huge_page, collapse);
   }
 }
 
-NodeBytes allocate_among_processes(const Communicator& comm, std::size_t length) {
-  const MemoryFile file = comm.is_node_leader() ? MemoryFile(length) : MemoryFile();
+HostBytes allocate_among_processes(const Communicator& comm, std::size_t length) {
+  const MemoryFile file = comm.is_host_leader() ? MemoryFile(length) : MemoryFile();
   const MemoryFile::Address address =
-      comm.all_gather_one(file.address())[comm.node_ranks().front()];
-  const NodeBytes bytes{comm.is_node_leader() ? file.map() : MemoryFile(address).map(),
+      comm.all_gather_one(file.address())[comm.host_ranks().front()];
+  const HostBytes bytes{comm.is_host_leader() ? file.map() : MemoryFile(address).map(),
                         address.length};
   if (!bytes.memory && bytes.length > 0) {
     throw Error(fmt::format("cannot open the shared memory of process {}", address.process));
@@ -39,16 +39,16 @@ NodeBytes allocate_among_processes(const Communicator& comm, std::size_t length)
 
 }  // namespace
 
-NodeBytes allocate_on_node(const Communicator& comm, std::size_t length) {
+HostBytes allocate_on_host(const Communicator& comm, std::size_t length) {
   if (comm.size() == 1) return {allocate_zeroed(length), length};
   if (!comm.is_one_process()) return allocate_among_processes(comm, length);
-  const NodeBytes own = comm.is_root() ? NodeBytes{allocate_zeroed(length), length} : NodeBytes();
+  const HostBytes own = comm.is_root() ? HostBytes{allocate_zeroed(length), length} : HostBytes();
   return *share_among_threads(comm, own).front();
 }
 
-NodeBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
+HostBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
                          Communicator::Bytes values, std::size_t value_size) {
-  NodeBytes whole = allocate_on_node(comm, comm.sum(static_cast<std::int64_t>(values.size())));
+  HostBytes whole = allocate_on_host(comm, comm.sum(static_cast<std::int64_t>(values.size())));
   const auto place = [&](std::span<const Run> places, const std::byte* next) {
     for (const Run& run : places) {
       std::copy_n(next, run.count * value_size, whole.memory.get() + run.first * value_size);
@@ -63,7 +63,7 @@ NodeBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
     std::vector<std::span<const Run>> runs_out(comm.size());
     std::vector<Communicator::Bytes> values_out(comm.size());
     for (const std::vector<int>& host : state.hosts) {
-      if (&host == &comm.node_ranks()) continue;
+      if (&host == &comm.host_ranks()) continue;
       const int receiver = host[comm.rank() % host.size()];
       runs_out[receiver] = runs;
       values_out[receiver] = values;
@@ -76,8 +76,8 @@ NodeBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
   return whole;
 }
 
-Run part_on_node(const Communicator& comm, std::uint64_t count) {
-  const std::vector<int>& host = comm.node_ranks();
+Run part_on_host(const Communicator& comm, std::uint64_t count) {
+  const std::vector<int>& host = comm.host_ranks();
   return even_part(count, std::ranges::find(host, comm.rank()) - host.begin(), host.size());
 }
 

@@ -16,38 +16,38 @@
 namespace leanset {
 
 /// Zeroed memory, aligned for any vector, of the length that the host's leader asks for.
-struct NodeBytes {
+struct HostBytes {
   std::shared_ptr<std::byte> memory;
   std::size_t length = 0;
 };
-NodeBytes allocate_on_node(const Communicator& comm, std::size_t length);
-NodeBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
+HostBytes allocate_on_host(const Communicator& comm, std::size_t length);
+HostBytes assemble_bytes(const Communicator& comm, std::span<const Run> runs,
                          Communicator::Bytes values, std::size_t value_size);
 
 template <Plain T>
-Array<T> as_array(const NodeBytes& bytes) {
+Array<T> as_array(const HostBytes& bytes) {
   return {bytes.memory, {reinterpret_cast<const T*>(bytes.memory.get()), bytes.length / sizeof(T)}};
 }
 
 /// `count` values that the host's ranks write together: each calls `fill(std::span<T>)`.
 template <Plain T>
-Array<T> fill_on_node(const Communicator& comm, std::size_t count, auto fill) {
-  const NodeBytes bytes = allocate_on_node(comm, count * sizeof(T));
+Array<T> fill_on_host(const Communicator& comm, std::size_t count, auto fill) {
+  const HostBytes bytes = allocate_on_host(comm, count * sizeof(T));
   fill(std::span(reinterpret_cast<T*>(bytes.memory.get()), bytes.length / sizeof(T)));
   comm.barrier();
   return as_array<T>(bytes);
 }
 
 /// This rank's even, contiguous part of `count` items that its host works through.
-Run part_on_node(const Communicator& comm, std::uint64_t count);
+Run part_on_host(const Communicator& comm, std::uint64_t count);
 
 /// The host leader's values. What the other ranks pass is ignored.
 template <Plain T>
-Array<T> share_on_node(const Communicator& comm, Array<T> values) {
+Array<T> share_on_host(const Communicator& comm, Array<T> values) {
   if (comm.size() == 1) return values;
   if (comm.is_one_process()) return *share_among_threads(comm, std::move(values)).front();
-  return fill_on_node<T>(comm, values.size(), [&](std::span<T> shared) {
-    if (comm.is_node_leader()) std::copy(values.begin(), values.end(), shared.begin());
+  return fill_on_host<T>(comm, values.size(), [&](std::span<T> shared) {
+    if (comm.is_host_leader()) std::copy(values.begin(), values.end(), shared.begin());
   });
 }
 
