@@ -238,13 +238,13 @@ TEST(FailureOnRanks, OneRankStopsThemAll) {
 
 TEST(FailureOnRanks, OneRanksErrorReachesEveryCallerWithItsKindAndItsOptions) {
   const auto fail_on_last = [](const Communicator& comm) {
-    if (is_last(comm)) throw UsageError(OPTION("max-loss") " is wrong");
+    if (is_last(comm)) throw UsageError(option_name("max-loss") + " is wrong");
   };
   for (const Context& team : teams()) {
     for (const auto& job : endless_jobs(fail_on_last)) {
       EXPECT_THAT([&] { run_on_ranks(team, job); },
                   Throws<UsageError>(testing::Property(
-                      &Error::unspelt_message, StartsWith(OPTION("max-loss") " is wrong"))));
+                      &Error::unspelt_message, StartsWith(option_name("max-loss") + " is wrong"))));
     }
   }
 }
