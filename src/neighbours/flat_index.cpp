@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "neighbours/search.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 
 namespace leanset {
 namespace {
@@ -56,11 +56,11 @@ Tree flat_index(const Communicator& comm, const Space& space, const Table& table
                 const Sample& sample) {
   const std::size_t width = space.width();
   const Communicator team = sample.rows.size() * width >= shared_from ? comm : Communicator();
-  Tree flat{space, share_on_node<Row>(team, sample.rows),
-            share_on_node<Weight>(team, sample.weights)};
+  Tree flat{space, share_on_host<Row>(team, sample.rows),
+            share_on_host<Weight>(team, sample.weights)};
   flat.points =
-      fill_on_node<double>(team, sample.rows.size() * width, [&](std::span<double> points) {
-        const Run own = part_on_node(team, sample.rows.size());
+      fill_on_host<double>(team, sample.rows.size() * width, [&](std::span<double> points) {
+        const Run own = part_on_host(team, sample.rows.size());
         space.locate(table, flat.rows.span().subspan(own.first, own.count),
                      points.data() + own.first * width);
       });

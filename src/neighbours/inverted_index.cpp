@@ -9,7 +9,7 @@
 
 #include "base/sort.hpp"
 #include "neighbours/search.hpp"
-#include "parallel/node_memory.hpp"
+#include "parallel/host_memory.hpp"
 #include "table/distinct.hpp"
 
 namespace leanset {
@@ -33,8 +33,8 @@ Sample first_rows_of(const Communicator& comm, const RowGroups& groups, const Sa
   for (std::size_t i = 0; i < groups.group_of_row.size(); ++i) {
     firsts.weights[groups.group_of_row[i]] += sample.weights[i];
   }
-  const Array<Row> rows = share_on_node<Row>(comm, std::move(firsts.rows));
-  const Array<Weight> weights = share_on_node<Weight>(comm, std::move(firsts.weights));
+  const Array<Row> rows = share_on_host<Row>(comm, std::move(firsts.rows));
+  const Array<Weight> weights = share_on_host<Weight>(comm, std::move(firsts.weights));
   return {{rows.begin(), rows.end()}, {weights.begin(), weights.end()}};
 }
 
@@ -70,13 +70,13 @@ InvertedIndex::InvertedIndex(const Communicator& comm, const Table& table, const
     column.codes = postings_.back().merge_rare_codes(column.dictionary_size(), sample.rows);
   }
   RowGroups groups;
-  if (comm.is_node_leader()) groups = group_by_point_and_class(space, merged, sample.rows);
+  if (comm.is_host_leader()) groups = group_by_point_and_class(space, merged, sample.rows);
   const Sample firsts = first_rows_of(comm, groups, sample);
   tree = build_tree(comm, space, merged, firsts);
 
   Sample members;
   std::vector<Row> starts;
-  if (comm.is_node_leader()) std::tie(members, starts) = by_place(tree, groups, firsts, sample);
+  if (comm.is_host_leader()) std::tie(members, starts) = by_place(tree, groups, firsts, sample);
   for (Postings& postings : postings_) {
     const Codes& in_tree = merged.features[space.features()[postings.axis]].codes;
     std::vector<std::uint64_t> entries;
@@ -85,11 +85,11 @@ InvertedIndex::InvertedIndex(const Communicator& comm, const Table& table, const
       entries.push_back(std::uint64_t{postings.codes[members.rows[at]]} << 32 | at);
     }
     sort_keys(entries);
-    postings.entries = share_on_node<std::uint64_t>(comm, std::move(entries));
+    postings.entries = share_on_host<std::uint64_t>(comm, std::move(entries));
   }
-  rows_ = share_on_node<Row>(comm, std::move(members.rows));
-  weights_ = share_on_node<Weight>(comm, std::move(members.weights));
-  starts_ = share_on_node<Row>(comm, std::move(starts));
+  rows_ = share_on_host<Row>(comm, std::move(members.rows));
+  weights_ = share_on_host<Weight>(comm, std::move(members.weights));
+  starts_ = share_on_host<Row>(comm, std::move(starts));
 }
 
 Codes InvertedIndex::Postings::merge_rare_codes(std::size_t dictionary_size,
