@@ -17,8 +17,8 @@ std::string loose_name(std::string_view name);
 /// The name that is equal to `wanted`, or else the only one that matches it loosely.
 std::optional<std::size_t> find_name(std::span<const std::string> names, std::string_view wanted);
 
-/// As `find_name`, but throws a UsageError that suggests the nearest name. `context` is the option
-/// ("--target") and `kind` is what the names are ("class").
+/// As `find_name`, but throws a UsageError that suggests the nearest name. `context` is the option,
+/// and `kind` is what the names are ("class").
 std::size_t require_name(std::span<const std::string> names, std::string_view wanted,
                          std::string_view context, std::string_view kind);
 

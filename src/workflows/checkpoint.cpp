@@ -9,7 +9,6 @@
 #include <utility>
 
 #include "archive/file.hpp"
-#include "base/option_name.hpp"
 #include "results/tree.hpp"
 
 namespace leanset {
@@ -39,7 +38,6 @@ Checkpoint::Checkpoint(Job& job, std::string_view key, std::function<void(Result
       add_parts_(std::move(add_parts)),
       start_(seconds_now()),
       next_save_(next_save(job.context, 0)) {
-  require_at_least(option_name("checkpoint-every"), job.context.checkpoint_seconds.value_or(0), 0);
   if (!job.comm.is_root() || job.context.archive.empty()) return;
   path_ = fmt::format("{}.{}.checkpoint", job.context.archive,
                       run_key(fmt::format("{} {}", version(), key)));

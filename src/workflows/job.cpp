@@ -33,6 +33,7 @@ Job start_job(const Communicator& comm, const Context& context, std::uint64_t se
 }  // namespace
 
 Results run_job(const Context& context, std::uint64_t seed, const std::function<void(Job&)>& work) {
+  require_at_least(option_name("checkpoint-every"), context.checkpoint_seconds.value_or(0), 0);
   Results results;
   run_on_ranks(context, [&](const Communicator& comm) {
     Job job = start_job(comm, context, seed);

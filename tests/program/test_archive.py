@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 import xarray
 
-from conftest import ROOT, refusal, run, run_json, texts
+from conftest import ROOT, assert_same_archives, refusal, run, run_json, texts
 
 KINDS = ["inspect", "curve", "forecast", "rank", "reduce", "evaluate", "compare"]
 FORMAT_1 = ROOT / "tests" / "archives" / "format-1"
