@@ -8,6 +8,7 @@
 #include "leanset/array.hpp"
 #include "leanset/context.hpp"
 #include "leanset/data.hpp"
+#include "leanset/evaluate.hpp"
 #include "leanset/learner.hpp"
 #include "leanset/rank.hpp"
 #include "leanset/reduce.hpp"
@@ -54,7 +55,7 @@ struct Comparison {
   std::vector<std::string> classifiers;
   /// The first is the unreduced data. A random sample follows the one whose size it has.
   std::vector<Configuration> configurations;
-  Grid<Weight> confusion;               ///< [configuration, classifier, actual, predicted]
+  Grid<SparseConfusion> confusion;      ///< [configuration, classifier]
   Grid<double> training_seconds;        ///< [configuration, classifier]
   Grid<double> classification_seconds;  ///< [configuration, classifier]: Figure 2
   /// For each feature of the data: its OneR score, by which OneR + AP chose.
@@ -65,6 +66,11 @@ struct Comparison {
   /// The names of the configurations that were timed on them.
   std::vector<std::string> timed;
   Grid<double> volume_seconds;  ///< [volume, timed]
+
+  /// One of `confusion`, as `score` takes it.
+  std::vector<Weight> dense_confusion(std::size_t configuration, std::size_t classifier) const {
+    return to_dense(confusion(configuration, classifier), classes.size());
+  }
 };
 
 /// Sets HDR beside OneR with affinity propagation, the search, random samples and no reduction. The

@@ -30,7 +30,7 @@ struct Context {
   /// The HDF5 archive to save the results in. Until then, `curve` and `compare` keep their finished
   /// work in a checkpoint beside it, which the same call resumes from.
   std::string archive;
-  /// The least time between checkpoints. By default, work is saved as it is finished.
+  /// The least time between a curve's checkpoints. By default it is about a second.
   std::optional<double> checkpoint_seconds;
   /// Whether the archive and exports may replace files. They never replace an input.
   bool overwrite = false;

@@ -12,6 +12,7 @@
 #include "leanset/array.hpp"
 #include "leanset/context.hpp"
 #include "leanset/data.hpp"
+#include "leanset/evaluate.hpp"
 #include "leanset/forecast.hpp"
 #include "leanset/learner.hpp"
 #include "leanset/results.hpp"
@@ -58,19 +59,6 @@ struct Protocol {
   Rebalance rebalance = Rebalance::none;
   bool cuts_from_whole_table = false;
 };
-
-/// The test rows of one class that were given one class.
-struct ConfusionCell {
-  std::uint32_t actual;
-  std::uint32_t predicted;
-  Weight rows;
-
-  bool operator==(const ConfusionCell&) const = default;
-};
-
-/// The cells of a confusion matrix that are not 0, by actual and then by predicted class. With many
-/// classes they are few: at most one for each test row.
-using SparseConfusion = Array<ConfusionCell>;
 
 /// What the trials of a learning curve measured. Every score follows from it.
 struct Curve {

@@ -40,6 +40,22 @@ using Evaluations = std::vector<Evaluation>;
 /// Evaluations.
 Results evaluate(const Input& input, const EvaluateOptions& options, const Context& context = {});
 
+/// The test rows of one class that were given one class.
+struct ConfusionCell {
+  std::uint32_t actual;
+  std::uint32_t predicted;
+  Weight rows;
+
+  bool operator==(const ConfusionCell&) const = default;
+};
+
+/// The cells of a confusion matrix that are not 0, by actual and then by predicted class. With many
+/// classes they are few: at most one for each test row.
+using SparseConfusion = Array<ConfusionCell>;
+
+/// The whole square matrix: [actual, predicted].
+std::vector<Weight> to_dense(const SparseConfusion& confusion, std::size_t classes);
+
 /// The classes, then "weighted", "macro" and "micro".
 std::vector<std::string> series_names(const std::vector<std::string>& classes);
 

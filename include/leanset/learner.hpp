@@ -64,6 +64,8 @@ struct LearnerIdentity {
 
 /// What algorithms need to know of a learner.
 struct Abilities {
+  /// The ranks of a communicator can train one model together. If not, one rank trains it alone.
+  bool shares_work = false;
   /// It classifies by the nearest training rows, so a condensed set of rows suits it.
   bool uses_nearest_rows = false;
   /// It learns from rows of the training table that are not in the sample.

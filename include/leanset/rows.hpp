@@ -53,7 +53,7 @@ struct DataTable {
 
 struct TableOptions {
   ReadOptions reading;
-  /// Rows without a label stay, with `no_class`, and must be taken out before a model is trained.
+  /// Rows without a label stay, with `no_class`, and `Learner::fit` passes over them.
   /// The labelled rows alone decide the features and classes, and one class is enough. If no row
   /// has a label, all rows decide. The label column is never guessed from its place.
   bool keep_unlabelled = false;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -20,15 +21,19 @@ std::shared_ptr<const Prepared> as_prepared(const Communicator& comm, const Prep
   return std::make_shared<Prepared>(comm, table.table());
 }
 
-/// Which of a training table's features are numeric.
-class FeatureKinds {
+/// The names and categories of a training table's features.
+class TrainingFeatures {
  public:
-  explicit FeatureKinds(const Table& training);
-  /// Throws an Error unless the table has as many features, of the same kinds.
-  void require_same(const Table& table) const;
+  explicit TrainingFeatures(const Table& training);
+  /// Throws an Error unless the table's features conform to these (see Table).
+  void require_conforming(const Table& table) const;
 
  private:
-  std::vector<bool> is_numeric_;
+  struct Feature {
+    std::string name;
+    Array<std::string> words;
+  };
+  std::vector<Feature> features_;
 };
 
 /// A model that owns these parameters, and whose predictor is `Bound(comm, parameters, table)`.
@@ -36,16 +41,17 @@ template <class Bound, class Parameters>
 std::unique_ptr<Model> model_with(const Table& training, Parameters parameters) {
   class Owner : public Model {
    public:
-    Owner(const Table& table, Parameters learnt) : kinds_(table), parameters_(std::move(learnt)) {}
+    Owner(const Table& table, Parameters learnt)
+        : features_(table), parameters_(std::move(learnt)) {}
 
     std::unique_ptr<Predictor> bind(const Communicator& comm,
                                     const PreparedTable& table) const override {
-      kinds_.require_same(table.table());
+      features_.require_conforming(table.table());
       return std::make_unique<Bound>(comm, parameters_, table);
     }
 
    private:
-    FeatureKinds kinds_;
+    TrainingFeatures features_;
     Parameters parameters_;
   };
   return std::make_unique<Owner>(training, std::move(parameters));

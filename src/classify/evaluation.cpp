@@ -70,6 +70,13 @@ std::vector<ClassId> predict_all(const Communicator& comm, const Predictor& pred
 
 Predictions train_and_predict(const Communicator& comm, Table training, Table test,
                               const Learner& learner, std::uint64_t seed) {
+  if (comm.size() > 1 && !learner.abilities().shares_work) {
+    Predictions once;
+    if (comm.is_root())
+      once = train_and_predict({}, std::move(training), std::move(test), learner, seed);
+    once.classes = comm.broadcast(once.classes);
+    return once;
+  }
   forget_unseen_values(Communicator(), training, test);
   const double start = seconds_now();
   const auto model = learner.train(comm, learner.prepare(comm, training), all_rows(training), seed);
@@ -81,21 +88,15 @@ Predictions train_and_predict(const Communicator& comm, Table training, Table te
   return {std::move(classes), trained - start, seconds_now() - trained};
 }
 
-Evaluation evaluate(const Communicator& comm, const Table& training, const Table& test,
-                    const Learner& learner, std::uint64_t seed) {
-  const std::vector<std::uint8_t> is_novel = find_novel_rows(comm, training, test);
-  return tally(learner.identity().name, training, test, is_novel,
-               train_and_predict(comm, training, test, learner, seed));
-}
-
 Evaluations evaluate_each(const Communicator& comm, const Table& training, const Table& test,
                           std::span<const LearnerPtr> learners, std::uint64_t seed) {
   const std::vector<std::string> names = distinct_names(learners);
   const std::vector<std::uint8_t> is_novel = find_novel_rows(comm, training, test);
   Evaluations evaluations;
   for (std::size_t at = 0; at < learners.size(); ++at) {
-    evaluations.push_back(tally(names[at], training, test, is_novel,
-                                train_and_predict(comm, training, test, *learners[at], seed)));
+    const Predictions predictions = train_and_predict(comm, training, test, *learners[at], seed);
+    if (comm.is_root())
+      evaluations.push_back(tally(names[at], training, test, is_novel, predictions));
   }
   return evaluations;
 }

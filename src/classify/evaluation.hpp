@@ -10,8 +10,8 @@
 #include "leanset/table.hpp"
 #include "parallel/communicator.hpp"
 
-// The one way to test a learner on a table. All ranks hold the tables whole, share the work and get
-// the results. Pass the training rows as `whole_distinct_rows` leaves them: it is faster, and their
+// The one way to test a learner on a table. All ranks hold the tables whole, and share the
+// work. Pass the training rows as `whole_distinct_rows` leaves them: it is faster, and their
 // canonical order makes the results independent of the order of the input.
 
 namespace leanset {
@@ -32,11 +32,8 @@ struct Predictions {
 Predictions train_and_predict(const Communicator& comm, Table training, Table test,
                               const Learner& learner, std::uint64_t seed);
 
-/// Tallies those predictions.
-Evaluation evaluate(const Communicator& comm, const Table& training, const Table& test,
-                    const Learner& learner, std::uint64_t seed);
-
-/// The same for each learner, under its distinct name.
+/// Tallies those predictions for each learner, under its distinct name. Only the root gets them,
+/// since the matrices of many classes are large.
 Evaluations evaluate_each(const Communicator& comm, const Table& training, const Table& test,
                           std::span<const LearnerPtr> learners, std::uint64_t seed);
 

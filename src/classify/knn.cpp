@@ -140,7 +140,7 @@ class Knn : public Learner {
     return {.name = "knn", .options = {{"neighbours", fmt::to_string(options_.neighbours)}}};
   }
 
-  Abilities abilities() const override { return {.uses_nearest_rows = true}; }
+  Abilities abilities() const override { return {.shares_work = true, .uses_nearest_rows = true}; }
 
   std::shared_ptr<const PreparedTable> prepare(const Communicator& comm,
                                                Table table) const override {

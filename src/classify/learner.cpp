@@ -1,11 +1,29 @@
 #include "leanset/learner.hpp"
 
+#include <algorithm>
+
 #include "classify/labelled_rows.hpp"
 #include "classify/scores.hpp"
 #include "leanset/error.hpp"
 #include "parallel/communicator.hpp"
 
 namespace leanset {
+namespace {
+
+/// Categories that only unlabelled rows have take the last codes. They must not inform a model.
+Table without_last_unused_categories(Table table) {
+  for (Column& column : table.features) {
+    if (column.is_numeric() || column.declared) continue;
+    const std::size_t used =
+        1 + column.codes.visit([](auto codes) -> Code { return std::ranges::max(codes); });
+    column.words = column.words.part(0, used);
+    column.codes =
+        Codes::make(used, table.rows(), [&](std::size_t row) { return column.codes[row]; });
+  }
+  return table;
+}
+
+}  // namespace
 
 std::vector<ClassId> Predictor::predict(std::span<const Row> rows) const {
   const Grid<double> all = scores(rows);
@@ -34,7 +52,10 @@ std::unique_ptr<Model> Learner::fit(const Table& training, std::uint64_t seed) c
   const Sample sample = labelled_rows(training);
   if (sample.rows.empty()) throw Error("the training table has no labelled row");
   const Communicator alone;
-  return train(alone, prepare(alone, training), sample, seed);
+  if (sample.rows.size() == training.rows())
+    return train(alone, prepare(alone, training), sample, seed);
+  const Table labelled = without_last_unused_categories(take_rows(training, sample));
+  return train(alone, prepare(alone, labelled), all_rows(labelled), seed);
 }
 
 }  // namespace leanset

@@ -37,6 +37,13 @@ std::vector<std::string> series_names(const std::vector<std::string>& classes) {
   return names;
 }
 
+std::vector<Weight> to_dense(const SparseConfusion& confusion, std::size_t classes) {
+  std::vector<Weight> cells(classes * classes);
+  for (const ConfusionCell& cell : confusion)
+    cells[cell.actual * classes + cell.predicted] = cell.rows;
+  return cells;
+}
+
 SparseConfusion to_sparse(std::span<const Weight> confusion) {
   const std::size_t classes = side_of(confusion.size());
   std::vector<ConfusionCell> cells;

@@ -6,7 +6,6 @@
 #include <span>
 #include <vector>
 
-#include "leanset/curve.hpp"
 #include "leanset/evaluate.hpp"
 
 namespace leanset {

@@ -25,7 +25,8 @@ void print_error(const std::exception& error) {
   std::string message = error.what();
   if (const auto* ours = dynamic_cast<const Error*>(&error)) message = ours->message(flag_spelling);
   if (dynamic_cast<const std::bad_alloc*>(&error) != nullptr) message = "out of memory";
-  std::fputs(fmt::format("leanset: error: {}\n", printable_lines(message)).c_str(), stderr);
+  const char* opening = status_of(error) == exit_resumable ? "" : "leanset: error: ";
+  std::fputs(fmt::format("{}{}\n", opening, printable_lines(message)).c_str(), stderr);
 }
 
 /// For a rank that has failed while others are deep in a computation.

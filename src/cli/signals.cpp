@@ -72,6 +72,7 @@ SignalWatcher::SignalWatcher(bool is_resumable) {
   for (const int number : {SIGINT, SIGTERM}) {
     if (is_resumable || !is_ignored(number)) catch_signal(number);
   }
+  if (!is_ignored(SIGHUP)) catch_signal(SIGHUP);
   if (!is_resumable) return;
   catch_signal(SIGUSR1);
   catch_signal(SIGALRM);

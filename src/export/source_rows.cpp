@@ -37,6 +37,8 @@ std::string csv_cell(std::string_view token, const io::Dialect& dialect) {
   if (dialect.format == io::Format::arff) token = trim(token) == "?" ? "" : trim(token);
   if (token.ends_with('\r')) token.remove_suffix(1);
   const std::string text = io::token_text(token, dialect);
+  // A CSV file has no place to declare Zeek's words for a missing cell.
+  if (dialect.format == io::Format::zeek && io::is_missing(token, text, dialect)) return {};
   if (text == trim(token)) return csv_cell(token);
   // Spaces inside quotes are part of the value.
   return text == trim(text) ? csv_cell(text) : cell_text(text, ExportFormat::csv);

@@ -50,6 +50,7 @@ OpenInput open_input(const Communicator& comm, const Input& input, const ReadOpt
   if (options.head && *options.head < 1) {
     throw UsageError(fmt::format("{} {}: must be at least 1", option_name("head"), *options.head));
   }
+  if (options.block_bytes == 0) throw UsageError("a block must have at least one byte");
   OpenInput open{.columns = input.columns,
                  .options = {options.encoding, options.missing, options.block_bytes},
                  .head = options.head};

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "classify/evaluation.hpp"
+#include "classify/metrics.hpp"
 #include "reduce/assessment.hpp"
 #include "reduce/exemplars.hpp"
 #include "reduce/one_r.hpp"
@@ -58,11 +59,13 @@ class Reducer {
     });
   }
 
-  Timed<Reduction> by_search(const Shard& input) {
+  Timed<Reduction> by_search(const Shard& input, const Monitor& monitor) {
+    Monitor notes_only;
+    notes_only.note = monitor.note;
     SearchOptions search{.learner = options_.learners.front(), .split_by = options_.split_by};
     search.start.thinning.seed = options_.seed;
     return after_ranking([&](const Ranking& ranking) {
-      return reduce_automatically(comm_, distinct_.value, input, ranking, search, silent_)
+      return reduce_automatically(comm_, distinct_.value, input, ranking, search, notes_only)
           .reduction;
     });
   }
@@ -104,7 +107,7 @@ struct Reduced {
 /// `match` is the configuration whose size OneR + AP or a random sample is to have.
 Reduced reduce_as(const Communicator& comm, const Configuration& planned,
                   const Configuration& match, const ComparedRows& rows, Reducer& reducer,
-                  std::uint64_t seed) {
+                  std::uint64_t seed, const Monitor& monitor) {
   if (planned.method == Method::none) {
     return {{rows.training, rows.test}, comm.sum(rows.input.table.rows())};
   }
@@ -125,7 +128,7 @@ Reduced reduce_as(const Communicator& comm, const Configuration& planned,
             seconds};
   }
   const auto [reduction, seconds] = planned.method == Method::automatic
-                                        ? reducer.by_search(rows.input)
+                                        ? reducer.by_search(rows.input, monitor)
                                         : reducer.by_hdr(planned.bins);
   return {reduced_split(comm, reduction, shard_of(comm, rows.test)),
           comm.sum(reduction.rows.table.rows()), seconds};
@@ -163,8 +166,7 @@ std::vector<double> time_volume(const Communicator& comm, const Shard& input, st
 Comparison begin_comparison(const ComparedRows& rows, const ComparisonPlan& options) {
   Comparison comparison{rows.test.classes, rows.training.has_normal_class,
                         distinct_names(options.learners)};
-  const std::size_t classes = comparison.classes.size();
-  comparison.confusion = Grid<Weight>({0, options.learners.size(), classes, classes});
+  comparison.confusion = Grid<SparseConfusion>({0, options.learners.size()});
   comparison.training_seconds = Grid<double>({0, options.learners.size()});
   comparison.classification_seconds = comparison.training_seconds;
   return comparison;
@@ -180,8 +182,7 @@ void add_configuration(const Communicator& comm, Configuration configuration,
   comparison.configurations.push_back(std::move(configuration));
   for (const Evaluation& result :
        evaluate_each(comm, training, test, options.learners, options.seed)) {
-    auto& cells = comparison.confusion.values;
-    cells.insert(cells.end(), result.confusion.values.begin(), result.confusion.values.end());
+    comparison.confusion.values.push_back(to_sparse(result.confusion.values));
     comparison.training_seconds.values.push_back(result.training_seconds);
     comparison.classification_seconds.values.push_back(result.classification_seconds);
   }
@@ -236,7 +237,8 @@ void compare(const Communicator& comm, const ComparedRows& rows, const Compariso
     monitor.progress("comparing", static_cast<double>(step) / static_cast<double>(steps));
     if (step < planned.size()) {
       const Configuration match = size_to_match(comm, comparison);
-      const Reduced reduced = reduce_as(comm, planned[step], match, rows, reducer, options.seed);
+      const Reduced reduced =
+          reduce_as(comm, planned[step], match, rows, reducer, options.seed, monitor);
       add_configuration(comm, planned[step], reduced, options, comparison);
     } else {
       const std::int64_t volume = options.volumes[step - planned.size()];

@@ -183,6 +183,24 @@ void note_untested_classes(const Validation& validation, const Table& table, Mon
       table.classes[untested.front()], untested.size() > 1 ? others : ""));
 }
 
+Validation make_validation(const Communicator& comm, const Shard& distinct, Shard input,
+                           const FeatureSets& sets, const SearchOptions& options,
+                           Monitor& monitor) {
+  const std::uint64_t seed = options.start.thinning.seed;
+  if (options.split_by != SplitBy::rows) {
+    try {
+      return {comm,
+              distinct_rows_by_metadata(comm, std::move(input)),
+              sets,
+              {options.learner, options.split_by, seed}};
+    } catch (const TooFewUnits& cause) {
+      // The test rows are still unseen, so the scores that are reported stay honest.
+      monitor.note(cause.unspelt_message() + ", so it uses random training rows");
+    }
+  }
+  return {comm, distinct, sets, {options.learner, SplitBy::rows, seed}};
+}
+
 Search run_search(const Communicator& comm, const Shard& distinct, Shard input,
                   const FeatureSets& sets, const SearchOptions& options, Monitor& monitor) {
   const std::int64_t rows = comm.sum(distinct.table.rows());
@@ -192,11 +210,7 @@ Search run_search(const Communicator& comm, const Shard& distinct, Shard input,
     throw UsageError(fmt::format("{} {}: the classes need at least {} rows between them",
                                  option_name("max-rows"), *options.max_rows, fewest));
   }
-  Validation validation(comm,
-                        options.split_by == SplitBy::rows
-                            ? distinct
-                            : distinct_rows_by_metadata(comm, std::move(input)),
-                        sets, {options.learner, options.split_by, options.start.thinning.seed});
+  Validation validation = make_validation(comm, distinct, std::move(input), sets, options, monitor);
   note_untested_classes(validation, distinct.table, monitor);
   Search search{.classifier = options.learner->identity().name,
                 .max_loss = options.max_loss,

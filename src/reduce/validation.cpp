@@ -32,16 +32,12 @@ void require_enough_to_test(const Table& table, const Folds& folds, const FoldSc
   const auto classes = std::ranges::count_if(class_weights(table), [](Weight w) { return w > 0; });
   const bool has_two_classes = classes - std::ssize(scorer.untested_classes()) >= 2;
   if (by == SplitBy::group && (folds.units() < 2 || !has_two_classes)) {
-    throw Error(
-        fmt::format("{}: the search has too few groups to validate on. It needs two, with two "
-                    "classes between them, and cannot use a class's only group",
-                    option_name("group-by")));
+    throw TooFewUnits(
+        fmt::format("{} leaves the search too few groups to validate on", option_name("group-by")));
   }
   if (by == SplitBy::order && (folds.units() < most_folds || !has_two_classes)) {
-    throw Error(
-        fmt::format("{}: the search has too few later rows to validate on. It needs {} distinct "
-                    "ones, of at least two classes",
-                    option_name("order-by"), most_folds));
+    throw TooFewUnits(fmt::format("{} leaves the search too few later rows to validate on",
+                                  option_name("order-by")));
   }
   if (by == SplitBy::rows && folds.units() < most_folds) {
     throw Error(

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "leanset/error.hpp"
 #include "leanset/learner.hpp"
 #include "leanset/reduce.hpp"
 #include "reduce/fold_scores.hpp"
@@ -29,6 +30,12 @@ struct ValidationOptions {
 
 /// As `distinct_rows`, but rows of different groups or times stay apart, and keep that column.
 Shard distinct_rows_by_metadata(const Communicator& comm, Shard shard);
+
+/// The groups or times cannot be split for validation. All ranks throw it together.
+class TooFewUnits : public Error {
+ public:
+  using Error::Error;
+};
 
 /// Measures reductions on rows that are set aside from the training data. All ranks make the same
 /// calls and get the same results.

@@ -41,9 +41,10 @@ CurveOptions with_defaults(CurveOptions options) {
 void extend(Job& job, Curve& curve, std::uint64_t data, const CurveOptions& options) {
   const Results& earlier = *options.extend;
   if (!has_same_trials(earlier, data, options)) {
-    throw Error(fmt::format("{} {}: it was measured on other data or with other options:\n{}",
+    const std::string& job_text = earlier.provenance.job;
+    throw Error(fmt::format("{} {}: it was measured on other data or with other options{}",
                             option_name("extend"), name_of_earlier(earlier),
-                            earlier.provenance.job));
+                            job_text.empty() ? "" : ":\n" + job_text));
   }
   adopt_trials(curve, earlier.get<Curve>());
   job.monitor.note(fmt::format("keeping the {} trials of {}", count_measured_trials(curve),

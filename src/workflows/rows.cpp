@@ -88,6 +88,7 @@ DataTable read(const Input& input, const TableOptions& options, const Context& c
 
 DataTable read_new_rows(const Schema& schema, const Input& input, const ReadOptions& options,
                         const Context& context) {
+  if (schema.features.empty()) throw UsageError("the schema has no features");
   return read_whole(context, [&](Job& job) {
     return read_conforming(job.comm, input, schema, options, job.monitor,
                            {.source_rows = true, .unlabelled = true});

@@ -54,6 +54,13 @@ def test_no_command_holds_the_dense_matrices(measured, tmp_path):
     assert peak_bytes("report", archive, "--csv", tmp_path, "--html", tmp_path / "a.html") < most
 
 
+@pytest.mark.parametrize("command", ["evaluate", "compare"])
+def test_more_threads_hold_no_more_matrices(measured, command):
+    job = [command, measured[0], "--test", measured[0], "--classifier", "knn", "--threads"]
+    # A pair of dense matrices for each further thread would take 112 MB.
+    assert peak_bytes(*job, 8) < peak_bytes(*job, 1) + 80e6
+
+
 def test_a_long_tidy_table_has_the_cells_that_are_not_zero(measured, tmp_path):
     run("report", measured[1], "--csv", tmp_path)
     table = pd.read_csv(tmp_path / "curve-by-sizes-repeat-actual-predicted.csv")

@@ -121,7 +121,7 @@ def test_it_validates_as_the_test_rows_are_held_out(tmp_path, split):
     assert table["confusion"][place][0] == alone["evaluation"]["knn"]["confusion"]
 
 
-def test_few_groups_give_fewer_folds_and_then_an_error(tmp_path):
+def test_few_groups_give_fewer_folds_and_then_random_ones(tmp_path):
     def job(hosts):
         x = np.arange(40 * hosts)
         return ["reduce", write(tmp_path / "in.csv", x=x % 20 / 2, host=x // 40,
@@ -132,7 +132,9 @@ def test_few_groups_give_fewer_folds_and_then_an_error(tmp_path):
     search = run_json(*job(4))["search"]
     assert (search["folds"], search["validation_rows"]) == (3, 20)
     assert (search["unreduced_rows"], search["unreduced_accuracy"]) == (20, 1)
-    assert "too few groups" in run(*job(2), status=1).stderr
+    for command in "reduce", "compare":
+        words = [command, *(word for word in job(2)[1:] if command == "reduce" or word != "--auto")]
+        assert "too few groups to validate on, so it uses random" in run(*words, ranks=2).stderr
 
 
 def test_it_names_a_class_that_it_cannot_validate(tmp_path):

@@ -122,12 +122,14 @@ def test_a_slow_trial_is_abandoned_in_time_or_at_a_second_interrupt(
 
 
 @pytest.mark.parametrize("signal_number, ranks", [
-    (signal.SIGINT, None), (signal.SIGTERM, None), (signal.SIGINT, 2)])
+    (signal.SIGINT, None), (signal.SIGTERM, None), (signal.SIGHUP, None), (signal.SIGINT, 2)])
 def test_a_signal_leaves_no_temporary_file(tmp_path, signal_number, ranks):
     def has_written():
         with contextlib.suppress(FileNotFoundError):
             return any(path.stat().st_size for path in tmp_path.iterdir())
 
+    if signal_number == signal.SIGHUP and signal.getsignal(signal_number) == signal.SIG_IGN:
+        pytest.skip("the tests run under nohup")
     with Running("synth", "--rows", 20_000_000, "--export", tmp_path / "flows.csv.gz",
                  ranks=ranks) as running:
         wait_until(has_written, "the export to start")

@@ -20,7 +20,8 @@ Table distinct_scatter(const ScatterShape& shape, std::uint64_t seed) {
 
 /// For each class, the weight that knn takes from it or gives to it wrongly, as a share of its own.
 std::vector<double> error_shares(const Table& table, const Sample& kept) {
-  const auto confusion = evaluate({}, take_rows(table, kept), table, *make_knn(), 1).confusion;
+  const auto confusion =
+      evaluate_each({}, take_rows(table, kept), table, std::array{make_knn()}, 1).front().confusion;
   const std::vector<Weight> weights = class_weights(table);
   std::vector<double> shares(weights.size());
   for (std::size_t a = 0; a < weights.size(); ++a) {

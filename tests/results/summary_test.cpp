@@ -2,6 +2,7 @@
 
 #include <gmock/gmock.h>
 
+#include "classify/metrics.hpp"
 #include "leanset/compare.hpp"
 #include "results/ranking/ranking.hpp"
 
@@ -21,10 +22,14 @@ TEST(Summaries, NameTheReducedSetWithTheHighestMacroF) {
   Comparison comparison{.classes = {"normal", "attack"},
                         .classifiers = {"knn"},
                         .configurations = {{"all"}, {"poor"}, {"good"}, {"as good"}, {"fair"}},
-                        .confusion = Grid<Weight>({5, 1, 2, 2}),
+                        .confusion = Grid<SparseConfusion>({5, 1}),
                         .training_seconds = Grid<double>({5, 1}),
                         .classification_seconds = Grid<double>({5, 1})};
-  comparison.confusion.values = {10, 0, 0, 10, 6, 4, 4, 6, 9, 1, 1, 9, 9, 1, 1, 9, 7, 3, 3, 7};
+  comparison.confusion.values.clear();
+  for (const Weight right : {10, 6, 9, 9, 7}) {
+    comparison.confusion.values.push_back(
+        to_sparse(std::array{right, 10 - right, 10 - right, right}));
+  }
   Results results;
   results.add(comparison);
   EXPECT_THAT(summarise(results).items.back().text,

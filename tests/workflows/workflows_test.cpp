@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <fstream>
 #include <numeric>
 #include <stdexcept>
 
@@ -57,6 +58,11 @@ class Workflows : public testing::Test {
   }
   void TearDown() override { std::filesystem::remove_all(folder); }
 
+  Input written(const std::string& name, const std::string& text) const {
+    std::ofstream(folder + "/" + name) << text;
+    return {{folder + "/" + name}};
+  }
+
   static CurveOptions twelve_trials(LearnerPtr learner) {
     return {.sizes = {"100:400:100"}, .repeats = 3, .learner = std::move(learner)};
   }
@@ -73,6 +79,48 @@ TEST_F(Workflows, MeasureALearnerOfTheCallersOwn) {
   EXPECT_EQ(evaluation.classifier, "majority");
   EXPECT_DOUBLE_EQ(score(evaluation.confusion.values).accuracy(),
                    std::ranges::max(counts) / 1000.0);
+}
+
+TEST_F(Workflows, TrainALearnerThatCannotShareItsWorkOnce) {
+  std::atomic<int> trained = 0;
+  const LearnerPtr learner = std::make_shared<Majority>([&] { ++trained; });
+  evaluate(flows, {.test = {.input = flows}, .learners = {learner}}, {.threads = 3});
+  EXPECT_EQ(trained, 1);
+}
+
+TEST_F(Workflows, RefuseToScoreATableThatWasNotReadByTheSchema) {
+  const DataTable known = read(written("known.csv", "x,y,kind,label\n1,5,a,p\n2,4,b,q\n3,4,c,p\n"));
+  const auto model = make_knn()->fit(known.table);
+  for (const Input& other : {written("fewer.csv", "x,y,kind,label\n1,5,b,p\n2,4,c,q\n3,4,c,p\n"),
+                             written("moved.csv", "y,x,kind,label\n5,1,a,p\n4,2,b,q\n4,3,c,p\n")}) {
+    EXPECT_THAT([&] { model->predict(read(other).table); },
+                ThrowsMessage<Error>(HasSubstr("read_new_rows")));
+    EXPECT_EQ(model->predict(read_new_rows(known.schema, other).table).size(), 3);
+  }
+}
+
+TEST_F(Workflows, LetNoUnlabelledRowInformAModel) {
+  const std::string labelled = "x,kind,label\n1,m,p\n2,m,p\n1,n,p\n4,n,q\n2,m,q\n";
+  const Input few = written("few.csv", labelled);
+  const DataTable alone = read(few);
+  const DataTable mixed =
+      read(written("mixed.csv", labelled + "9,a,\n0,b,\n3,z,\n"), {.keep_unlabelled = true});
+  for (const std::string& name : learner_names()) {
+    const LearnerPtr learner = make_learner(name);
+    EXPECT_EQ(learner->fit(mixed.table)->scores(read_new_rows(mixed.schema, few).table).values,
+              learner->fit(alone.table)->scores(alone.table).values)
+        << name;
+  }
+}
+
+TEST_F(Workflows, WriteTheGapsOfAZeekLogSoThatTheyReadBack) {
+  const DataTable log = read(written("conn.log",
+                                     "#separator \\x09\n#unset_field\t-\n#fields\tduration\tlabel\n"
+                                     "#types\tinterval\tstring\n1.5\tp\n-\tq\n2.5\tq\n1.5\tq\n"));
+  write_rows(log, log.table.source_rows.span(), {.export_path = folder + "/rows.csv"});
+  const Column duration = read({{folder + "/rows.csv"}}).table.features.front();
+  EXPECT_TRUE(duration.is_numeric());
+  EXPECT_EQ(duration.codes[1], missing_code);
 }
 
 TEST_F(Workflows, PassOnALearnersOwnException) {
@@ -95,6 +143,8 @@ TEST_F(Workflows, NameAWrongOptionAsTheCallerSpellsIt) {
 
 TEST_F(Workflows, RefuseToReplaceAnInput) {
   EXPECT_THAT([&] { reduce(flows, {.export_path = flows.files.front()}, {.overwrite = true}); },
+              ThrowsMessage<UsageError>(HasSubstr("same file")));
+  EXPECT_THAT([&] { save(inspect(flows), flows.files.front(), {.overwrite = true}); },
               ThrowsMessage<UsageError>(HasSubstr("same file")));
 }
 

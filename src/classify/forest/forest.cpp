@@ -19,6 +19,7 @@ class Forest : public Learner {
  public:
   explicit Forest(const ForestOptions& options) : options_(options) {}
 
+  Abilities abilities() const override { return {.shares_work = true}; }
   LearnerIdentity identity() const override {
     LearnerIdentity own{.name = "forest", .options = {{"trees", fmt::to_string(options_.trees)}}};
     if (options_.max_depth) own.options["max-depth"] = fmt::to_string(*options_.max_depth);

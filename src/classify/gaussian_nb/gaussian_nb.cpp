@@ -64,6 +64,7 @@ std::vector<Gaussian> fit_gaussians(const Table& table,
 
 class GaussianNaiveBayes : public Learner {
  public:
+  Abilities abilities() const override { return {.shares_work = true}; }
   LearnerIdentity identity() const override { return {.name = "gaussian-nb"}; }
 
   std::shared_ptr<const PreparedTable> prepare(const Communicator& comm,

@@ -75,7 +75,7 @@ class NaiveBayes : public Learner {
   }
 
   Abilities abilities() const override {
-    return {.looks_beyond_sample = options_.cuts_from_whole_table};
+    return {.shares_work = true, .looks_beyond_sample = options_.cuts_from_whole_table};
   }
 
   std::shared_ptr<const PreparedTable> prepare(const Communicator& comm,

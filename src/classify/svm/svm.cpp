@@ -58,6 +58,7 @@ class LinearSvm : public Learner {
  public:
   explicit LinearSvm(const SvmOptions& options) : options_(options) {}
 
+  Abilities abilities() const override { return {.shares_work = true}; }
   LearnerIdentity identity() const override {
     return {.name = "svm", .options = {{"cost", fmt::to_string(options_.cost)}}};
   }

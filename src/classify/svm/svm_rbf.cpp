@@ -184,6 +184,7 @@ class RbfSvm : public Learner {
   RbfSvm(const SvmOptions& options, const RbfKernel& kernel)
       : cost_(options.cost), gamma_(kernel.gamma) {}
 
+  Abilities abilities() const override { return {.shares_work = true}; }
   LearnerIdentity identity() const override {
     LearnerIdentity own{.name = "svm-rbf", .options = {{"cost", fmt::to_string(cost_)}}};
     if (gamma_) own.options["gamma"] = fmt::to_string(*gamma_);

@@ -57,7 +57,7 @@ void add_comparison(const Source& source, std::vector<Outcome>& outcomes) {
                                                                                : each.name;
     for (std::size_t by = 0; by < comparison.classifiers.size(); ++by) {
       outcomes.push_back({comparison.classifiers[by], source.named(each.name), source.named(family),
-                          static_cast<double>(each.rows), score(comparison.confusion.slice(at, by)),
+                          static_cast<double>(each.rows), score(comparison.dense_confusion(at, by)),
                           comparison.classification_seconds(at, by)});
     }
   }

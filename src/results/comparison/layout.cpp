@@ -17,7 +17,7 @@ void store_headlines(const ArchiveLayout& group, const ArchiveLayout::Axes& axes
   std::map<std::string, Grid<double>> by_name;
   for (std::size_t configuration = 0; configuration < shape[0]; ++configuration) {
     for (std::size_t classifier = 0; classifier < shape[1]; ++classifier) {
-      const auto confusion = comparison.confusion.slice(configuration, classifier);
+      const auto confusion = comparison.dense_confusion(configuration, classifier);
       for (const auto& [name, value] : headlines(confusion, comparison.has_normal_class)) {
         by_name.try_emplace(name, shape).first->second(configuration, classifier) = value;
       }

@@ -23,7 +23,7 @@ TextTable quality_table(const Comparison& comparison, std::size_t classifier) {
   if (comparison.has_normal_class) table.header.insert(table.header.end(), {"recall", "FPR"});
   table.header.insert(table.header.end(), {"macro-F1", "training", "classifying"});
   for (std::size_t i = 0; i < comparison.configurations.size(); ++i) {
-    const auto confusion = comparison.confusion.slice(i, classifier);
+    const auto confusion = comparison.dense_confusion(i, classifier);
     const Scores scores = score(confusion);
     auto& row = table.rows.emplace_back();
     row = {comparison.configurations[i].name, format_percent(scores.accuracy())};
@@ -53,7 +53,7 @@ TextTable volumes_table(const Comparison& comparison) {
 
 std::string verdict(const Comparison& comparison, std::size_t classifier) {
   const auto macro_f = [&](std::size_t i) {
-    return score(comparison.confusion.slice(i, classifier)).macro_f();
+    return score(comparison.dense_confusion(i, classifier)).macro_f();
   };
   std::size_t best = 1;
   for (std::size_t i = 2; i < comparison.configurations.size(); ++i) {
@@ -75,7 +75,7 @@ void summarise_comparison(const Results& results, Summary& summary) {
   const Comparison& comparison = results.get<Comparison>();
   summary.heading("Comparison");
   summary.table(sizes_table(comparison));
-  name_untested_classes(comparison.classes, comparison.confusion.slice(0, 0), summary);
+  name_untested_classes(comparison.classes, comparison.dense_confusion(0, 0), summary);
   for (std::size_t classifier = 0; classifier < comparison.classifiers.size(); ++classifier) {
     summary.table(quality_table(comparison, classifier));
     if (comparison.configurations.size() > 1) summary.answer(verdict(comparison, classifier));
