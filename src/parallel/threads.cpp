@@ -162,15 +162,17 @@ class ThreadRank final : public Communicator::State {
   Condition worst_condition(Condition own) override {
     Barrier& barrier = team_->barrier;
     if (const std::uint64_t phase = barrier.arrive(own); !barrier.has_ended(phase)) {
-      const double cpu_start = thread_seconds();
       const Clock::time_point start = Clock::now();
       const int core = sched_getcpu();
       barrier.wait(phase, start + spin_);
+      // Only spinning takes CPU time. Asking the system for it would cost more than most waits.
+      const Clock::duration waited = Clock::now() - start;
+      seconds_waiting +=
+          std::chrono::duration<double>(std::min<Clock::duration>(waited, spin_)).count();
       // Long waits in a row mean that other programs have the cores, and that spinning is wasted.
-      spin_ = Clock::now() - start < team_->longest_spin ? team_->longest_spin : spin_ / 2;
+      spin_ = waited < team_->longest_spin ? team_->longest_spin : spin_ / 2;
       // Worse, a thread that spins may keep the one that it waits for off its core.
       if (barrier.last_core() == core) spin_ = {};
-      seconds_waiting += thread_seconds() - cpu_start;
     }
     return barrier.worst();
   }

@@ -8,6 +8,7 @@
 
 #include "leanset/array.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/threads.hpp"
 
 // Work on whole columns goes a batch of columns at a time. Item i of a batch is owned by rank
 // i % ranks.
@@ -24,9 +25,16 @@ inline std::size_t columns_in_a_batch(const Communicator& comm, std::size_t colu
 template <class T>
 using ArraysByRank = std::vector<std::vector<Array<T>>>;
 
-/// Sends the arrays in one message for each rank. Those that stay on this rank are not copied.
+/// Sends the arrays in one message for each rank. Those that stay in this process are not
+/// copied.
 template <Plain T>
 ArraysByRank<T> exchange_arrays(const Communicator& comm, const ArraysByRank<T>& outgoing) {
+  ArraysByRank<T> incoming(comm.size());
+  if (comm.is_one_process()) {
+    const auto all = share_among_threads(comm, outgoing);
+    for (int from = 0; from < comm.size(); ++from) incoming[from] = (*all[from])[comm.rank()];
+    return incoming;
+  }
   std::vector<std::vector<std::size_t>> sizes(comm.size());
   std::vector<std::vector<T>> joined(comm.size());
   std::vector<Communicator::Bytes> messages(comm.size());
@@ -46,7 +54,6 @@ ArraysByRank<T> exchange_arrays(const Communicator& comm, const ArraysByRank<T>&
     return reinterpret_cast<std::byte*>(stores[from].get());
   });
 
-  ArraysByRank<T> incoming(comm.size());
   incoming[comm.rank()] = outgoing[comm.rank()];
   for (int from = 0; from < comm.size(); ++from) {
     const T* next = stores[from].get();
