@@ -35,7 +35,7 @@ std::vector<Result> parallel_map(const Communicator& comm, std::size_t count, Co
   std::vector<Finished> own;
   parallel_for(comm, count, [&](std::size_t item) { own.push_back({item, compute(item)}); });
   std::vector<Result> results(count);
-  const auto enter = [&](std::vector<Finished> finished) {
+  const auto enter = [&](std::vector<Finished>&& finished) {
     for (Finished& one : finished) results[one.item] = std::move(one.result);
   };
   if (comm.size() == 1) {

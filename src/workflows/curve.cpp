@@ -38,8 +38,8 @@ CurveOptions with_defaults(CurveOptions options) {
   return options;
 }
 
-void extend(Job& job, Curve& curve, std::uint64_t data, const CurveOptions& options) {
-  const Results& earlier = *options.extend;
+void extend(Job& job, Curve& curve, const Results& earlier, std::uint64_t data,
+            const CurveOptions& options) {
   if (!has_same_trials(earlier, data, options)) {
     const std::string& job_text = earlier.provenance.job;
     throw Error(fmt::format("{} {}: it was measured on other data or with other options{}",
@@ -120,7 +120,7 @@ Results curve(const Input& input, const CurveOptions& given, const Context& cont
     Curve trials = plan_curve(pool, options);
     const std::uint64_t data = fingerprint(pool);
     trials.trials_key = trials_key(data, options);
-    if (options.extend) extend(job, trials, data, options);
+    if (options.extend) extend(job, trials, *options.extend, data, options);
     check_fit_options(plan_points(trials, options.forecast.metric), options.forecast.fit);
 
     Checkpoint checkpoint(

@@ -164,7 +164,7 @@ def test_two_runs_with_one_output(tmp_path, synth, seeds, overwrite):
     archive = tmp_path / "shared.h5"
     with contextlib.ExitStack() as stack:
         runs = [stack.enter_context(Running(*job, "--seed", seed, "-o", archive,
-                                              *["--overwrite"] * overwrite)) for seed in seeds]
+                                            *["--overwrite"] * overwrite)) for seed in seeds]
         statuses = [one.finish()[0] for one in runs]
     assert sorted(statuses) == ([0, 0] if overwrite else [0, 1])
 

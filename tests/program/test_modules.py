@@ -60,4 +60,5 @@ def test_the_library_leaves_the_process_to_its_caller():
                                        Path(PROGRAM).parent / "libleanset.a"], text=True).split()
     assert "MPI_Comm_dup" in symbols
     assert not set(symbols) & {"signal", "sigaction", "alarm", "exit", "_exit", "setenv", "putenv",
-                               "MPI_Init", "MPI_Init_thread", "MPI_Finalize", "MPI_Abort", "mallopt"}
+                               "mallopt", "MPI_Init", "MPI_Init_thread", "MPI_Finalize",
+                               "MPI_Abort"}

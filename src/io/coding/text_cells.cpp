@@ -81,10 +81,11 @@ void ColumnBuilder::parse_plain(const Tokens& tokens, Scratch& scratch) const {
     if (!std::isnan(number) && !awaits_point) [[likely]]
       continue;
     const std::string_view token = tokens[rows[at]];
-    const char* const end = token.data() + token.size();
+    const char* const begin = token.data();
+    const char* const end = begin + token.size();
     const bool is_evidence = awaits_point && token.find('.') != std::string_view::npos;
     const bool is_plain = token.size() >= shortest && !is_evidence &&
-                          fast_float::from_chars(token.data(), end, number).ptr == end;
+                          fast_float::from_chars(begin, end, number).ptr == end;
     if (!is_plain || !std::isfinite(number)) number = NAN;
   }
 }

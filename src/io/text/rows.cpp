@@ -97,13 +97,14 @@ bool RowSplitter::split_plain(std::string_view lines, std::uint64_t offset) {
   const CellIndex index = index_cells(lines, punctuation_of(header_.dialect), starts_.data() + 1);
   if (!index.plain) return false;
 
-  point_columns(lines.data(), width_);
+  const char* const text = lines.data();
+  point_columns(text, width_);
   batch_.resize(index.lines);
   const auto ends_line = [&](std::size_t next) { return lines[starts_[next] - 1] == '\n'; };
   std::uint64_t checksum = 0;
   std::size_t first = 0;
   for (std::size_t row = 0; row < index.lines; ++row) {
-    const TextCells tokens{lines.data(), starts_.data() + first};
+    const TextCells tokens{text, starts_.data() + first};
     batch_.indices[row] = first;
     batch_.positions[row] = position_ + row;
     batch_.lines[row] = line_ + row;
