@@ -39,7 +39,7 @@ target_link_libraries(leanset_program PRIVATE leanset::leanset CLI11::CLI11 fmt:
 
 # No time is spent in these, and they compile much faster at a low level of optimisation.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/report/*.cpp src/results/*.cpp
-     src/workflows/*.cpp)
+     src/workflows/*.cpp src/archive/layout.cpp src/roles/layout*.cpp)
 set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS ${light_optimisation})
 
 if(LEANSET_FUZZ)

@@ -1,6 +1,7 @@
 find_program(CCACHE_PROGRAM ccache)
 if(CCACHE_PROGRAM AND PROJECT_IS_TOP_LEVEL)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE_PROGRAM})
+  # In depend mode a miss does not run the preprocessor twice, which shortens the first build.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_DEPEND=1 ${CCACHE_PROGRAM})
 endif()
 
 set(light_optimisation $<$<NOT:$<CONFIG:Debug>>:-Og>)

@@ -155,22 +155,22 @@ void Validation::measure(std::span<Candidate> candidates,
     if (options.originals) training = whole_distinct_rows(team, shard_of(team, training));
     return run_trial(team, {std::move(training), test}, fold);
   };
-  const auto by_task = parallel_map(teams.across, tasks.size(), [&](std::size_t item) {
+  std::vector<Outcome> own(candidates.size());
+  parallel_for(teams.across, tasks.size(), [&](std::size_t item) {
     const Task& task = tasks[item];
-    std::vector<Outcome> outcomes;
     for (std::size_t at = task.first; at < task.end; ++at) {
       progress((task.fold + 1.0 * at / candidates.size()) / folds_used_);
-      outcomes.push_back(measure_one(candidates[at], task.fold));
+      own[at].add(measure_one(candidates[at], task.fold));
     }
-    return outcomes;
   });
-
-  std::vector<Outcome> sums(candidates.size());
-  for (std::size_t item = 0; item < tasks.size(); ++item) {
-    std::size_t at = tasks[item].first;
-    for (const Outcome& outcome : by_task[item]) sums[at++].add(outcome);
+  // With many classes a tally is large, so the ranks add up one candidate's at a time.
+  for (std::size_t at = 0; at < candidates.size(); ++at) {
+    Outcome sum{.tally = ClassTally(unreduced_.tally.shape)};
+    if (!own[at].tally.values.empty()) sum = std::move(own[at]);
+    teams.across.sum_each(sum.tally.values);
+    sum.training_rows = teams.across.sum(sum.training_rows);
+    candidates[at].quality = quality_of(sum);
   }
-  for (std::size_t at = 0; at < sums.size(); ++at) candidates[at].quality = quality_of(sums[at]);
 }
 
 void Validation::Outcome::add(const Outcome& other) {

@@ -257,7 +257,8 @@ TEST(NaiveBayesOnRanks, EqualsThePlainClassifierOnEveryVectorTarget) {
 
 TEST(NaiveBayes, ScoresAnAbsentClassOnlyWhereItIsPredicted) {
   // Every feature's third value is likelier in a class without rows, 1/3, than in the other, 1/5.
-  const Column column = nominal_column("x", std::vector<std::string>{"a", "b", "c"});
+  Column column = nominal_column("x", std::vector<std::string>{"a", "b", "c"});
+  column.declared = true;
   const Table table{.features = {column, column, column},
                     .classes = {"present", "absent"},
                     .labels = std::vector<ClassId>{0, 0, no_class}};

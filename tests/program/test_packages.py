@@ -40,7 +40,7 @@ def check_program(program, flows, folder):
 
 
 def check_outside_program(build, flows, targets, *settings):
-    environment = os.environ | {"CCACHE_BASEDIR": str(build)}
+    environment = os.environ | {"CCACHE_BASEDIR": str(build), "CCACHE_DEPEND": "1"}
     call("cmake", "-S", ROOT / "tests/outside", "-B", build, "-G", "Unix Makefiles", *settings)
     call("cmake", "--build", build, "--target", *targets, "--parallel", os.cpu_count(),
          env=environment)
