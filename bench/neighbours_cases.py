@@ -20,7 +20,7 @@ def rank_kdd(bench: Bench) -> None:
                  {f"Weka (ReliefF extrapolated from {WEKA_QUERIES} queries)": weka}, 2)
     alone, shared = (bench.phase("ranking", *command, "--threads", threads) for threads in (1, 2))
     bench.figure("its ranking phase, 2 threads", shared, "s")
-    bench.figure("its ranking phase, 1 rank over 2", alone / shared, "x", at_least=1.7)
+    bench.figure("its ranking phase, 1 thread over 2", alone / shared, "x", at_least=1.7)
 
 
 @case

@@ -29,7 +29,7 @@ def reduce_kdd(bench: Bench) -> None:
     ours = bench.leanset("reduce", *kdd(bench), "--export", bench.scratch / "ours.csv")
     pandas = bench.peer("pandas_reduce.py", kdd(bench)[0], bench.scratch / "theirs.csv", runs=2)
     bench.versus("reduce, KDD'99", ours.seconds, {"pandas, with no ranking": pandas.seconds}, 2)
-    bench.figure("its largest rank", bench.peak_megabytes("reduce", *kdd(bench)), "MB", at_most=400)
+    bench.figure("its memory", bench.peak_megabytes("reduce", *kdd(bench)), "MB", at_most=400)
 
 
 @case
