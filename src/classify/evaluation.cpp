@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/assert.hpp"
+#include "base/joined.hpp"
 #include "base/option_name.hpp"
 #include "base/printable.hpp"
 #include "parallel/map.hpp"
@@ -15,13 +16,6 @@
 
 namespace leanset {
 namespace {
-
-template <class T>
-std::vector<T> joined(const std::vector<std::vector<T>>& parts) {
-  std::vector<T> all;
-  for (const std::vector<T>& part : parts) all.insert(all.end(), part.begin(), part.end());
-  return all;
-}
 
 /// For each test row, whether no training row has the same features.
 std::vector<std::uint8_t> find_novel_rows(const Communicator& comm, const Table& training,

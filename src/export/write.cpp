@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "base/joined.hpp"
 #include "export/export_header.hpp"
 #include "export/row_text.hpp"
 #include "export/text_sink.hpp"
@@ -25,8 +26,7 @@ struct Passage {
 };
 
 std::vector<Passage> in_row_order(const std::vector<std::vector<Passage>>& by_rank) {
-  std::vector<Passage> passages;
-  for (const auto& part : by_rank) passages.insert(passages.end(), part.begin(), part.end());
+  std::vector<Passage> passages = joined(by_rank);
   std::ranges::sort(passages, {}, &Passage::first_row);
   return passages;
 }

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/assert.hpp"
+#include "base/joined.hpp"
 #include "io/limits.hpp"
 #include "io/origin.hpp"
 #include "leanset/error.hpp"
@@ -54,10 +55,7 @@ class RowTracker {
   void finish(const Communicator& comm, const OpenInput& input, const InputReader& reader,
               Data& data) {
     LEANSET_ASSERT(placed_rows_ == source_rows_.size());
-    std::vector<RowOrigin::LineRun> lines;
-    for (const auto& part : comm.all_gather(origin_.lines)) {
-      lines.insert(lines.end(), part.begin(), part.end());
-    }
+    std::vector<RowOrigin::LineRun> lines = joined(comm.all_gather(origin_.lines));
     std::ranges::sort(lines, {}, &RowOrigin::LineRun::first_row);
     data.origin = std::make_shared<const RowOrigin>(
         RowOrigin{input, reader.records(), std::move(origin_.tables), std::move(lines)});

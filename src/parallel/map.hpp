@@ -28,12 +28,11 @@ struct FinishedItem {
   auto fields() { return std::tie(item, result); }
 };
 
-/// `compute(item)` for each item, on one rank. Every rank gets all the results.
-template <class Compute, class Result = std::invoke_result_t<Compute, std::size_t>>
-std::vector<Result> parallel_map(const Communicator& comm, std::size_t count, Compute compute) {
+/// Gives every rank the results of all `count` items, of which each rank has finished some.
+template <class Result>
+std::vector<Result> share_results(const Communicator& comm, std::size_t count,
+                                  std::vector<FinishedItem<Result>> own) {
   using Finished = FinishedItem<Result>;
-  std::vector<Finished> own;
-  parallel_for(comm, count, [&](std::size_t item) { own.push_back({item, compute(item)}); });
   std::vector<Result> results(count);
   const auto enter = [&](std::vector<Finished>&& finished) {
     for (Finished& one : finished) results[one.item] = std::move(one.result);
@@ -46,6 +45,14 @@ std::vector<Result> parallel_map(const Communicator& comm, std::size_t count, Co
     }
   }
   return results;
+}
+
+/// `compute(item)` for each item, on one rank. Every rank gets all the results.
+template <class Compute, class Result = std::invoke_result_t<Compute, std::size_t>>
+std::vector<Result> parallel_map(const Communicator& comm, std::size_t count, Compute compute) {
+  std::vector<FinishedItem<Result>> own;
+  parallel_for(comm, count, [&](std::size_t item) { own.push_back({item, compute(item)}); });
+  return share_results(comm, count, std::move(own));
 }
 
 /// Takes the results of a map on the root, whatever the root is computing. Calls never overlap.

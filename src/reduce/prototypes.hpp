@@ -7,6 +7,7 @@
 #include <type_traits>
 #include <vector>
 
+#include "base/joined.hpp"
 #include "neighbours/index.hpp"
 
 // Searches among prototypes, the rows of a table that condensing keeps for 1-NN. All ranks hold the
@@ -31,9 +32,7 @@ std::vector<Answer> map_neighbours(const Communicator& comm, const Space& space,
   NeighbourIndex(comm, space, table, among)
       .for_each_nearest(table, queries.subspan(own.first, own.count), k, use,
                         reaches.empty() ? reaches : reaches.subspan(own.first, own.count));
-  std::vector<Answer> all;
-  for (const auto& part : comm.all_gather(answers)) all.insert(all.end(), part.begin(), part.end());
-  return all;
+  return joined(comm.all_gather(answers));
 }
 
 /// These rows, each with a weight of 1.

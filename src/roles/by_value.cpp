@@ -8,6 +8,7 @@
 #include <cctype>
 #include <cmath>
 
+#include "base/joined.hpp"
 #include "base/number_text.hpp"
 #include "base/random.hpp"
 #include "base/sort.hpp"
@@ -42,9 +43,7 @@ std::int64_t count_distinct_words(const Communicator& comm, std::span<const Word
     const std::uint64_t hash = XXH3_64bits(word.data(), word.size());
     outgoing[scale_bits(hash, comm.size())].push_back(hash);
   }
-  std::vector<std::uint64_t> mine;
-  for (const auto& part : comm.all_to_all(outgoing))
-    mine.insert(mine.end(), part.begin(), part.end());
+  std::vector<std::uint64_t> mine = joined(comm.all_to_all(outgoing));
   sort_keys(mine);
   return comm.sum(std::unique(mine.begin(), mine.end()) - mine.begin());
 }

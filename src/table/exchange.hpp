@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/joined.hpp"
 #include "leanset/table.hpp"
 #include "parallel/communicator.hpp"
 
@@ -26,13 +27,7 @@ std::vector<T> exchange_values(const Communicator& comm, const Routes& routes,
                                std::span<const T> values) {
   std::vector<std::span<const T>> outgoing(comm.size());
   for (int rank = 0; rank < comm.size(); ++rank) outgoing[rank] = routes.part(values, rank);
-  const auto parts = comm.all_to_all(outgoing);
-  std::size_t count = 0;
-  for (const auto& part : parts) count += part.size();
-  std::vector<T> arrived;
-  arrived.reserve(count);
-  for (const auto& part : parts) arrived.insert(arrived.end(), part.begin(), part.end());
-  return arrived;
+  return joined(comm.all_to_all(outgoing));
 }
 
 /// The routes on which a value for each row that arrived goes back to its sender. They name no

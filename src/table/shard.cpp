@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "base/assert.hpp"
+#include "base/joined.hpp"
 #include "parallel/host_memory.hpp"
 
 namespace leanset {
@@ -31,8 +32,7 @@ Shard take_rows(const Communicator& comm, const Shard& shard, std::span<const Ro
     if (end != next) runs.push_back({run.first, static_cast<std::uint64_t>(end - next)});
     next = end;
   }
-  std::vector<Run> all;
-  for (const auto& part : comm.all_gather(runs)) all.insert(all.end(), part.begin(), part.end());
+  std::vector<Run> all = joined(comm.all_gather(runs));
   std::ranges::sort(all, {}, &Run::first);
   std::uint64_t position = 0;
   auto own = runs.begin();

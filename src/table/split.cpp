@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "base/assert.hpp"
+#include "base/joined.hpp"
 #include "base/option_name.hpp"
 #include "base/random.hpp"
 #include "leanset/error.hpp"
@@ -83,8 +84,7 @@ class Quotas {
 
 /// The keys taken, in rising order, when the ranks' units are offered in the order of their keys.
 Hashes offer_units(const std::vector<std::vector<Member>>& parts, Quotas& quotas) {
-  std::vector<Member> members;
-  for (const auto& part : parts) members.insert(members.end(), part.begin(), part.end());
+  std::vector<Member> members = joined(parts);
   Hashes keys(members.size());
   std::ranges::transform(members, keys.begin(), &Member::key);
   const std::vector<Row> order = order_by_hash(keys);
