@@ -15,32 +15,37 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/dependencies.cmake)
 include(cmake/compile_options.cmake)
+include(cmake/unity.cmake)
 
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
-list(REMOVE_ITEM library_sources ${program_sources})
+# No time is spent in these, and they compile much faster at a low level of optimisation.
+file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/report/*.cpp src/results/*.cpp
+     src/workflows/*.cpp)
+list(REMOVE_ITEM hot_sources ${program_sources} ${cold_sources})
+set(source_root ${PROJECT_SOURCE_DIR}/src)
 
-add_library(leanset STATIC ${library_sources})
+add_library(leanset STATIC)
 add_library(leanset::leanset ALIAS leanset)
+leanset_add_sources(leanset ${source_root} SOURCES ${hot_sources})
+leanset_add_sources(leanset ${source_root} SOURCES ${cold_sources} OPTIONS ${light_optimisation})
 leanset_compile_options(leanset)
 target_include_directories(leanset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(leanset PUBLIC MPI::MPI_CXX PRIVATE ${leanset_dependencies})
-target_include_directories(leanset SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${XGBOOST_INCLUDE_DIR})
-set_property(SOURCE src/classify/svm/svm_rbf.cpp PROPERTY INCLUDE_DIRECTORIES ${LIBSVM_INCLUDE_DIR})
+target_include_directories(leanset SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${XGBOOST_INCLUDE_DIR}
+                                                  ${LIBSVM_INCLUDE_DIR})
+target_include_directories(leanset PRIVATE ${PROJECT_BINARY_DIR}/generated)
 include(cmake/embed_layouts.cmake)
-set_source_files_properties(src/base/version.cpp
-                            PROPERTIES COMPILE_DEFINITIONS LEANSET_VERSION="${PROJECT_VERSION}")
+file(CONFIGURE OUTPUT generated/release_version.hpp
+     CONTENT "constexpr const char* release_version = \"${PROJECT_VERSION}\";\n")
 
-add_executable(leanset_program ${program_sources})
+add_executable(leanset_program)
 set_target_properties(leanset_program PROPERTIES OUTPUT_NAME leanset)
+leanset_add_sources(leanset_program ${source_root} SOURCES ${program_sources}
+                    OPTIONS ${light_optimisation})
 leanset_compile_options(leanset_program)
 target_link_libraries(leanset_program PRIVATE leanset::leanset CLI11::CLI11 fmt::fmt
                                               tomlplusplus::tomlplusplus)
-
-# No time is spent in these, and they compile much faster at a low level of optimisation.
-file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/cli/*.cpp src/report/*.cpp src/results/*.cpp
-     src/workflows/*.cpp src/archive/layout.cpp src/roles/layout*.cpp)
-set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS ${light_optimisation})
 
 if(LEANSET_FUZZ)
   add_subdirectory(tests/fuzz)

@@ -30,4 +30,6 @@ function(leanset_compile_options target)
   endif()
   # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  # GCC takes the sources that a unit includes for headers, in which this would be a fault.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()

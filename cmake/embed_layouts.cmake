@@ -8,5 +8,3 @@ foreach(file IN LISTS layout_files)
 endforeach()
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/generated/layout_files.inc
      CONTENT "@layout_strings@" @ONLY)
-set_source_files_properties(src/roles/layouts.cpp
-                            PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/generated)

@@ -19,7 +19,7 @@ constexpr double most_steps = 1e5;
 }
 
 /// NaN unless all of the text is a number.
-double parse_number(std::string_view text) {
+double number_of(std::string_view text) {
   double number = NAN;
   const auto parsed = std::from_chars(text.data(), text.data() + text.size(), number);
   return parsed.ptr == text.data() + text.size() ? number : NAN;
@@ -27,7 +27,7 @@ double parse_number(std::string_view text) {
 
 double unrounded_rows(std::string_view text, std::int64_t total, std::string_view option) {
   const bool relative = text.ends_with('%') || text.ends_with('x');
-  const double number = parse_number(text.substr(0, text.size() - (relative ? 1 : 0)));
+  const double number = number_of(text.substr(0, text.size() - (relative ? 1 : 0)));
   if (!(number > 0) || (!relative && number != std::floor(number))) {
     refuse(option, text, "expected a positive whole number of rows (5000) or a percentage (2.5%)");
   }
@@ -74,8 +74,8 @@ std::vector<std::int64_t> parse_amounts(const std::vector<std::string>& items, s
 }
 
 double parse_share(std::string_view text, std::string_view option) {
-  const double share = text.ends_with('%') ? parse_number(text.substr(0, text.size() - 1)) / 100
-                                           : parse_number(text);
+  const double share =
+      text.ends_with('%') ? number_of(text.substr(0, text.size() - 1)) / 100 : number_of(text);
   if (share > 0 && share < 1) return share;
   refuse(option, text, "expected a share above 0% and below 100%, such as 30% or 0.3");
 }

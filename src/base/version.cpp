@@ -1,9 +1,10 @@
 #include "leanset/results.hpp"
+#include "release_version.hpp"
 
 namespace leanset {
 
 std::string_view version() {
-  return LEANSET_VERSION;
+  return release_version;
 }
 
 }  // namespace leanset

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "export/row_copy.hpp"
-#include "export/text_sink.hpp"
+#include "export/text_file.hpp"
 #include "parallel/communicator.hpp"
 
 namespace leanset {
@@ -41,7 +41,7 @@ class ExtendedRowWriter {
   std::vector<std::size_t> ends_;
   std::string lines_;
   /// On the root.
-  std::optional<TextSink> sink_;
+  std::optional<TextFile> sink_;
 };
 
 }  // namespace leanset

@@ -8,7 +8,7 @@
 
 #include "base/names.hpp"
 #include "base/option_name.hpp"
-#include "export/text_sink.hpp"
+#include "export/text_file.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset {

@@ -10,7 +10,7 @@
 
 #include "base/file_clash.hpp"
 #include "base/option_name.hpp"
-#include "export/text_sink.hpp"
+#include "export/text_file.hpp"
 #include "io/memory/memory_source.hpp"
 #include "io/origin.hpp"
 #include "io/reread.hpp"
@@ -98,7 +98,7 @@ void write_source_rows(const RowOrigin& origin, std::span<const std::int64_t> so
   std::vector<std::int64_t> positions(order.size());
   std::ranges::transform(order, positions.begin(), [&](auto place) { return source_rows[place]; });
   FileColumns columns(origin, options.added);
-  TextSink sink(path, ending_of(path).compressed, overwrite);
+  TextFile sink(path, ending_of(path).compressed, overwrite);
   std::string text = columns.header_line();
   auto next = order.begin();
   const auto copy_table = [&](std::size_t table, const io::Header& header) -> io::RowUse {

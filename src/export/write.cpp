@@ -8,7 +8,7 @@
 #include "base/joined.hpp"
 #include "export/export_header.hpp"
 #include "export/row_text.hpp"
-#include "export/text_sink.hpp"
+#include "export/text_file.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset {
@@ -70,7 +70,7 @@ class TableWriter::Destination {
 
  private:
   const WriteOptions& options_;
-  TextSink sink_;
+  TextFile sink_;
   bool begun_ = false;
   ArffHeader arff_header_;
   std::optional<OutputFile> arff_lines_;

@@ -13,7 +13,7 @@
 namespace leanset {
 namespace {
 
-constexpr double largest_size = 1e15;
+constexpr double largest_count = 1e15;
 /// Sizes times series.
 constexpr std::size_t most_cells = 5'000'000;
 
@@ -71,7 +71,7 @@ std::vector<Measurement> read_measurements(const Sheet& sheet) {
   std::vector<Measurement> measurements;
   for (const Sheet::Row& row : sheet.rows) {
     const double size = sheet.number(row, size_column);
-    if (size < 1 || size > largest_size || size != std::floor(size)) {
+    if (size < 1 || size > largest_count || size != std::floor(size)) {
       sheet.refuse(row, size_column, "a whole number of training rows, from 1 to 10^15");
     }
     const double score = sheet.number(row, score_column);
@@ -84,7 +84,7 @@ std::vector<Measurement> read_measurements(const Sheet& sheet) {
          model_column ? row.cells[*model_column] : "", score,
          read_optional(sheet, row, error_column, 1, "a standard error from 0 to 1"),
          read_optional(sheet, row, train_column, size, "a count of rows, from 0 to the size"),
-         read_optional(sheet, row, test_column, largest_size, "a count of rows")});
+         read_optional(sheet, row, test_column, largest_count, "a count of rows")});
   }
   if (std::ranges::all_of(measurements, [](auto& one) { return std::isnan(one.score); })) {
     throw Error(fmt::format("{} has no row with a score", sheet.input));
@@ -165,7 +165,7 @@ void count_available(Points& points) {
   points.total = points.sizes.back();
   if (whole) {
     const double tested = all_classes(points, points.test_count, *whole);
-    points.total = std::llround(std::min(points.sizes[*whole] + tested, largest_size));
+    points.total = std::llround(std::min(points.sizes[*whole] + tested, largest_count));
   }
   for (std::size_t series = 0; series < points.series.size(); ++series) {
     if (is_average(points, series)) continue;

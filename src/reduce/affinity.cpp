@@ -12,7 +12,7 @@
 namespace leanset {
 namespace {
 
-using Places = std::vector<std::uint32_t>;
+using RowNumbers = std::vector<std::uint32_t>;
 
 // As in scikit-learn.
 constexpr int most_passes = 200;
@@ -42,8 +42,8 @@ AffinityMessages first_messages(const Grid<double>& costs, double price) {
 }
 
 /// The rows that choose themselves: a(k, k) + r(k, k) > 0.
-Places self_chosen(const AffinityMessages& messages) {
-  Places exemplars;
+RowNumbers self_chosen(const AffinityMessages& messages) {
+  RowNumbers exemplars;
   for (std::uint32_t k = 0; k < messages.rows; ++k) {
     const std::size_t own = k * messages.width + k;
     if (messages.availabilities[own] + messages.responsibilities[own] > 0) exemplars.push_back(k);
@@ -51,8 +51,8 @@ Places self_chosen(const AffinityMessages& messages) {
   return exemplars;
 }
 
-Places assign(const Grid<double>& costs, const Places& exemplars) {
-  Places exemplar_of(costs.shape[0]);
+RowNumbers assign(const Grid<double>& costs, const RowNumbers& exemplars) {
+  RowNumbers exemplar_of(costs.shape[0]);
   for (std::size_t i = 0; i < exemplar_of.size(); ++i) {
     const auto row = costs.slice(i);
     exemplar_of[i] = std::ranges::min(exemplars, {}, [&](std::uint32_t k) { return row[k]; });
@@ -62,10 +62,10 @@ Places assign(const Grid<double>& costs, const Places& exemplars) {
 }
 
 /// Gives each cluster the member that serves it best, and assigns the rows again.
-Places refine(const Grid<double>& costs, Places exemplars) {
-  const Places exemplar_of = assign(costs, exemplars);
+RowNumbers refine(const Grid<double>& costs, RowNumbers exemplars) {
+  const RowNumbers exemplar_of = assign(costs, exemplars);
   for (std::uint32_t& exemplar : exemplars) {
-    Places members;
+    RowNumbers members;
     for (std::uint32_t i = 0; i < exemplar_of.size(); ++i) {
       if (exemplar_of[i] == exemplar) members.push_back(i);
     }
@@ -78,7 +78,7 @@ Places refine(const Grid<double>& costs, Places exemplars) {
   return assign(costs, exemplars);
 }
 
-std::size_t count_exemplars(const Places& exemplar_of) {
+std::size_t count_exemplars(const RowNumbers& exemplar_of) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < exemplar_of.size(); ++i) count += exemplar_of[i] == i;
   return count;
@@ -103,22 +103,22 @@ double guess_price(const Grid<double>& costs, std::size_t wanted) {
 
 }  // namespace
 
-Places propagate_affinity(const Grid<double>& costs, double price) {
+RowNumbers propagate_affinity(const Grid<double>& costs, double price) {
   AffinityMessages messages = first_messages(costs, price);
-  Places exemplars;
+  RowNumbers exemplars;
   for (int pass = 0, unchanged = 0; pass < most_passes && unchanged < passes_to_settle; ++pass) {
     pass_messages(messages);
-    Places latest = self_chosen(messages);
+    RowNumbers latest = self_chosen(messages);
     unchanged = latest == exemplars && !latest.empty() ? unchanged + 1 : 1;
     exemplars = std::move(latest);
   }
-  return refine(costs, exemplars.empty() ? Places{0} : exemplars);
+  return refine(costs, exemplars.empty() ? RowNumbers{0} : exemplars);
 }
 
-Places choose_exemplars(const Grid<double>& costs, std::size_t wanted) {
+RowNumbers choose_exemplars(const Grid<double>& costs, std::size_t wanted) {
   constexpr int most_tries = 8;
   constexpr double tolerance = 0.05;
-  Places best(costs.shape[0]);
+  RowNumbers best(costs.shape[0]);
   std::iota(best.begin(), best.end(), 0);
   if (wanted >= best.size()) return best;
   double price = guess_price(costs, wanted);
@@ -129,7 +129,7 @@ Places choose_exemplars(const Grid<double>& costs, std::size_t wanted) {
   double too_low = 0;
   double too_high = 0;
   for (int tries = 0; tries < most_tries && least_miss > tolerance; ++tries) {
-    Places found = propagate_affinity(costs, price);
+    RowNumbers found = propagate_affinity(costs, price);
     const double excess = static_cast<double>(count_exemplars(found)) / static_cast<double>(wanted);
     if (std::abs(excess - 1) < least_miss) {
       least_miss = std::abs(excess - 1);

@@ -18,7 +18,7 @@ using testing::Each;
 using testing::ElementsAre;
 using testing::Pointwise;
 
-const std::vector<std::string> learners{"gaussian-nb", "forest", "xgboost", "svm", "svm-rbf"};
+const std::vector<std::string> learner_kinds{"gaussian-nb", "forest", "xgboost", "svm", "svm-rbf"};
 const double missing = std::nan("");
 
 struct Cells {
@@ -79,7 +79,7 @@ TEST(Learners, LearnNothingFromRowsOutsideTheSample) {
     for (auto& column : cells.numeric) column[row] = (column[row] - 1) * 50;
   }
   const Sample sample = first_rows(300, 3);
-  for (const auto& name : learners) {
+  for (const auto& name : learner_kinds) {
     EXPECT_EQ(predictions(make_learner(name), table_of(cells, 4), sample, test),
               predictions(make_learner(name), test, sample, test))
         << name;
@@ -102,7 +102,7 @@ TEST(Learners, CountWeightsAsCopies) {
 
 TEST(Learners, FollowTheHeavierOfConflictingRows) {
   const Table table = table_of({{{7, 7}, {missing, missing}}, {}, {0, 1}}, 2);
-  for (const auto& name : learners) {
+  for (const auto& name : learner_kinds) {
     EXPECT_THAT(predictions(make_learner(name), table, {{0, 1}, {2, 9}}, table), Each(1)) << name;
     EXPECT_THAT(predictions(make_learner(name), table, {{0, 1}, {9, 2}}, table), Each(0)) << name;
     EXPECT_THAT(predictions(make_learner(name), table, {{1}, {1}}, table), Each(1)) << name;
@@ -119,7 +119,7 @@ TEST(Learners, GiveATieToTheEarlierClass) {
 TEST(Learners, TakeValuesThatTrainingNeverSaw) {
   const Table training = table_of({{{0, 1, 8, 9}}, {"a", "b", "a", "b"}, {0, 0, 1, 1}}, 2);
   const Table test = table_of({{{-1, 1, 8, 10}}, {"a", "z", "z", "b"}, {0, 0, 1, 1}}, 2);
-  for (const auto& name : learners) {
+  for (const auto& name : learner_kinds) {
     EXPECT_THAT(predictions(make_learner(name), training, {{0, 1, 2, 3}, {5, 5, 5, 5}}, test),
                 ElementsAre(0, 0, 1, 1))
         << name;

@@ -26,7 +26,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 using Words = std::vector<std::string>;
-using Rows = std::vector<RowText>;
+using RowTexts = std::vector<RowText>;
 
 Data read_file(const Scratch& file, const ReadOptions& options = {}) {
   Monitor monitor;
@@ -52,7 +52,7 @@ TEST(ReadOnRanks, AnyBlockSizeGivesTheSameTable) {
   const Words line_ends = {"\n", "\r\n", "\r", ",\n", "\n\n", "\n,,\n", "\nsize,kind,label\n"};
   Random random(1);
   std::string text = "\xef\xbb\xbfsize,kind,label\n";
-  Rows expected;
+  RowTexts expected;
   for (int row = 0; row < 120; ++row) {
     const std::size_t kind = random.below(cells.size());
     expected.push_back({std::to_string(random.below(50)), values[kind], row % 3 == 0 ? "a" : "b"});
@@ -67,7 +67,8 @@ TEST(ReadOnRanks, AnyBlockSizeGivesTheSameTable) {
     const Data head = read_file(file, {.head = 77, .block_bytes = bytes});
     EXPECT_EQ(rows_as_text(whole(ranges)), expected) << bytes;
     EXPECT_EQ(rows_as_text(whole(scattered)), expected) << bytes;
-    EXPECT_EQ(rows_as_text(whole(head)), Rows(expected.begin(), expected.begin() + 77)) << bytes;
+    EXPECT_EQ(rows_as_text(whole(head)), RowTexts(expected.begin(), expected.begin() + 77))
+        << bytes;
     EXPECT_EQ(ranges.summary.input_checksums, checksums);
     EXPECT_EQ(scattered.summary.input_checksums, checksums);
     EXPECT_NE(head.summary.input_checksums, checksums);
@@ -77,7 +78,7 @@ TEST(ReadOnRanks, AnyBlockSizeGivesTheSameTable) {
 TEST(ReadOnRanks, ManyDistinctValuesKeepTheirRows) {
   Random random(2);
   std::string text = "distinct,wide,close,word,label\n";
-  Rows expected;
+  RowTexts expected;
   for (int row = 0; row < 80'000; ++row) {
     const double distinct = row % 9 == 0 ? NAN : random.uniform() - 0.5;
     const double close = 1 + static_cast<double>(random.below(3000)) * 0x1p-52;
@@ -146,7 +147,7 @@ TEST(ReadOnRanks, WordsWithLongCommonStartsAreInByteOrder) {
       "",  "1234567x", "1234567xa", "a-start-of-16-by", "a-start-of-16-bytes", "a-start-of-16-byé",
       "z", "é"};
   std::string text = "word,label\n";
-  Rows expected;
+  RowTexts expected;
   for (std::size_t row = 0; row < 8000; ++row) {
     expected.push_back({words[row * 5 % words.size()], row % 3 == 0 ? "a" : "b"});
     text += fmt::format("{}\n", fmt::join(expected.back(), ","));
@@ -249,11 +250,11 @@ TEST(ReadOnRanks, ArffInFull) {
 7	'p q'	word	?	yes
 )"));
   EXPECT_THAT(feature_names(table), ElementsAre("it's \"x\"", "kind", "note"));
-  EXPECT_EQ(rows_as_text(table), (Rows{{"1.5", "NA", "tab\there, 100%", "yes"},
-                                       {"nan", "?", "", "no"},
-                                       {"2", "p q", "{a}", "yes"},
-                                       {"0", "p q", "", "no"},
-                                       {"7", "p q", "word", "yes"}}));
+  EXPECT_EQ(rows_as_text(table), (RowTexts{{"1.5", "NA", "tab\there, 100%", "yes"},
+                                           {"nan", "?", "", "no"},
+                                           {"2", "p q", "{a}", "yes"},
+                                           {"0", "p q", "", "no"},
+                                           {"7", "p q", "word", "yes"}}));
   EXPECT_THAT(table.weights.span(), ElementsAre(1, 3, 4, 1, 1));
   EXPECT_THAT(table.features[1].words.span(), ElementsAre("", "?", "NA", "p q", "unused"));
   EXPECT_TRUE(table.features[1].declared);
@@ -270,7 +271,7 @@ TEST(ReadOnRanks, TestRowsConformToTheTrainingTable) {
   EXPECT_THAT(test.features[1].words.span(), ElementsAre("", "tcp", "udp", "7", "arp"));
   EXPECT_EQ(
       rows_as_text(test),
-      (Rows{
+      (RowTexts{
           {"5", "arp", "Worm"}, {"nan", "udp", "Benign"}, {"nan", "7", "scan"}, {"1", "", "Bot"}}));
 }
 

@@ -9,11 +9,10 @@
 #include "base/random.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
+#include "table/one_rank.hpp"
 
 namespace leanset {
 namespace {
-
-const Communicator alone;
 
 /// The whole hash, one that often collides and still spreads over ranks, and a constant.
 constexpr HashBits hashes[] = {{}, {0xc000000000000001}, {0}};

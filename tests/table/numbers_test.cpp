@@ -13,11 +13,10 @@
 #include "support/world.hpp"
 #include "table/counts.hpp"
 #include "table/distinct.hpp"
+#include "table/one_rank.hpp"
 
 namespace leanset {
 namespace {
-
-const Communicator alone;
 
 TEST(NumericColumn, CodesAnySpreadOfNumbersAsASetDoes) {
   using Limits = std::numeric_limits<double>;

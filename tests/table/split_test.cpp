@@ -10,13 +10,12 @@
 #include "leanset/error.hpp"
 #include "support/cells.hpp"
 #include "support/world.hpp"
+#include "table/one_rank.hpp"
 
 namespace leanset {
 namespace {
 
 using testing::ElementsAre;
-
-const Communicator alone;
 
 struct BothSides {
   Table training;

@@ -9,8 +9,6 @@
 namespace leanset::io {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 class Declaration {
  public:
   Declaration(const TextStart& opening, std::size_t position)

@@ -5,8 +5,6 @@
 namespace leanset::io {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 bool is_line_end(char c) {
   return c == '\n' || c == '\r';
 }

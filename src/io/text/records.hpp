@@ -12,6 +12,8 @@
 
 namespace leanset::io {
 
+inline constexpr std::size_t npos = std::string_view::npos;
+
 /// The position after the first line end at or after `from`, or else the end of the text.
 std::size_t next_line(std::string_view text, std::size_t from);
 /// The text up to its last line end, given that more may follow.

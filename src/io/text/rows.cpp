@@ -18,8 +18,6 @@
 namespace leanset::io {
 namespace {
 
-constexpr std::size_t npos = std::string_view::npos;
-
 Punctuation punctuation_of(const Dialect& dialect) {
   if (dialect.format == Format::arff) return {',', '\'', {'"', '\\', '{', '%'}};
   return {dialect.separator, dialect.format == Format::csv ? '"' : '\0'};

@@ -21,9 +21,9 @@ struct Ending {
 Ending ending_of(const std::string& path);
 
 /// Standard output for "-", or else an OutputFile.
-class TextSink {
+class TextFile {
  public:
-  TextSink(const std::string& path, bool compressed, bool overwrite);
+  TextFile(const std::string& path, bool compressed, bool overwrite);
 
   void write(std::string_view text);
   void commit();

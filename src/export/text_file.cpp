@@ -1,4 +1,4 @@
-#include "export/text_sink.hpp"
+#include "export/text_file.hpp"
 
 #include <fmt/format.h>
 #include <zlib.h>
@@ -24,7 +24,7 @@ Ending ending_of(const std::string& path) {
                   option_name("export"), path));
 }
 
-TextSink::TextSink(const std::string& path, bool compressed, bool overwrite)
+TextFile::TextFile(const std::string& path, bool compressed, bool overwrite)
     : path_(path), gzip_(nullptr, gzclose) {
   if (path == "-") return;
   file_.emplace(path, overwrite);
@@ -34,7 +34,7 @@ TextSink::TextSink(const std::string& path, bool compressed, bool overwrite)
   if (!gzip_) fail();
 }
 
-void TextSink::write(std::string_view text) {
+void TextFile::write(std::string_view text) {
   if (text.empty()) return;
   if (gzip_) {
     if (gzfwrite(text.data(), 1, text.size(), gzip_.get()) != text.size()) fail();
@@ -46,12 +46,12 @@ void TextSink::write(std::string_view text) {
   }
 }
 
-void TextSink::commit() {
+void TextFile::commit() {
   if (gzip_ && gzclose(gzip_.release()) != Z_OK) fail();
   if (file_) file_->commit();
 }
 
-void TextSink::fail() const {
+void TextFile::fail() const {
   throw Error(
       fmt::format("cannot write {}: {}", file_ ? path_ : "standard output", std::strerror(errno)));
 }

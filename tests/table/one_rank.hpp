@@ -1,0 +1,9 @@
+#pragma once
+
+#include "parallel/communicator.hpp"
+
+namespace leanset {
+
+inline const Communicator alone;
+
+}  // namespace leanset
