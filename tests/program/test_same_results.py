@@ -123,4 +123,6 @@ def test_on_synthetic_flows(job, synth, tmp_path):
 @pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="the synthetic jobs suffice for ASan")
 @pytest.mark.parametrize("job", REAL_JOBS)
 def test_on_real_data(job, data, tmp_path):
+    if "TSAN_OPTIONS" in os.environ and not job.startswith(("inspect", "rank")):
+        pytest.skip("the synthetic jobs run the same workflows under TSan, in far less time")
     check(job, tmp_path, data=data)
