@@ -54,7 +54,7 @@ struct ReadOptions {
   std::string normal;
   std::string encoding;
   /// At most one of these. The column becomes the table's only metadata column, and is not a
-  /// feature. For `order_by` it is numeric, with dates as seconds.
+  /// feature. For `order_by` it is numeric, with dates as seconds, and "date,time" joins two.
   std::string order_by;
   std::string group_by;
   /// How much input a rank takes at a time. No result depends on it.
@@ -96,6 +96,12 @@ struct DataSummary {
   std::string layout;
   /// For each feature. They are among its missing cells.
   std::vector<std::int64_t> infinite_cells;
+  /// For each feature, those of its infinite cells that were absurdly large numbers, and its
+  /// FeatureSchema::absurd_limit. Both are empty if they come from an older archive.
+  std::vector<std::int64_t> absurd_cells;
+  std::vector<double> absurd_limits;
+  /// The rows that were left out for having no time in `ReadOptions::order_by`.
+  std::int64_t untimed_rows = 0;
   /// Whether the input has more rows than `ReadOptions::head` let in.
   bool was_cut = false;
   /// The column that tells when a row was seen, if it was looked for and there is one.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <span>
 #include <string>
@@ -20,6 +21,8 @@ struct FeatureSchema {
   Array<std::string> categories;
   /// As Column::declared.
   bool declared = false;
+  /// A number of this magnitude or more is read as infinite, and so as missing.
+  double absurd_limit = std::numeric_limits<double>::infinity();
 };
 
 /// What it takes to read more rows in the same way. Rows that are read by the schema of a table

@@ -8,6 +8,7 @@
 #include "parallel/communicator.hpp"
 #include "parallel/monitor.hpp"
 #include "roles/added_columns.hpp"
+#include "table/absurd.hpp"
 #include "table/shard.hpp"
 
 // Each rank reads its share of the rows. All ranks make each call together.
@@ -30,6 +31,8 @@ struct KeptRows {
   bool ignores_labels = false;
   /// If no name shows the label, the last column is taken for it, as it is for other commands.
   bool guesses_label = false;
+  /// In a row that is read by a schema, a word among a feature's numbers is a missing cell.
+  bool admits_words = false;
 };
 
 struct Data {
@@ -41,6 +44,8 @@ struct Data {
   Column labels;
   /// One for each of the shard's rows, or none at all if no row on any rank is from a batch.
   std::vector<roles::Mark> marks;
+  /// The shard's cells that were made missing.
+  std::vector<AbsurdCell> absurd_cells;
 };
 
 /// Reads the input as one table, and decides its features and classes.
