@@ -1,3 +1,5 @@
+#include "archive/tidy.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -79,10 +81,79 @@ void write_table(const std::vector<TableSection>& sections, const TextSink& sink
   out.flush();
 }
 
-/// Calls `use(place)` for each place in the arrays, which have one shape, that gets a row.
-void for_each_row(const std::vector<const Dataset*>& arrays,
-                  const std::function<void(std::size_t place)>& use) {
-  const std::size_t values = values_in(arrays.front()->shape());
+void write_rows(const TidyTable& table, const RowSink& sink) {
+  const std::vector<const Dataset*>& arrays = table.arrays;
+  const std::vector<std::size_t>& shape = table.shape();
+  std::vector<Cells> labels(shape.size());
+  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+    const Dataset* scale = table.labels(axis);
+    for (std::size_t at = 0; at < shape[axis]; ++at) {
+      labels[axis].push_back(scale ? csv_cell(*scale, at) : std::to_string(at));
+    }
+  }
+  Cells cells(shape.size() + arrays.size());
+  table.for_each_row([&](std::size_t place) {
+    for (std::size_t axis = shape.size(), rest = place; axis-- > 0; rest /= shape[axis]) {
+      cells[axis] = labels[axis][rest % shape[axis]];
+    }
+    for (std::size_t at = 0; at < arrays.size(); ++at) {
+      cells[shape.size() + at] = csv_cell(*arrays[at], place);
+    }
+    sink(cells);
+  });
+}
+
+/// The arrays of a group that share their axes. Those that only label others' axes are left out.
+auto arrays_by_axes(const Group& group) {
+  std::map<std::vector<std::string>, std::vector<const Dataset*>> by_axes;
+  for (const Dataset& dataset : group.datasets) {
+    const auto is_along_it = [&](const Dataset& other) {
+      return &other != &dataset && std::ranges::count(other.axes, dataset.name) > 0;
+    };
+    if (std::holds_alternative<Bulk>(dataset.values)) continue;
+    if (std::ranges::none_of(group.datasets, is_along_it))
+      by_axes[dataset.axes].push_back(&dataset);
+  }
+  return by_axes;
+}
+
+using Tables = std::map<std::string, std::vector<TableSection>>;
+
+void add_sections(const Group& root, Tables& tables) {
+  const std::string archive = csv_cell(root.name);
+  for_each_group(root, [&](const std::string& path, const Group& group) {
+    const auto attribute_rows = [&group, path](const RowSink& sink) {
+      for (const auto& [name, value] : group.attributes) {
+        sink({csv_cell(path), csv_cell(name),
+              std::visit([](const auto& held) { return csv_cell(held); }, value)});
+      }
+    };
+    tables["attributes"].push_back({archive, {"group", "name", "value"}, attribute_rows});
+  });
+  for (const TidyTable& table : tidy_tables_in(root)) {
+    if (values_in(table.shape()) == 0) continue;
+    std::vector<std::string> columns = table.axes();
+    for (const Dataset* array : table.arrays) columns.push_back(array->name);
+    tables[table.name].push_back(
+        {archive, columns, [table](const RowSink& sink) { write_rows(table, sink); }});
+  }
+}
+
+void visit_groups(const Group& group, const std::string& path,
+                  const std::function<void(const std::string&, const Group&)>& use) {
+  use(path.empty() ? "/" : path, group);
+  for (const Group& inner : group.groups) visit_groups(inner, path + "/" + inner.name, use);
+}
+
+}  // namespace
+
+const Dataset* TidyTable::labels(std::size_t axis) const {
+  const Dataset* scale = group->find_dataset(axes()[axis]);
+  return scale && scale->is_axis() ? scale : nullptr;
+}
+
+void TidyTable::for_each_row(const std::function<void(std::size_t place)>& use) const {
+  const std::size_t values = values_in(shape());
   std::vector<const ConfusionArray*> confusions;
   for (const Dataset* array : arrays) {
     if (const auto* found = std::get_if<ConfusionArray>(&array->values))
@@ -107,77 +178,32 @@ void for_each_row(const std::vector<const Dataset*>& arrays,
   }
 }
 
-/// Each row has its labels along the axes, and then its value in each array.
-void write_rows(const Group& group, const std::vector<const Dataset*>& arrays,
-                const RowSink& sink) {
-  const std::vector<std::size_t>& shape = arrays.front()->shape();
-  std::vector<Cells> labels(shape.size());
-  for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    const Dataset* scale = group.find_dataset(arrays.front()->axes[axis]);
-    for (std::size_t at = 0; at < shape[axis]; ++at) {
-      labels[axis].push_back(scale && scale->is_axis() ? csv_cell(*scale, at) : std::to_string(at));
+void for_each_group(const Group& root,
+                    const std::function<void(const std::string& path, const Group& group)>& use) {
+  visit_groups(root, "", use);
+}
+
+std::vector<TidyTable> tidy_tables_in(const Group& root) {
+  std::vector<TidyTable> tables;
+  for_each_group(root, [&](const std::string& path, const Group& group) {
+    for (const auto& [axes, arrays] : arrays_by_axes(group)) {
+      std::string name = fmt::format("{}-by-{}", path.substr(1), fmt::join(axes, "-"));
+      // An archive from elsewhere does not get to choose a folder.
+      const auto is_odd = [](unsigned char letter) {
+        return !std::isalnum(letter) && letter != '_';
+      };
+      std::ranges::replace_if(name, is_odd, '-');
+      tables.push_back({name, &group, arrays});
     }
-  }
-  Cells cells(shape.size() + arrays.size());
-  for_each_row(arrays, [&](std::size_t place) {
-    for (std::size_t axis = shape.size(), rest = place; axis-- > 0; rest /= shape[axis]) {
-      cells[axis] = labels[axis][rest % shape[axis]];
-    }
-    for (std::size_t at = 0; at < arrays.size(); ++at) {
-      cells[shape.size() + at] = csv_cell(*arrays[at], place);
-    }
-    sink(cells);
   });
+  return tables;
 }
-
-/// The arrays of a group that share their axes. Those that only label others' axes are left out.
-auto arrays_by_axes(const Group& group) {
-  std::map<std::vector<std::string>, std::vector<const Dataset*>> by_axes;
-  for (const Dataset& dataset : group.datasets) {
-    const auto is_along_it = [&](const Dataset& other) {
-      return &other != &dataset && std::ranges::count(other.axes, dataset.name) > 0;
-    };
-    if (std::holds_alternative<Bulk>(dataset.values) || values_in(dataset.shape()) == 0) continue;
-    if (std::ranges::none_of(group.datasets, is_along_it))
-      by_axes[dataset.axes].push_back(&dataset);
-  }
-  return by_axes;
-}
-
-using Tables = std::map<std::string, std::vector<TableSection>>;
-
-void add_sections(const std::string& archive, const Group& group, const std::string& path,
-                  Tables& tables) {
-  const auto attribute_rows = [&group, path](const RowSink& sink) {
-    for (const auto& [name, value] : group.attributes) {
-      sink({csv_cell(path.empty() ? "/" : path), csv_cell(name),
-            std::visit([](const auto& held) { return csv_cell(held); }, value)});
-    }
-  };
-  tables["attributes"].push_back({archive, {"group", "name", "value"}, attribute_rows});
-
-  for (const auto& [axes, arrays] : arrays_by_axes(group)) {
-    std::string name = fmt::format("{}-by-{}", path, fmt::join(axes, "-")).substr(1);
-    // An archive from elsewhere does not get to choose a folder.
-    const auto is_odd = [](unsigned char letter) { return !std::isalnum(letter) && letter != '_'; };
-    std::ranges::replace_if(name, is_odd, '-');
-    std::vector<std::string> columns = axes;
-    for (const Dataset* array : arrays) columns.push_back(array->name);
-    tables[name].push_back({archive, columns, [&group, own = arrays](const RowSink& sink) {
-                              write_rows(group, own, sink);
-                            }});
-  }
-  for (const Group& inner : group.groups)
-    add_sections(archive, inner, path + "/" + inner.name, tables);
-}
-
-}  // namespace
 
 std::vector<ReportFile> tidy_tables(std::vector<Group> archives) {
   // The sections point into the trees, so each file keeps those alive.
   const auto trees = std::make_shared<const std::vector<Group>>(std::move(archives));
   Tables tables;
-  for (const Group& root : *trees) add_sections(csv_cell(root.name), root, "", tables);
+  for (const Group& root : *trees) add_sections(root, tables);
   std::vector<ReportFile> files;
   files.reserve(tables.size());
   for (auto& [name, sections] : tables) {

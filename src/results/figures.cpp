@@ -21,7 +21,8 @@ void draw_each_run(const Sources& sources, const std::vector<Drawing>& drawings,
     for (Figure& figure : own) {
       // Runs on the same data give some figures alike.
       const auto same =
-          std::ranges::find(figures.begin() + first, figures.end(), figure.svg, &Figure::svg);
+          std::find_if(figures.begin() + first, figures.end(),
+                       [&](const Figure& other) { return other.plot.svg == figure.plot.svg; });
       if (same != figures.end()) {
         same->title = figure.title;
         continue;
@@ -78,8 +79,8 @@ Figures draw_figures(const Sources& sources, Panels panels) {
 std::vector<ReportFile> svg_figures(std::span<const Results> runs, const FigureOptions& options) {
   std::vector<ReportFile> files;
   for (Figure& figure : draw_figures(label_sources(runs), {options, true})) {
-    files.push_back(
-        {figure.name + ".svg", [svg = std::move(figure.svg)](const TextSink& sink) { sink(svg); }});
+    files.push_back({figure.name + ".svg",
+                     [svg = std::move(figure.plot.svg)](const TextSink& sink) { sink(svg); }});
   }
   return files;
 }

@@ -1,3 +1,5 @@
+#include "results/page.hpp"
+
 #include <fmt/format.h>
 
 #include <set>
@@ -96,23 +98,9 @@ struct PageText {
 };
 
 void add_summary(const Source& source, const OptionSpelling& spelling, PageText& text) {
-  std::string answers;
   const Summary summary = summarise(source.results, spelling);
-  for (const Summary::Item& item : summary.answers) {
-    answers += item.kind == Summary::Kind::table ? table_html(item.table) : element("p", item.text);
-  }
-  std::string caveats;
-  for (const Summary::Item& item : summary.caveats) caveats += element("li", item.text);
-  if (!caveats.empty()) answers += "<ul>\n" + caveats + "</ul>\n";
-  for (const Summary::Item& item : summary.items) {
-    if (item.kind == Summary::Kind::heading) {
-      text.evidence += element("h2", source.named(item.text));
-    } else if (item.kind == Summary::Kind::table) {
-      text.evidence += table_html(item.table);
-    } else {
-      text.evidence += element("p", item.text);
-    }
-  }
+  const std::string answers = answer_html(summary);
+  text.evidence += details_html(summary, source);
   if (!answers.empty() && !source.label.empty()) text.answers += element("h3", source.label);
   text.answers += answers;
   text.evidence += jobs_html(source);
@@ -132,6 +120,31 @@ std::string title_of(std::span<const Results> runs) {
 
 }  // namespace
 
+std::string answer_html(const Summary& summary) {
+  std::string answers;
+  for (const Summary::Item& item : summary.answers) {
+    answers += item.kind == Summary::Kind::table ? table_html(item.table) : element("p", item.text);
+  }
+  std::string caveats;
+  for (const Summary::Item& item : summary.caveats) caveats += element("li", item.text);
+  if (!caveats.empty()) answers += "<ul>\n" + caveats + "</ul>\n";
+  return answers;
+}
+
+std::string details_html(const Summary& summary, const Source& source) {
+  std::string html;
+  for (const Summary::Item& item : summary.items) {
+    if (item.kind == Summary::Kind::heading) {
+      html += element("h2", source.named(item.text));
+    } else if (item.kind == Summary::Kind::table) {
+      html += table_html(item.table);
+    } else {
+      html += element("p", item.text);
+    }
+  }
+  return html;
+}
+
 std::string html_page(std::span<const Results> runs, const OptionSpelling& spelling,
                       const FigureOptions& options) {
   const Sources sources = label_sources(runs);
@@ -144,7 +157,7 @@ std::string html_page(std::span<const Results> runs, const OptionSpelling& spell
   if (!text.answers.empty()) page += "<section id=\"answer\">\n" + text.answers + "</section>\n";
   for (const Figure& figure : draw_figures(sources, {options})) {
     page += fmt::format("{}<figure id=\"{}\">\n{}{}</figure>\n", element("h2", figure.title),
-                        figure.name, element("figcaption", figure.caption), figure.svg);
+                        figure.name, element("figcaption", figure.caption), figure.plot.svg);
   }
   return page + text.evidence + "</body>\n</html>\n";
 }

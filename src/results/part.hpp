@@ -5,6 +5,7 @@
 
 #include "leanset/report.hpp"
 #include "leanset/results.hpp"
+#include "report/plot/plots.hpp"
 
 // Each folder here serves the parts of the Results that one workflow adds. Its header declares up
 // to three functions for each part, and parts.cpp lists them:
@@ -43,7 +44,7 @@ struct Figure {
   std::string title;
   /// How to read it.
   std::string caption;
-  std::string svg;
+  plot::Plot plot;
 };
 using Figures = std::vector<Figure>;
 

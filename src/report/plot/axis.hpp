@@ -20,6 +20,7 @@ class Axis {
   Axis() = default;
   explicit Axis(Spacing spacing) : spacing_(spacing) {}
 
+  Spacing spacing() const { return spacing_; }
   bool can_show(double value) const;
   /// Values that it cannot show are passed over.
   void cover(double value);

@@ -51,8 +51,8 @@ void draw_panel(Svg& svg, const Box& box, const BarPanel& panel, double row_heig
 
 }  // namespace
 
-std::string draw_bars(const std::string& title, const std::vector<std::string>& rows,
-                      const std::vector<BarPanel>& panels) {
+Plot draw_bars(const std::string& title, const std::vector<std::string>& rows,
+               const std::vector<BarPanel>& panels) {
   double names = 0;
   for (const std::string& name : rows) names = std::max(names, text_length(name));
   names = std::min(names, longest_name);
@@ -79,7 +79,7 @@ std::string draw_bars(const std::string& title, const std::vector<std::string>& 
     draw_panel(svg, box, panel, row_height);
     box.left += box.width + panel_gap;
   }
-  return svg.finish(title, width, box.bottom() + 44);
+  return {svg.finish(title, width, box.bottom() + 44), Bars{rows, panels}};
 }
 
 }  // namespace leanset::plot

@@ -74,14 +74,7 @@ void draw_rule(Svg& svg, const Frame& frame, const Rule& rule) {
 }
 
 void draw_chart(Svg& svg, const Box& cell, const Chart& chart) {
-  Frame frame{{}, chart.x, chart.y};
-  for (const Trace& trace : chart.traces) {
-    if (!trace.widens_axes) continue;
-    frame.x.cover(trace.x);
-    for (const auto* values : {&trace.y, &trace.low, &trace.high}) frame.y.cover(*values);
-  }
-  for (const Rule& rule : chart.rules) (rule.vertical ? frame.x : frame.y).cover(rule.value);
-
+  Frame frame = frame_of(chart);
   const double height = cell.height - 72;
   double left = 62;
   for (const Tick& tick : frame.y.ticks(height, false)) {
@@ -109,8 +102,19 @@ void draw_chart(Svg& svg, const Box& cell, const Chart& chart) {
 
 }  // namespace
 
-std::string draw_charts(const std::string& title, const std::vector<Chart>& charts,
-                        std::size_t most_columns) {
+Frame frame_of(const Chart& chart) {
+  Frame frame{{}, chart.x, chart.y};
+  for (const Trace& trace : chart.traces) {
+    if (!trace.widens_axes) continue;
+    frame.x.cover(trace.x);
+    for (const auto* values : {&trace.y, &trace.low, &trace.high}) frame.y.cover(*values);
+  }
+  for (const Rule& rule : chart.rules) (rule.vertical ? frame.x : frame.y).cover(rule.value);
+  return frame;
+}
+
+Plot draw_charts(const std::string& title, const std::vector<Chart>& charts,
+                 std::size_t most_columns) {
   const std::size_t columns = std::min(charts.size(), most_columns);
   const double cell_width = page_width / static_cast<double>(std::max<std::size_t>(columns, 2));
   const double cell_height = columns == 3 ? 240 : 310;
@@ -128,7 +132,7 @@ std::string draw_charts(const std::string& title, const std::vector<Chart>& char
     cell.left = cell_width * static_cast<double>(at % columns);
     draw_chart(svg, cell, charts[at]);
   }
-  return svg.finish(title, width, cell.bottom());
+  return {svg.finish(title, width, cell.bottom()), Charts{charts, columns}};
 }
 
 }  // namespace leanset::plot

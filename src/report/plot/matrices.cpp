@@ -25,21 +25,6 @@ std::string percent_text(double share, bool with_decimal) {
   return fmt::format("{:.{}f}", percent, with_decimal && share < 1 ? 1 : 0);
 }
 
-/// On a linear axis a heavy tail would press most rows into a corner.
-Axis axis_of(const Cloud& cloud, std::size_t feature) {
-  std::vector<double> values;
-  for (std::size_t row = 0; row < cloud.labels.size(); ++row) {
-    if (std::isfinite(cloud.values(row, feature))) values.push_back(cloud.values(row, feature));
-  }
-  if (values.empty()) return Axis();
-  std::ranges::sort(values);
-  const double range = values.back() - values.front();
-  const bool heavy = range > 100 && values[values.size() * 3 / 4] - values.front() < range / 5;
-  Axis axis(heavy ? Spacing::asinh : Spacing::linear);
-  axis.cover(values);
-  return axis;
-}
-
 void draw_histograms(Svg& svg, const Frame& frame, const Cloud& cloud, std::size_t feature) {
   constexpr std::size_t bins = 20;
   const Box& box = frame.box;
@@ -85,8 +70,8 @@ void draw_cloud(Svg& svg, const Frame& frame, const Cloud& cloud, std::size_t x,
 
 }  // namespace
 
-std::string draw_confusion(const std::string& title, const std::vector<std::string>& classes,
-                           const Grid<double>& shares) {
+Plot draw_confusion(const std::string& title, const std::vector<std::string>& classes,
+                    const Grid<double>& shares) {
   double names = 0;
   for (const std::string& name : classes) names = std::max(names, text_length(name));
   names = std::min(names, 210.0);
@@ -115,10 +100,25 @@ std::string draw_confusion(const std::string& title, const std::vector<std::stri
                {.anchor = Anchor::middle, .fill = share > 0.36 ? "#ffffff" : ink});
     }
   }
-  return svg.finish(title, box.right() + 10, box.bottom() + 10);
+  return {svg.finish(title, box.right() + 10, box.bottom() + 10), ConfusionShares{classes, shares}};
 }
 
-std::string draw_scatter_matrix(const std::string& title, const Cloud& cloud) {
+Axis axis_of(const Cloud& cloud, std::size_t feature) {
+  std::vector<double> values;
+  for (std::size_t row = 0; row < cloud.labels.size(); ++row) {
+    if (std::isfinite(cloud.values(row, feature))) values.push_back(cloud.values(row, feature));
+  }
+  if (values.empty()) return Axis();
+  std::ranges::sort(values);
+  const double range = values.back() - values.front();
+  // On a linear axis a heavy tail would press most rows into a corner.
+  const bool heavy = range > 100 && values[values.size() * 3 / 4] - values.front() < range / 5;
+  Axis axis(heavy ? Spacing::asinh : Spacing::linear);
+  axis.cover(values);
+  return axis;
+}
+
+Plot draw_scatter_matrix(const std::string& title, const Cloud& cloud) {
   constexpr double side = 180;
   constexpr double pitch = side + 18;
   constexpr double left = 84;
@@ -149,7 +149,7 @@ std::string draw_scatter_matrix(const std::string& title, const Cloud& cloud) {
       }
     }
   }
-  return svg.finish(title, width, top + pitch * static_cast<double>(count) + 28);
+  return {svg.finish(title, width, top + pitch * static_cast<double>(count) + 28), cloud};
 }
 
 }  // namespace leanset::plot

@@ -3,12 +3,13 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "leanset/array.hpp"
 #include "report/plot/frame.hpp"
 
-// Each kind of plot is plain data, and a function that returns it as SVG. NaN is not drawn.
+// Each kind of plot is plain data, and a function that draws it as SVG. NaN is not drawn.
 
 namespace leanset::plot {
 
@@ -45,9 +46,14 @@ struct Chart {
   std::vector<Rule> rules;
 };
 
+/// Its axes, grown to cover its traces and rules. The box is empty.
+Frame frame_of(const Chart& chart);
+
 /// Panels in rows, under one legend.
-std::string draw_charts(const std::string& title, const std::vector<Chart>& charts,
-                        std::size_t most_columns);
+struct Charts {
+  std::vector<Chart> panels;
+  std::size_t columns = 1;
+};
 
 struct BarSeries {
   std::string label;
@@ -66,13 +72,17 @@ struct BarPanel {
 };
 
 /// Panels of horizontal bars side by side, which share the rows' names.
-std::string draw_bars(const std::string& title, const std::vector<std::string>& rows,
-                      const std::vector<BarPanel>& panels);
+struct Bars {
+  std::vector<std::string> rows;
+  std::vector<BarPanel> panels;
+};
 
-/// `shares` is [actual, predicted].
-std::string draw_confusion(const std::string& title, const std::vector<std::string>& classes,
-                           const Grid<double>& shares);
+struct ConfusionShares {
+  std::vector<std::string> classes;
+  Grid<double> shares;  ///< [actual, predicted]
+};
 
+/// Each feature against each other, with histograms on the diagonal.
 struct Cloud {
   std::vector<std::string> features;
   std::vector<std::string> classes;
@@ -80,7 +90,21 @@ struct Cloud {
   std::vector<int> labels;  ///< [row]
 };
 
-/// Each feature against each other, with histograms on the diagonal.
-std::string draw_scatter_matrix(const std::string& title, const Cloud& cloud);
+/// A drawing, with its data, so that the Python package can draw it again with matplotlib.
+struct Plot {
+  std::string svg;
+  std::variant<Charts, Bars, ConfusionShares, Cloud> data;
+};
+
+Plot draw_charts(const std::string& title, const std::vector<Chart>& charts,
+                 std::size_t most_columns);
+Plot draw_bars(const std::string& title, const std::vector<std::string>& rows,
+               const std::vector<BarPanel>& panels);
+Plot draw_confusion(const std::string& title, const std::vector<std::string>& classes,
+                    const Grid<double>& shares);
+Plot draw_scatter_matrix(const std::string& title, const Cloud& cloud);
+
+/// The axis on which a scatter matrix shows one feature.
+Axis axis_of(const Cloud& cloud, std::size_t feature);
 
 }  // namespace leanset::plot

@@ -144,7 +144,7 @@ void draw_curves(const Sources& sources, Panels panels, Figures& figures) {
     charts.push_back(draw_series(curves, name, occurrence, panels.draw_fits));
     if (!panels.also_apart) continue;
     figures.push_back({.name = "curve-" + loose_name(name).substr(0, 60),
-                       .svg = plot::draw_charts("Learning curve of " + name, {charts.back()}, 1)});
+                       .plot = plot::draw_charts("Learning curve of " + name, {charts.back()}, 1)});
   }
   const std::string title = "Learning curves";
   figures.push_back(
