@@ -66,7 +66,10 @@ struct Comparison {
   /// The names of the configurations that were timed on them.
   std::vector<std::string> timed;
   Grid<double> volume_seconds;  ///< [volume, timed]
+  /// As in Table.
+  std::size_t further_normal_classes = 0;
 
+  std::size_t normal_classes() const { return has_normal_class ? 1 + further_normal_classes : 0; }
   /// One of `confusion`, as `score` takes it.
   std::vector<Weight> dense_confusion(std::size_t configuration, std::size_t classifier) const {
     return to_dense(confusion(configuration, classifier), classes.size());

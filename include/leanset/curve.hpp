@@ -100,6 +100,8 @@ struct Curve {
   /// The false positive rates at which alerts were counted, in rising order. There may be none.
   std::vector<double> fprs;
   Grid<Weight> alerts;  ///< [size, repeat, rate, class]: the test rows that raise an alert
+  /// Where alerts were counted, so many of the first classes are normal.
+  std::size_t normal_classes = 1;
 
   /// The most at any size.
   std::size_t repeats() const { return confusion.shape[1]; }

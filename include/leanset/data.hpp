@@ -40,6 +40,13 @@ struct Input {
   bool empty() const { return files.empty() && columns.empty(); }
 };
 
+/// One name, or several.
+struct NameList : std::vector<std::string> {
+  using vector::vector;
+  NameList(const char* name) : NameList(std::string(name)) {}
+  NameList(const std::string& name) : vector(name.empty() ? 0 : 1, name) {}
+};
+
 /// A column is given by its name, loosely, or by its number from 1.
 struct ReadOptions {
   std::string label;
@@ -51,7 +58,8 @@ struct ReadOptions {
   std::optional<std::int64_t> head;
   /// "raw", "family", "binary" or the path of a map. If empty, the layout's default.
   std::string classes;
-  std::string normal;
+  /// The classes that are not attacks. If empty, their names or a coarse label tell.
+  NameList normal;
   std::string encoding;
   /// At most one of these. The column becomes the table's only metadata column, and is not a
   /// feature. For `order_by` it is numeric, with dates as seconds, and "date,time" joins two.
@@ -59,6 +67,13 @@ struct ReadOptions {
   std::string group_by;
   /// How much input a rank takes at a time. No result depends on it.
   std::size_t block_bytes = 1 << 20;
+  /// The name of a row's file or folder is its label.
+  bool label_from_file = false;
+  /// Each is "OLD=NEW", and holds in every file that has such a column. The other options take the
+  /// new name.
+  std::vector<std::string> rename;
+  /// A feature that some file lacks is left out, be that a file of training, test or new rows.
+  bool shared_columns = false;
 };
 
 /// Where the test rows come from. At most one of these is given.
@@ -89,6 +104,8 @@ struct DataSummary {
   std::string label;
   std::vector<std::string> classes;
   std::vector<Weight> class_counts;
+  /// So many of the first classes are not attacks.
+  std::size_t normal_classes = 0;
   std::vector<std::string> features;
   std::vector<std::string> left_out;
   std::vector<std::string> left_out_reasons;
@@ -120,6 +137,9 @@ struct DataSummary {
   ClassMapping class_mapping;
   std::string encoding;
   std::vector<std::string> missing_words;
+  /// As in ReadOptions. If the files' names are the labels, `label` is the column that exports add.
+  bool label_from_file = false;
+  std::vector<std::string> renamed;
 };
 
 /// What was read from `TestRows::input`.

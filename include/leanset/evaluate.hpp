@@ -25,12 +25,12 @@ struct EvaluateOptions {
 };
 
 /// What a model catches if it alerts on the rows whose attack score is above a threshold. A row's
-/// attack score is 1 less its score for the normal class.
+/// attack score is 1 less its scores for the normal classes.
 struct OperatingPoint {
   /// The most that was allowed. Tied scores can keep the real rate below it.
   double fpr = 0;
   double threshold = 0;
-  /// The test rows of each class that raise an alert. Those of the first are false alarms.
+  /// The test rows of each class that raise an alert. Those of a normal one are false alarms.
   std::vector<Weight> alerts;
 };
 
@@ -45,6 +45,10 @@ struct Evaluation {
   double training_seconds = 0;
   double classification_seconds = 0;
   std::optional<OperatingPoint> operating_point;
+  /// As in Table.
+  std::size_t further_normal_classes = 0;
+
+  std::size_t normal_classes() const { return has_normal_class ? 1 + further_normal_classes : 0; }
 };
 
 /// One for each learner, in order. A name that repeats is numbered: "forest", "forest (2)".
@@ -86,14 +90,14 @@ struct Scores {
 /// `confusion` is square: [actual, predicted].
 Scores score(std::span<const Weight> confusion);
 
-/// Shares, with every class but the first, normal one counted as attack.
+/// Shares, with every class but the normal ones counted as attack.
 struct Detection {
   double accuracy;
   double recall;
   double false_positive_rate;
 };
 
-/// Without a normal class they are undefined.
-Detection score_detection(std::span<const Weight> confusion, bool has_normal_class = true);
+/// The normal classes are the first. Without any, the shares are undefined.
+Detection score_detection(std::span<const Weight> confusion, std::size_t normal_classes = 1);
 
 }  // namespace leanset

@@ -40,6 +40,11 @@ struct Schema {
   std::vector<std::string> columns;
   std::string encoding;
   std::vector<std::string> missing_words;
+  /// As in Table.
+  std::size_t further_normal_classes = 0;
+  /// As in DataSummary.
+  bool label_from_file = false;
+  std::vector<std::string> renamed;
 };
 
 /// Where a table's rows came from. It keeps the input's columns in memory alive, and a temporary
@@ -67,12 +72,12 @@ struct TableOptions {
 DataTable read(const Input& input, const TableOptions& options = {}, const Context& context = {});
 
 /// Reads every row by a schema. Columns are matched by name, in any order, and the label may be
-/// absent. Of `options`, only the label, the missing words, the encoding and the head count.
+/// absent. Of `options`, only the label, the renamings, the missing words, the encoding and the
+/// head count.
 DataTable read_new_rows(const Schema& schema, const Input& input, const ReadOptions& options = {},
                         const Context& context = {});
 
-/// The schema of the features that a reduction kept, as they are before binning. An archive does
-/// not store `has_normal_class`, so it is inferred from the names and the order of the classes.
+/// The schema of the features that a reduction kept, as they are before binning.
 Schema schema_of(const Results& reduction);
 
 /// "file:line" of the row at a position of the input. A row in memory has its position for a line.

@@ -104,7 +104,7 @@ struct Table {
   std::vector<Column> features;
   /// Columns that travel with the rows but are never learnt from: a time, a group.
   std::vector<Column> metadata;
-  /// The normal class, if there is one, then the others in byte order.
+  /// The normal classes, if there are any, then the others. Each part is in byte order.
   std::vector<std::string> classes;
   bool has_normal_class = false;
   Array<ClassId> labels;
@@ -112,7 +112,11 @@ struct Table {
   Array<Weight> weights;
   /// Each row's position, from 0, among the data rows of its input. Empty if it is not tracked.
   Array<std::int64_t> source_rows;
+  /// So many classes after the first are normal too.
+  std::size_t further_normal_classes = 0;
 
+  std::size_t normal_classes() const { return has_normal_class ? 1 + further_normal_classes : 0; }
+  bool is_normal(ClassId label) const { return label < normal_classes(); }
   std::size_t rows() const { return labels.size(); }
   Weight weight(std::size_t row) const { return weights.empty() ? 1 : weights[row]; }
 };

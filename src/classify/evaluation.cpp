@@ -36,7 +36,8 @@ Evaluation tally(std::string name, const Table& training, const Table& test,
                         .confusion = Grid<Weight>({classes, classes}),
                         .novel_confusion = Grid<Weight>({classes, classes}),
                         .training_seconds = predictions.training_seconds,
-                        .classification_seconds = predictions.classification_seconds};
+                        .classification_seconds = predictions.classification_seconds,
+                        .further_normal_classes = training.further_normal_classes};
   evaluation.training_counts.resize(classes);
   for (std::size_t row = 0; row < test.rows(); ++row) {
     const ClassId actual = test.labels[row];
@@ -49,8 +50,8 @@ Evaluation tally(std::string name, const Table& training, const Table& test,
 
 }  // namespace
 
-Predictions predict_rows(const Predictor& predictor, std::span<const Row> rows,
-                         AttackScores scores) {
+Predictions predict_rows(const Predictor& predictor, std::span<const Row> rows, AttackScores scores,
+                         std::size_t normal_classes) {
   if (scores == AttackScores::skipped) return {.classes = predictor.predict(rows)};
   const Grid<double> by_class = predictor.scores(rows);
   Predictions predictions;
@@ -59,7 +60,7 @@ Predictions predict_rows(const Predictor& predictor, std::span<const Row> rows,
   for (std::size_t at = 0; at < rows.size(); ++at) {
     const std::span<const double> own = by_class.slice(at);
     const ClassId highest = predictions.classes.emplace_back(first_highest(own));
-    predictions.attack_scores.push_back(attack_score(own));
+    predictions.attack_scores.push_back(attack_score(own, normal_classes));
     if (std::ranges::count(own, own[highest]) == 1) continue;
     tied_rows.push_back(rows[at]);
     tied_places.push_back(at);
@@ -73,7 +74,7 @@ Predictions predict_rows(const Predictor& predictor, std::span<const Row> rows,
 }
 
 Predictions predict_all(const Communicator& comm, const Predictor& predictor, std::size_t rows,
-                        AttackScores scores) {
+                        AttackScores scores, std::size_t normal_classes) {
   // Batches are long enough for a model to sort its queries, and many enough to balance the ranks.
   const std::size_t batch_rows = std::clamp<std::size_t>(rows / (8 * comm.size()), 64, 1 << 15);
   const std::size_t batches = (rows + batch_rows - 1) / batch_rows;
@@ -81,7 +82,7 @@ Predictions predict_all(const Communicator& comm, const Predictor& predictor, st
     const std::size_t first = batch * batch_rows;
     std::vector<Row> queries(std::min(batch_rows, rows - first));
     std::iota(queries.begin(), queries.end(), first);
-    return predict_rows(predictor, queries, scores);
+    return predict_rows(predictor, queries, scores, normal_classes);
   };
   Predictions all;
   for (const Predictions& batch : parallel_map(comm, batches, predict_batch)) {
@@ -109,7 +110,8 @@ Predictions train_and_predict(const Communicator& comm, Table training, Table te
   const auto prepared_test = learner.prepare(comm, test);
   const auto predictor = model->bind(comm, *prepared_test);
   const double trained = seconds_now();
-  Predictions predictions = predict_all(comm, *predictor, test.rows(), scores);
+  Predictions predictions =
+      predict_all(comm, *predictor, test.rows(), scores, training.normal_classes());
   LEANSET_ASSERT(test.rows() == 0 ||
                  std::ranges::max(predictions.classes) < training.classes.size());
   predictions.training_seconds = trained - start;

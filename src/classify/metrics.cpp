@@ -108,16 +108,16 @@ ByClassPair confusion_shares(std::span<const SparseConfusion> matrices, std::siz
   return shares;
 }
 
-Detection score_detection(std::span<const Weight> confusion, bool has_normal_class) {
-  if (!has_normal_class) return {NAN, NAN, NAN};
+Detection score_detection(std::span<const Weight> confusion, std::size_t normal_classes) {
+  if (normal_classes == 0) return {NAN, NAN, NAN};
   const std::size_t classes = side_of(confusion.size());
   double passed = 0;
   double false_alarms = 0;
   double missed = 0;
   double caught = 0;
   for (std::size_t cell = 0; cell < confusion.size(); ++cell) {
-    const bool attack = cell / classes != 0;
-    const bool alarm = cell % classes != 0;
+    const bool attack = cell / classes >= normal_classes;
+    const bool alarm = cell % classes >= normal_classes;
     (attack ? (alarm ? caught : missed) : (alarm ? false_alarms : passed)) += confusion[cell];
   }
   return {.accuracy = ratio(passed + caught, passed + false_alarms + missed + caught),

@@ -8,11 +8,11 @@
 namespace leanset {
 namespace {
 
-double threshold_at(std::span<const ScoredRow> rows, double fpr) {
+double threshold_at(std::span<const ScoredRow> rows, const Table& table, double fpr) {
   std::vector<ScoredRow> normal;
   Weight total = 0;
   for (const ScoredRow& row : rows) {
-    if (row.label != 0) continue;
+    if (!table.is_normal(row.label)) continue;
     normal.push_back(row);
     total += row.weight;
   }
@@ -30,8 +30,9 @@ double threshold_at(std::span<const ScoredRow> rows, double fpr) {
 
 }  // namespace
 
-OperatingPoint operating_point(std::span<const ScoredRow> rows, std::size_t classes, double fpr) {
-  OperatingPoint point{fpr, threshold_at(rows, fpr), std::vector<Weight>(classes)};
+OperatingPoint operating_point(std::span<const ScoredRow> rows, const Table& table, double fpr) {
+  OperatingPoint point{fpr, threshold_at(rows, table, fpr),
+                       std::vector<Weight>(table.classes.size())};
   for (const ScoredRow& row : rows) {
     if (row.attack_score > point.threshold) point.alerts[row.label] += row.weight;
   }
@@ -44,7 +45,7 @@ OperatingPoint operating_point(const Table& test, std::span<const double> attack
   for (std::size_t row = 0; row < rows.size(); ++row) {
     rows[row] = {attack_scores[row], test.labels[row], test.weight(row)};
   }
-  return operating_point(rows, test.classes.size(), fpr);
+  return operating_point(rows, test, fpr);
 }
 
 }  // namespace leanset

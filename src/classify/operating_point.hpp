@@ -1,5 +1,6 @@
 #pragma once
 
+#include <numeric>
 #include <span>
 
 #include "leanset/evaluate.hpp"
@@ -7,9 +8,9 @@
 
 namespace leanset {
 
-/// `class_scores` starts with the normal class's.
-inline double attack_score(std::span<const double> class_scores) {
-  return 1 - class_scores.front();
+/// `class_scores` starts with those of the normal classes.
+inline double attack_score(std::span<const double> class_scores, std::size_t normal_classes) {
+  return 1 - std::accumulate(class_scores.begin(), class_scores.begin() + normal_classes, 0.0);
 }
 
 struct ScoredRow {
@@ -18,9 +19,9 @@ struct ScoredRow {
   Weight weight;
 };
 
-/// The point with the lowest threshold that at most `fpr` of the normal rows exceed. Class 0 is
-/// normal. With no normal row the threshold is NaN, and no row raises an alert.
-OperatingPoint operating_point(std::span<const ScoredRow> rows, std::size_t classes, double fpr);
+/// The point with the lowest threshold that at most `fpr` of the normal rows exceed. `table` gives
+/// the classes. With no normal row the threshold is NaN, and no row raises an alert.
+OperatingPoint operating_point(std::span<const ScoredRow> rows, const Table& table, double fpr);
 
 /// The same for every row of a table.
 OperatingPoint operating_point(const Table& test, std::span<const double> attack_scores,

@@ -6,6 +6,9 @@ void declare_rows(Options& options, Input& input, ReadOptions& reading) {
   options.add("data DATA", &input.files, "files to read as one table; - is standard input",
               {.required = true, .file = File::read});
   options.add("--label COL", &reading.label, "the class column, by name or by number from 1");
+  options.add("--label-from-file", &reading.label_from_file,
+              "take each row's class from the name of its file or folder");
+  options.add("--rename OLD=NEW", &reading.rename, "other names for columns, in every file");
   options.add("--missing WORDS", &reading.missing, "further words that stand for a missing cell");
   options.add("--head N", &reading.head, "read only the first N rows");
   options.add("--encoding NAME", &reading.encoding, "the files' text encoding, if not UTF-8");
@@ -17,10 +20,12 @@ void declare_data(Options& options, Input& input, ReadOptions& reading) {
   options.add("--keep COLS", &reading.keep, "columns to use though left out by default");
   options.add("--nominal COLS", &reading.nominal,
               "columns whose values are categories, not numbers");
+  options.add("--shared-columns", &reading.shared_columns,
+              "use only the features that all the files have");
   options.add("--classes HOW", &reading.classes,
               "raw, family, binary, or a CSV file that maps labels to classes",
               {.file = File::read});
-  options.add("--normal CLASS", &reading.normal, "the class that is not an attack");
+  options.add("--normal CLASSES", &reading.normal, "the classes that are not attacks");
 }
 
 void declare_training_and_test(Options& options, Input& input, ReadOptions& reading,

@@ -126,6 +126,7 @@ Curve curve_without_sizes(const Pool& pool, std::string classifier, std::vector<
               .duplicates = pool.duplicates,
               .fprs = std::move(fprs)};
   curve.available.resize(curve.classes.size());
+  curve.normal_classes += pool.table.further_normal_classes;
   if (pool.fixed_test) {
     for (const Weight rows : pool.fixed_test->weights) curve.fixed_test_rows += rows;
   }

@@ -83,6 +83,7 @@ std::vector<Row> Picker::choose(std::span<const Row> labelled, std::size_t count
   drop_classes_without_rows(alone, training);
   Table shard = shard_;
   shard.has_normal_class = training.has_normal_class;
+  shard.further_normal_classes = training.further_normal_classes;
   forget_unseen_values(alone, training, shard);
   Labelled known{.set_aside = take_rows(training, std::span<const Row>())};
   known.rows = whole_distinct_rows(alone, in_rank_order(alone, std::move(training)));

@@ -161,7 +161,8 @@ TestCounts test_model(const Predictor& predictor, const Pool& pool, const Draw& 
       tested.weights.resize(tested.rows.size());
     }
     if (samples_blocks) sample_blocks(test, lengths, random, tested);
-    const Predictions predictions = predict_rows(predictor, tested.rows, scores);
+    const Predictions predictions =
+        predict_rows(predictor, tested.rows, scores, test.normal_classes());
     counter.count(tested, predictions.classes);
     for (std::size_t at = 0; at < predictions.attack_scores.size(); ++at) {
       scored.push_back(
@@ -170,7 +171,7 @@ TestCounts test_model(const Predictor& predictor, const Pool& pool, const Draw& 
   }
   TestCounts counts = counter.finish();
   for (const double fpr : options.fprs) {
-    const OperatingPoint point = operating_point(scored, test.classes.size(), fpr);
+    const OperatingPoint point = operating_point(scored, test, fpr);
     counts.alerts.insert(counts.alerts.end(), point.alerts.begin(), point.alerts.end());
   }
   return counts;

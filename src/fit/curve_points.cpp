@@ -119,9 +119,9 @@ std::vector<std::string> find_confusions(const Curve& curve, const Grid<SparseCo
   return others;
 }
 
-/// The normal class has no recall at a false positive rate, and so no series.
-std::size_t first_scored_class(const Metric& metric) {
-  return metric.measure == Measure::recall_at_fpr ? 1 : 0;
+/// A normal class has no recall at a false positive rate, and so no series.
+std::size_t first_scored_class(const Curve& curve, const Metric& metric) {
+  return metric.measure == Measure::recall_at_fpr ? curve.normal_classes : 0;
 }
 
 std::size_t require_fpr(const Curve& curve, const Metric& metric) {
@@ -143,9 +143,9 @@ Grid<SparseConfusion> alerts_as_confusions(const Curve& curve, std::size_t rate)
     for (std::size_t repeat = 0; repeat < curve.repeats_at(size); ++repeat) {
       const std::vector<Weight> tested =
           tested_rows(curve.confusion(size, repeat), curve.classes.size());
-      if (tested.front() == 0) continue;
+      if (std::ranges::max(std::span(tested).first(curve.normal_classes)) == 0) continue;
       std::vector<ConfusionCell> cells;
-      for (std::uint32_t attack = 1; attack < tested.size(); ++attack) {
+      for (std::uint32_t attack = curve.normal_classes; attack < tested.size(); ++attack) {
         const Weight alerts = curve.alerts(size, repeat, rate, attack);
         if (alerts < tested[attack]) cells.push_back({attack, 0, tested[attack] - alerts});
         if (alerts > 0) cells.push_back({attack, attack, alerts});
@@ -245,8 +245,9 @@ Points plan_points(const Curve& curve, const Metric& metric) {
   points.counts_distinct_rows = curve.duplicates == Duplicates::once;
   if (metric.measure == Measure::recall_at_fpr) {
     points.fpr = metric.fpr.empty() ? default_fpr : metric.fpr;
-    points.series.erase(points.series.begin());
-    points.available.erase(points.available.begin());
+    points.series.erase(points.series.begin(), points.series.begin() + curve.normal_classes);
+    points.available.erase(points.available.begin(),
+                           points.available.begin() + curve.normal_classes);
   }
   for (std::size_t own = 0; own < curve.classes.size(); ++own) {
     if (curve.grown_class.empty() || curve.grown_class == curve.classes[own]) {
@@ -261,7 +262,7 @@ Points curve_points(const Curve& curve, const Metric& metric) {
   const MetricSource& source = source_of(metric);
   const std::vector<double> shares = parse_prevalence(metric.prevalence, curve.classes);
   const Grid<SparseConfusion> confusion = matrices_of(curve, metric);
-  const std::size_t first = first_scored_class(metric);
+  const std::size_t first = first_scored_class(curve, metric);
   const std::size_t classes = curve.classes.size();
   Grid<double> scores = score_trials(confusion, classes, shares).*source.scores;
   count_untested_classes(scores, classes);
@@ -301,7 +302,7 @@ Points curve_points(const Results& results, const Metric& metric) {
   const auto* unseen = results.find<UnseenLabels>();
   const auto* protocol = results.find<Protocol>();
   if (unseen && protocol && protocol->test_rows_as_read.size() == curve.classes.size()) {
-    const std::size_t first = first_scored_class(metric);
+    const std::size_t first = first_scored_class(curve, metric);
     points.unseen_share = unseen_shares(*unseen, std::span(curve.classes).subspan(first),
                                         std::span(protocol->test_rows_as_read).subspan(first));
   }

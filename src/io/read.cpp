@@ -71,6 +71,7 @@ Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& opt
     summary.infinite_cells.push_back(raw.infinite_cells.at(name));
   }
   summary.classes = table.classes;
+  summary.normal_classes = table.normal_classes();
   summary.class_counts = count_classes(comm, table);
   count_marks(comm, data);
   data.schema = make_schema(table, summary);

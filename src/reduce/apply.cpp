@@ -41,7 +41,10 @@ std::int64_t count_unseen(const Column& column, const Values& seen) {
 
 Schema reduction_schema(const ReductionRecord& reduction, const DataSummary& training) {
   Schema schema = io::make_schema(empty_table(reduction.features, training), training);
-  schema.has_normal_class = roles::starts_with_normal_class(schema.classes);
+  // Early archives do not say how many classes are normal.
+  schema.has_normal_class =
+      training.normal_classes > 0 || roles::starts_with_normal_class(schema.classes);
+  schema.further_normal_classes = std::max<std::size_t>(training.normal_classes, 1) - 1;
   return schema;
 }
 

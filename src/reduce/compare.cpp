@@ -166,6 +166,7 @@ std::vector<double> time_volume(const Communicator& comm, const Shard& input, st
 Comparison begin_comparison(const ComparedRows& rows, const ComparisonPlan& options) {
   Comparison comparison{rows.test.classes, rows.training.has_normal_class,
                         distinct_names(options.learners)};
+  comparison.further_normal_classes = rows.training.further_normal_classes;
   comparison.confusion = Grid<SparseConfusion>({0, options.learners.size()});
   comparison.training_seconds = Grid<double>({0, options.learners.size()});
   comparison.classification_seconds = comparison.training_seconds;

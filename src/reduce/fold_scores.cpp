@@ -6,7 +6,9 @@
 namespace leanset {
 
 FoldScorer::FoldScorer(const Table& table, const Folds& folds, int count)
-    : tested_rows_(table.classes.size()), rows_by_fold_(count) {
+    : normal_classes_(table.normal_classes()),
+      tested_rows_(table.classes.size()),
+      rows_by_fold_(count) {
   std::vector<Weight> tested(table.classes.size());
   for (int fold = 0; fold < count; ++fold) {
     for (const Row row : folds.test_rows(fold)) {

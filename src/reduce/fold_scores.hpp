@@ -22,10 +22,12 @@ class FoldScorer {
   const std::vector<ClassId>& untested_classes() const { return untested_classes_; }
   /// Each fold's model gets a threshold of its own for `fpr`.
   Tally tally(int fold, const Predictions& predictions, double fpr) const {
-    return tally_predictions(rows_by_fold_[fold], tested_rows_.size(), predictions, fpr);
+    return tally_predictions(rows_by_fold_[fold], tested_rows_.size(), normal_classes_, predictions,
+                             fpr);
   }
 
  private:
+  std::size_t normal_classes_;
   std::vector<std::int64_t> tested_rows_;
   std::vector<std::vector<TestRow>> rows_by_fold_;
   std::vector<ClassId> untested_classes_;

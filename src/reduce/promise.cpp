@@ -19,7 +19,7 @@ constexpr double least_fpr_limit = 0.2;
 /// The false positive rate may also rise by this multiple, times the rate itself.
 constexpr double relative_fpr_limit = 40;
 
-enum Counted : std::size_t { actual_rows, predicted_rows, hits, kinds };
+enum Counted : std::size_t { actual_rows, predicted_rows, hits, alarms, kinds };
 
 /// A value in each resample of the blocks, and last in all of them.
 using Replicates = std::array<double, jackknife_blocks + 1>;
@@ -47,11 +47,11 @@ std::vector<Weight> sums_in_halves(std::span<const Weight> by_block) {
 /// For each half sample, the score above which at most `fpr` of its normal rows lie. It is the
 /// threshold of `operating_point`, found for all of them from one heap.
 Replicates thresholds_at(std::span<const TestRow> rows, std::span<const double> scores,
-                         double fpr) {
+                         std::size_t normal_classes, double fpr) {
   std::vector<std::pair<double, const TestRow*>> normal;
   std::array<Weight, jackknife_blocks> by_block{};
   for (std::size_t at = 0; at < rows.size(); ++at) {
-    if (rows[at].actual != 0) continue;
+    if (rows[at].actual >= normal_classes) continue;
     normal.emplace_back(scores[at], &rows[at]);
     by_block[rows[at].block] += rows[at].weight;
   }
@@ -74,12 +74,12 @@ Replicates thresholds_at(std::span<const TestRow> rows, std::span<const double> 
 }
 
 std::vector<Weight> count_alerts(std::span<const TestRow> rows, std::span<const double> scores,
-                                 double fpr) {
-  const Replicates thresholds = thresholds_at(rows, scores, fpr);
+                                 std::size_t normal_classes, double fpr) {
+  const Replicates thresholds = thresholds_at(rows, scores, normal_classes, fpr);
   Grid<Weight> by_block({jackknife_blocks, thresholds.size()});
   for (std::size_t at = 0; at < rows.size(); ++at) {
     const auto [actual, block, weight] = rows[at];
-    if (actual == 0) continue;
+    if (actual < normal_classes) continue;
     const std::span<Weight> own = by_block.slice(block);
     for (std::size_t half = 0; half < own.size(); ++half) {
       if (scores[at] > thresholds[half]) own[half] += weight;
@@ -121,10 +121,10 @@ Replicates ratio(const Replicates& above, const Replicates& below, const Replica
   return ratios;
 }
 
-Replicates recall_in_halves(const Tally& tally) {
+Replicates recall_in_halves(const Tally& tally, std::size_t normal_classes) {
   std::array<Weight, jackknife_blocks> by_block{};
   for (std::size_t block = 0; block < jackknife_blocks; ++block) {
-    for (std::size_t label = 1; label < tally.counts.shape[1]; ++label) {
+    for (std::size_t label = normal_classes; label < tally.counts.shape[1]; ++label) {
       by_block[block] += tally.counts(block, label, actual_rows);
     }
   }
@@ -145,7 +145,7 @@ struct Estimate {
 
 /// In the order of `Criterion`.
 std::vector<Estimate> estimates_of(const Tally& tally, std::span<const std::int64_t> draws,
-                                   bool has_normal_class) {
+                                   std::size_t normal_classes) {
   const double all_draws = std::reduce(draws.begin(), draws.end());
   const double classes = std::ranges::count_if(draws, [](std::int64_t n) { return n > 0; });
   Estimate macro_f{Criterion::macro_f, {}, 0};
@@ -168,16 +168,20 @@ std::vector<Estimate> estimates_of(const Tally& tally, std::span<const std::int6
   }
   const Estimate accuracy{Criterion::accuracy, ratio(all_hits, all_rows, all_rows), 1 / all_draws};
   estimates.insert(estimates.begin(), {accuracy, macro_f});
-  if (!has_normal_class || draws[0] == 0) return estimates;
+  const double normal_draws = std::reduce(draws.begin(), draws.begin() + normal_classes);
+  if (normal_draws == 0) return estimates;
 
-  const Replicates normal = count_of(tally, 0, actual_rows);
-  Replicates false_alarms = normal;
-  add_to(false_alarms, count_of(tally, 0, hits), -1);
+  Replicates normal{};
+  Replicates false_alarms{};
+  for (std::size_t label = 0; label < normal_classes; ++label) {
+    add_to(normal, count_of(tally, label, actual_rows));
+    add_to(false_alarms, count_of(tally, label, alarms));
+  }
   estimates.push_back(
-      {Criterion::false_positive_rate, ratio(false_alarms, normal, normal), 1.0 / draws[0]});
-  if (tally.alerts.empty() || classes == 1) return estimates;
-  estimates.push_back(
-      {Criterion::recall_at_fpr, recall_in_halves(tally), 1 / (all_draws - draws[0])});
+      {Criterion::false_positive_rate, ratio(false_alarms, normal, normal), 1 / normal_draws});
+  if (tally.alerts.empty() || normal_draws == all_draws) return estimates;
+  estimates.push_back({Criterion::recall_at_fpr, recall_in_halves(tally, normal_classes),
+                       1 / (all_draws - normal_draws)});
   return estimates;
 }
 
@@ -216,7 +220,7 @@ Tally empty_tally(std::size_t classes, bool has_attack_scores) {
 }
 
 Tally tally_predictions(std::span<const TestRow> rows, std::size_t classes,
-                        const Predictions& predictions, double fpr) {
+                        std::size_t normal_classes, const Predictions& predictions, double fpr) {
   LEANSET_ASSERT(predictions.classes.size() == rows.size());
   Tally tally = empty_tally(classes, false);
   for (std::size_t at = 0; at < rows.size(); ++at) {
@@ -225,9 +229,10 @@ Tally tally_predictions(std::span<const TestRow> rows, std::size_t classes,
     tally.counts(block, actual, actual_rows) += weight;
     tally.counts(block, predicted, predicted_rows) += weight;
     if (predicted == actual) tally.counts(block, actual, hits) += weight;
+    if (predicted >= normal_classes) tally.counts(block, actual, alarms) += weight;
   }
   if (!predictions.attack_scores.empty()) {
-    tally.alerts = count_alerts(rows, predictions.attack_scores, fpr);
+    tally.alerts = count_alerts(rows, predictions.attack_scores, normal_classes, fpr);
   }
   return tally;
 }
@@ -235,8 +240,8 @@ Tally tally_predictions(std::span<const TestRow> rows, std::size_t classes,
 std::vector<Loss> compare_tallies(const Tally& of_all_rows, const Tally& of_reduced,
                                   const Table& table, std::span<const std::int64_t> draws,
                                   double max_loss) {
-  const std::vector<Estimate> before = estimates_of(of_all_rows, draws, table.has_normal_class);
-  const std::vector<Estimate> after = estimates_of(of_reduced, draws, table.has_normal_class);
+  const std::vector<Estimate> before = estimates_of(of_all_rows, draws, table.normal_classes());
+  const std::vector<Estimate> after = estimates_of(of_reduced, draws, table.normal_classes());
   std::vector<Loss> losses;
   for (std::size_t at = 0; at < std::min(before.size(), after.size()); ++at) {
     const auto& [criterion, values, step, label] = before[at];
@@ -265,9 +270,10 @@ std::vector<Loss> measure_losses(const Table& test, const Predictions& of_all_ro
     const auto block = static_cast<std::uint8_t>((label + draws[label]++) % jackknife_blocks);
     rows[row] = {label, block, test.weight(row)};
   }
-  return compare_tallies(tally_predictions(rows, classes, of_all_rows, promise.fpr),
-                         tally_predictions(rows, classes, of_reduced, promise.fpr), test, draws,
-                         promise.max_loss);
+  return compare_tallies(
+      tally_predictions(rows, classes, test.normal_classes(), of_all_rows, promise.fpr),
+      tally_predictions(rows, classes, test.normal_classes(), of_reduced, promise.fpr), test, draws,
+      promise.max_loss);
 }
 
 }  // namespace leanset

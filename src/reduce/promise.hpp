@@ -49,7 +49,7 @@ struct TestRow {
 /// What a model got right, in whole numbers, so that tallies add up to the same in any order.
 /// Unlike a confusion matrix, it is linear in the classes.
 struct Tally {
-  /// [block, class, actual or predicted or both]
+  /// [block, class, actual or predicted or both, or actual and predicted to be an attack]
   Grid<Weight> counts;
   /// The attacks that raise an alert in each half of the blocks, and then in all of them. It is
   /// empty without attack scores.
@@ -61,9 +61,9 @@ struct Tally {
 /// The tally of no rows.
 Tally empty_tally(std::size_t classes, bool has_attack_scores);
 
-/// Attack scores are used if the predictions have them. Class 0 must then be normal.
+/// Attack scores are used if the predictions have them. There must then be a normal class.
 Tally tally_predictions(std::span<const TestRow> rows, std::size_t classes,
-                        const Predictions& predictions, double fpr);
+                        std::size_t normal_classes, const Predictions& predictions, double fpr);
 
 /// The tallies are of the same rows. `table` gives the classes, and `draws` each one's rows. The
 /// losses are in the order of `Criterion`.

@@ -70,7 +70,7 @@ std::vector<float> label_agreement(const Communicator& comm, const Table& shard,
           const ClassId label = shard.labels[row];
           double highest = 0;
           for (std::size_t other = 0; other < scores.size(); ++other) {
-            const bool are_attacks = !shard.has_normal_class || (label != 0 && other != 0);
+            const bool are_attacks = std::min<std::size_t>(label, other) >= shard.normal_classes();
             const bool is_favoured = are_attacks && sizes[other] > most_rows_kept_whole;
             highest = std::max(highest,
                                scores[other] * (is_favoured ? favour[other] / favour[label] : 1));
@@ -87,8 +87,8 @@ std::vector<float> trusting_odd_normal_rows(const Communicator& comm, const Tabl
                                             std::vector<float> agreement) {
   constexpr std::int64_t most_odd_rows = 50;
   std::vector<Row> odd;
-  for (Row row = 0; row < shard.rows() && shard.has_normal_class; ++row) {
-    if (shard.labels[row] == 0 && agreement[row] < 1) odd.push_back(row);
+  for (Row row = 0; row < shard.rows(); ++row) {
+    if (shard.is_normal(shard.labels[row]) && agreement[row] < 1) odd.push_back(row);
   }
   if (comm.sum(std::ssize(odd)) > most_odd_rows) return agreement;
   for (const Row row : odd) agreement[row] = 1;
@@ -195,7 +195,7 @@ void RowGrowth::grow(std::size_t size) {
   // A row stands for all its copies, since a mistake on it is a mistake on each.
   const auto weight_of = [&](Row row) {
     const float trust = 0.01F + agreement_[row];
-    const bool is_normal = table.has_normal_class && table.labels[row] == 0;
+    const bool is_normal = table.is_normal(table.labels[row]);
     return static_cast<float>(table.weight(row)) * trust * trust * (is_normal ? normal_weight : 1);
   };
   const Round round =

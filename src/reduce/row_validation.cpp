@@ -54,7 +54,8 @@ RowValidation::RowValidation(const Communicator& comm, const Table& input,
   pooled_ = {.classes = first.classes,
              .has_normal_class = first.has_normal_class,
              .labels = std::move(labels),
-             .weights = std::move(weights)};
+             .weights = std::move(weights),
+             .further_normal_classes = first.further_normal_classes};
 }
 
 std::vector<Loss> RowValidation::losses() {
@@ -71,7 +72,7 @@ void RowValidation::predict(const Model& model, const TestShard& test, Predictio
   score_roughly(model, *test.prepared, all_rows(table).rows,
                 [&](Row, std::span<const double> scores) {
                   own.classes.push_back(first_highest(scores));
-                  own.attack_scores.push_back(attack_score(scores));
+                  own.attack_scores.push_back(attack_score(scores, table.normal_classes()));
                 });
   append<ClassId>(comm_, test.runs, own.classes, all.classes);
   if (table.has_normal_class)

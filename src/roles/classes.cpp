@@ -99,7 +99,7 @@ Names usual_normal_names(const Plan& plan) {
 std::optional<std::string> find_normal(const Names& classes, const Plan& plan,
                                        const ReadOptions& options) {
   if (!options.normal.empty()) {
-    return classes[require_name(classes, options.normal, option_name("normal"), "class")];
+    return classes[require_name(classes, options.normal.front(), option_name("normal"), "class")];
   }
   for (const std::string& usual : usual_normal_names(plan)) {
     const auto found = std::ranges::find(classes, usual, key_of);

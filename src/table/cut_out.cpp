@@ -26,7 +26,10 @@ void drop_classes_without_rows(const Communicator& comm, Table& shard) {
   }
   std::vector<ClassId> labels(shard.rows());
   std::ranges::transform(shard.labels, labels.begin(), [&](ClassId id) { return new_ids[id]; });
-  shard.has_normal_class = shard.has_normal_class && weights.front() > 0;
+  const std::size_t normal = std::ranges::count_if(std::span(weights).first(shard.normal_classes()),
+                                                   [](Weight weight) { return weight > 0; });
+  shard.has_normal_class = normal > 0;
+  shard.further_normal_classes = normal > 0 ? normal - 1 : 0;
   shard.classes = std::move(classes);
   shard.labels = std::move(labels);
 }

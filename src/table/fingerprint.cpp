@@ -14,6 +14,7 @@ std::uint64_t fingerprint(const Table& table, std::uint64_t print) {
     for (const char letter : name) add(letter);
     add(name.size());
   }
+  if (table.further_normal_classes > 0) add(table.further_normal_classes);
   for (const Column& column : table.features) add(column.words.size());
   const std::vector<std::uint64_t> hashes = hash_features(table);
   for (Row row = 0; row < table.rows(); ++row) {
@@ -36,7 +37,7 @@ std::uint64_t shard_fingerprint(const Communicator& comm, const Shard& shard, bo
     }
   }
   const std::vector<std::uint64_t> sums = comm.all_gather_one(sum);
-  return std::reduce(sums.begin(), sums.end());
+  return std::reduce(sums.begin(), sums.end()) + table.further_normal_classes;
 }
 
 }  // namespace leanset

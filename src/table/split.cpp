@@ -17,6 +17,7 @@
 #include "leanset/error.hpp"
 #include "table/distinct.hpp"
 #include "table/exchange.hpp"
+#include "table/normal.hpp"
 #include "table/pick.hpp"
 #include "table/row_hash.hpp"
 
@@ -257,8 +258,13 @@ void forget_unseen_classes(const Communicator& comm, Table& training, Table& tes
   comm.sum_each(tested);
   std::vector<ClassId> order(trained.size());
   std::iota(order.begin(), order.end(), ClassId{0});
-  const auto unseen = std::ranges::stable_partition(
-      order, [&](ClassId label) { return trained[label] > 0 || tested[label] == 0; });
+  // A normal class keeps its place while another is trained on, or its rows would count as attacks.
+  const bool trains_normal = sum_of_normal(training, trained) > 0;
+  const auto unseen = std::ranges::stable_partition(order, [&](ClassId label) {
+    return trained[label] > 0 || tested[label] == 0 || (trains_normal && training.is_normal(label));
+  });
+  const bool keeps_normal =
+      std::ranges::none_of(unseen, [&](ClassId label) { return training.is_normal(label); });
   std::vector<ClassId> new_label(order.size());
   for (std::size_t place = 0; place < order.size(); ++place) new_label[order[place]] = place;
   for (Table* const table : {&training, &test}) {
@@ -266,7 +272,7 @@ void forget_unseen_classes(const Communicator& comm, Table& training, Table& tes
     classes.reserve(order.size());
     for (const ClassId label : order) classes.push_back(table->classes[label]);
     table->classes = std::move(classes);
-    table->has_normal_class &= order.front() == 0;
+    table->has_normal_class &= keeps_normal;
     std::vector<ClassId> labels(table->labels.begin(), table->labels.end());
     for (ClassId& label : labels) label = new_label[label];
     table->labels = std::move(labels);

@@ -9,6 +9,7 @@
 #include "base/option_name.hpp"
 #include "classify/evaluation.hpp"
 #include "table/distinct.hpp"
+#include "table/normal.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {
@@ -19,7 +20,7 @@ void require_normal_rows(const Table& training, const Table& test) {
     throw UsageError(fmt::format("{} needs a normal class, and none was found; name it with {}",
                                  option_name("fpr"), option_name("normal")));
   }
-  if (class_weights(test).front() == 0) {
+  if (sum_of_normal(training, class_weights(test)) == 0) {
     throw Error(fmt::format("{} needs normal test rows, and none is of the class '{}'",
                             option_name("fpr"), training.classes.front()));
   }

@@ -53,6 +53,7 @@ std::vector<Row> take_known_rows(const Communicator& comm, const Data& data, Pic
   clear_labels(set_aside);
   set_aside.classes = training.classes;
   set_aside.has_normal_class = training.has_normal_class;
+  set_aside.further_normal_classes = training.further_normal_classes;
   rows.known.rows = whole_distinct_rows(comm, in_rank_order(comm, std::move(training)));
   rows.known.set_aside = whole_distinct_rows(comm, in_rank_order(comm, std::move(set_aside)));
   return others;
@@ -155,6 +156,7 @@ PickRows read_pick_rows(Job& job, const Input& labelled, const PickOptions& opti
   rows.pool = std::move(data.shard.table);
   rows.pool.classes = rows.known.rows.classes;
   rows.pool.has_normal_class = rows.known.rows.has_normal_class;
+  rows.pool.further_normal_classes = rows.known.rows.further_normal_classes;
   rows.pool_rows = comm.sum(std::ssize(rows.pool.labels));
   rows.pool_summary = std::move(data.summary);
   rows.origin = std::move(data.origin);

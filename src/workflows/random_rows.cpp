@@ -7,6 +7,7 @@
 #include "base/option_name.hpp"
 #include "report/text.hpp"
 #include "results/data/random_test.hpp"
+#include "table/normal.hpp"
 
 namespace leanset {
 namespace {
@@ -34,7 +35,7 @@ std::vector<std::int64_t> count_by_class(const Communicator& comm, const Table& 
 bool trains_enough_classes(const Communicator& comm, const Table& table, const Sides& sides) {
   const std::vector<std::int64_t> rows = count_by_class(comm, table, sides, Side::training);
   return std::ssize(rows) - std::ranges::count(rows, 0) >= 2 &&
-         (rows.front() > 0 || !table.has_normal_class);
+         (sum_of_normal(table, rows) > 0 || !table.has_normal_class);
 }
 
 Sides random_against_rest(const Communicator& comm, const Data& data) {

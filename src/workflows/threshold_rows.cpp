@@ -37,7 +37,7 @@ NormalRows read_calibration_rows(Job& job, const Schema& schema, const PredictOp
   const Array<ClassId>& labels = data.shard.table.labels;
   Table normal = distinct_normal_rows(job.comm, data.shard, [&](Row row) {
     const bool is_picked = !data.marks.empty() && data.marks[row] == roles::Mark::picked;
-    return !is_picked && (labels[row] == 0 || labels[row] == no_class);
+    return !is_picked && (data.shard.table.is_normal(labels[row]) || labels[row] == no_class);
   });
   return {std::move(normal), ThresholdRows::calibration, data.summary.unlabelled_rows};
 }
@@ -46,7 +46,7 @@ NormalRows read_calibration_rows(Job& job, const Schema& schema, const PredictOp
 NormalRows own_normal_rows(const Communicator& comm, const Data& data, double fpr) {
   const auto normal_rows = [&](auto has_mark) {
     return distinct_normal_rows(comm, data.shard, [&](Row row) {
-      return data.shard.table.labels[row] == 0 && has_mark(row);
+      return data.shard.table.is_normal(data.shard.table.labels[row]) && has_mark(row);
     });
   };
   if (data.summary.picked_rows > 0) {

@@ -46,13 +46,13 @@ std::vector<Row> rows_where(std::size_t count, auto holds) {
 
 Detector::Detector(const Communicator& comm, const Learner& learner, const Table& training,
                    std::uint64_t seed)
-    : learner_(learner), seed_(seed), has_normal_class_(training.has_normal_class) {
+    : learner_(learner), seed_(seed), normal_classes_(training.normal_classes()) {
   train(comm, training);
 }
 
 Detector::Detector(const Communicator& comm, const Learner& learner, const HeldOut& held,
                    double fpr, std::uint64_t seed, Monitor& monitor)
-    : learner_(learner), seed_(seed), has_normal_class_(true) {
+    : learner_(learner), seed_(seed), normal_classes_(held.training.normal_classes()) {
   for (int fold = 0; fold < held.folds; ++fold) {
     monitor.progress("training", static_cast<double>(fold) / held.folds);
     const std::vector<Row> rows =
@@ -79,9 +79,9 @@ void Detector::train(const Communicator& comm, const Table& training) {
 Predictions Detector::score(Fold fold, const Table& table) const {
   const Communicator alone;
   const auto prepared = learner_.prepare(alone, table);
-  Predictions scored =
-      predict_rows(*models_[fold]->bind(alone, *prepared), all_rows(table).rows,
-                   has_normal_class_ ? AttackScores::wanted : AttackScores::skipped);
+  Predictions scored = predict_rows(
+      *models_[fold]->bind(alone, *prepared), all_rows(table).rows,
+      normal_classes_ > 0 ? AttackScores::wanted : AttackScores::skipped, normal_classes_);
   std::ranges::transform(scored.attack_scores, scored.attack_scores.begin(), rounded);
   return scored;
 }
@@ -165,7 +165,8 @@ std::vector<std::uint8_t> Detector::find_alerts(Fold fold, const Table& table,
   const std::vector<double>& scores = scored.attack_scores;
   std::vector<std::uint8_t> alerts(scores.size());
   for (std::size_t row = 0; row < alerts.size(); ++row) {
-    alerts[row] = threshold_ ? scores[row] > limit_.attack_score : scored.classes[row] != 0;
+    alerts[row] =
+        threshold_ ? scores[row] > limit_.attack_score : scored.classes[row] >= normal_classes_;
   }
   if (!threshold_) return alerts;
   const std::vector<Row> tied =
@@ -187,7 +188,7 @@ Detections Detector::detect(const Table& table) const {
     rows_of_fold[fold_of(hashes[row], folds, seed_)].push_back(row);
   }
 
-  const std::size_t scored_rows = has_normal_class_ ? table.rows() : 0;
+  const std::size_t scored_rows = normal_classes_ > 0 ? table.rows() : 0;
   Detections found{std::vector<ClassId>(table.rows()), std::vector<double>(scored_rows),
                    std::vector<std::uint8_t>(scored_rows)};
   for (int fold = 0; fold < folds; ++fold) {
@@ -198,7 +199,7 @@ Detections Detector::detect(const Table& table) const {
     const std::vector<std::uint8_t> alerts = find_alerts(fold, own, scored, pick(hashes, rows));
     for (std::size_t at = 0; at < rows.size(); ++at) {
       found.classes[rows[at]] = scored.classes[at];
-      if (!has_normal_class_) continue;
+      if (normal_classes_ == 0) continue;
       found.attack_scores[rows[at]] = scored.attack_scores[at];
       found.alerts[rows[at]] = alerts[at];
     }
@@ -206,7 +207,7 @@ Detections Detector::detect(const Table& table) const {
   for (Row row = 0; row < table.rows(); ++row) {
     const Row first = copies.first_row[copies.group_of_row[row]];
     found.classes[row] = found.classes[first];
-    if (!has_normal_class_) continue;
+    if (normal_classes_ == 0) continue;
     found.attack_scores[row] = found.attack_scores[first];
     found.alerts[row] = found.alerts[first];
   }

@@ -62,7 +62,7 @@ class Detector {
 
   const Learner& learner_;
   std::uint64_t seed_;
-  bool has_normal_class_;
+  std::size_t normal_classes_;
   /// By fold.
   std::vector<std::unique_ptr<Model>> models_;
   std::vector<Rarity> rarities_;

@@ -11,6 +11,7 @@
 #include "base/option_name.hpp"
 #include "leanset/error.hpp"
 #include "table/distinct.hpp"
+#include "table/normal.hpp"
 
 namespace leanset {
 namespace {
@@ -66,10 +67,10 @@ HeldOut hold_out_latest(Table training, double fpr) {
   const Codes& times = training.metadata.front().codes;
   std::vector<std::pair<Code, Row>> normal;
   for (Row row = 0; row < training.rows(); ++row) {
-    if (training.labels[row] == 0) normal.emplace_back(times[row], row);
+    if (training.is_normal(training.labels[row])) normal.emplace_back(times[row], row);
   }
   std::ranges::sort(normal, std::greater());
-  const auto total = static_cast<double>(class_weights(training).front());
+  const auto total = static_cast<double>(sum_of_normal(training, class_weights(training)));
   const std::vector<std::uint64_t> hashes = hash_features(training);
   const std::int64_t needed = normal_rows_needed(fpr);
 
@@ -92,7 +93,8 @@ HeldOut hold_out_groups(Table training, std::uint64_t seed) {
   const Column& groups = training.metadata.front();
   std::vector<Weight> weights(groups.dictionary_size());
   for (Row row = 0; row < training.rows(); ++row) {
-    if (training.labels[row] == 0) weights[groups.codes[row]] += training.weight(row);
+    if (training.is_normal(training.labels[row]))
+      weights[groups.codes[row]] += training.weight(row);
   }
   std::vector<Code> order(weights.size());
   std::iota(order.begin(), order.end(), 0);
@@ -114,7 +116,7 @@ HeldOut hold_out_groups(Table training, std::uint64_t seed) {
   }
   std::vector<Fold> folds(training.rows(), no_fold);
   for (Row row = 0; row < training.rows(); ++row) {
-    if (training.labels[row] == 0) folds[row] = fold_of_group[groups.codes[row]];
+    if (training.is_normal(training.labels[row])) folds[row] = fold_of_group[groups.codes[row]];
   }
   return of_folds(std::move(training), std::move(folds), static_cast<int>(loads.size()));
 }

@@ -8,7 +8,7 @@
 #include "leanset/table.hpp"
 
 // Which normal rows set a threshold, and which rows each model leaves out for that. All tables are
-// whole, and class 0 is normal.
+// whole, and have a normal class.
 
 namespace leanset {
 

@@ -37,7 +37,7 @@ Rarity::Rarity(const Table& training) {
   std::vector<Row> normal;
   Weight total = 0;
   for (Row row = 0; row < training.rows(); ++row) {
-    if (training.labels[row] != 0) continue;
+    if (!training.is_normal(training.labels[row])) continue;
     normal.push_back(row);
     total += training.weight(row);
   }

@@ -13,7 +13,7 @@ namespace leanset {
 /// outlier score", 2012). A category is a bin, and so are the numbers between two powers of two.
 class Rarity {
  public:
-  /// It looks at the rows of class 0.
+  /// It looks at the normal rows.
   explicit Rarity(const Table& training);
 
   /// For these rows of a conforming table. They are integers, so equal rows get equal sums.

@@ -18,6 +18,9 @@ Schema make_schema(const Table& table, const DataSummary& summary) {
                 .columns = summary.columns,
                 .encoding = summary.encoding,
                 .missing_words = summary.missing_words};
+  schema.further_normal_classes = table.further_normal_classes;
+  schema.label_from_file = summary.label_from_file;
+  schema.renamed = summary.renamed;
   for (const Column& column : table.features) {
     FeatureSchema& feature = schema.features.emplace_back(FeatureSchema{column.name});
     if (column.is_numeric()) continue;
@@ -75,6 +78,7 @@ Column settle_conforming(const Communicator& comm, const Schema& schema, RawTabl
   }
   table.classes = schema.classes;
   table.has_normal_class = schema.has_normal_class;
+  table.further_normal_classes = schema.further_normal_classes;
   Column labels = settle_nominal(comm, raw.label);
   roles::assign_classes(labels, schema.class_mapping, table);
   return labels;

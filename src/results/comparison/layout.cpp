@@ -18,7 +18,7 @@ void store_headlines(const ArchiveLayout& group, const ArchiveLayout::Axes& axes
   for (std::size_t configuration = 0; configuration < shape[0]; ++configuration) {
     for (std::size_t classifier = 0; classifier < shape[1]; ++classifier) {
       const auto confusion = comparison.dense_confusion(configuration, classifier);
-      for (const auto& [name, value] : headlines(confusion, comparison.has_normal_class)) {
+      for (const auto& [name, value] : headlines(confusion, comparison.normal_classes())) {
         by_name.try_emplace(name, shape).first->second(configuration, classifier) = value;
       }
     }
@@ -27,8 +27,8 @@ void store_headlines(const ArchiveLayout& group, const ArchiveLayout::Axes& axes
 }
 
 void lay_out(const ArchiveLayout& group, Comparison& comparison) {
-  group.attribute("has_normal_class", comparison.has_normal_class);
   group.axis(axis::classes, comparison.classes);
+  lay_out_normal_classes(group, comparison);
   group.axis(axis::classifiers, comparison.classifiers);
 
   auto& rows = comparison.configurations;

@@ -30,7 +30,7 @@ TextTable quality_table(const Comparison& comparison, std::size_t classifier) {
     auto& row = table.rows.emplace_back();
     row = {comparison.configurations[i].name, format_percent(scores.accuracy())};
     if (comparison.has_normal_class) {
-      const Detection detection = score_detection(confusion);
+      const Detection detection = score_detection(confusion, comparison.normal_classes());
       row.push_back(format_percent(detection.recall));
       row.push_back(format_percent(detection.false_positive_rate));
     }
@@ -63,7 +63,7 @@ std::string verdict(const Comparison& comparison, std::size_t classifier) {
   }
   const auto outcome = [&](std::size_t i) {
     const Detection detection =
-        score_detection(comparison.dense_confusion(i, classifier), comparison.has_normal_class);
+        score_detection(comparison.dense_confusion(i, classifier), comparison.normal_classes());
     const double fpr = detection.false_positive_rate;
     return fmt::format("{} from {}{}", format_fixed(macro_f(i)),
                        format_count(comparison.configurations[i].rows, "row", "rows"),
@@ -86,7 +86,8 @@ TextTable answer_table(const Comparison& comparison) {
     row = {configuration.name, format_count(configuration.rows),
            format_count(configuration.features), format_fixed(score(confusion).macro_f())};
     if (comparison.has_normal_class) {
-      row.push_back(format_percent(score_detection(confusion).false_positive_rate));
+      row.push_back(format_percent(
+          score_detection(confusion, comparison.normal_classes()).false_positive_rate));
     }
     const WorstClass worst = worst_class(comparison.classes, confusion);
     row.insert(row.end(), {worst.name, format_fixed(worst.f1)});

@@ -28,6 +28,10 @@ void lay_out_alerts(const ArchiveLayout& group, Curve& curve) {
   group.axis(fpr_axis, curve.fprs);
   group.array("alerts", {axis::sizes, axis::repeat, fpr_axis, axis::classes}, curve.alerts);
   group.require_counts("alerts", curve.alerts.values, std::identity());
+  if (!group.has("normal_classes", true)) return;
+  group.attribute("normal_classes", curve.normal_classes);
+  group.require(curve.normal_classes >= 1 && curve.normal_classes <= curve.classes.size(),
+                "normal_classes");
 }
 
 void lay_out(const ArchiveLayout& group, Curve& curve) {

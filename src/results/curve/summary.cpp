@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "curve/plan.hpp"
 #include "leanset/curve.hpp"
@@ -49,8 +50,9 @@ void warn_of_memorising(const Points& all, const Points& novel, Summary& summary
 void warn_of_few_normal_rows(const Curve& curve, const std::string& fpr, Summary& summary) {
   constexpr double enough_false_alarms = 5;
   const double rate = fpr_of({.fpr = fpr});
-  const Weight tested =
-      tested_rows(curve.confusion(curve.sizes.size() - 1, 0), curve.classes.size()).front();
+  const std::vector<Weight> rows =
+      tested_rows(curve.confusion(curve.sizes.size() - 1, 0), curve.classes.size());
+  const Weight tested = std::reduce(rows.begin(), rows.begin() + curve.normal_classes);
   const double needed = std::round(enough_false_alarms / rate);
   if (static_cast<double>(tested) >= needed) return;
   summary.caveat(fmt::format(

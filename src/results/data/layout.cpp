@@ -35,6 +35,11 @@ void lay_out(const ArchiveLayout& group, DataSummary& data) {
   reading.axis(axis::labels, data.class_mapping.labels);
   reading.array("label_classes", {axis::labels}, data.class_mapping.classes);
   reading.attribute("class_of_other_labels", data.class_mapping.others);
+  if (!group.has("normal_classes", true)) return;
+  group.attribute("normal_classes", data.normal_classes);
+  group.require(data.normal_classes <= data.classes.size(), "normal_classes");
+  reading.attribute("label_from_file", data.label_from_file);
+  reading.axis("renamed", data.renamed);
 }
 
 void lay_out(const ArchiveLayout& group, RandomTest& test) {

@@ -63,7 +63,8 @@ TextTable classifier_table(const Evaluations& evaluations) {
     row = {evaluation.classifier, format_fixed(scores.macro_f()),
            format_percent(scores.accuracy())};
     if (first.has_normal_class) {
-      const Detection detection = score_detection(evaluation.confusion.values);
+      const Detection detection =
+          score_detection(evaluation.confusion.values, evaluation.normal_classes());
       row.push_back(format_percent(detection.recall));
       row.push_back(format_percent(detection.false_positive_rate));
     }
@@ -76,23 +77,29 @@ TextTable classifier_table(const Evaluations& evaluations) {
 
 std::string describe_alarms(const Evaluation& evaluation) {
   if (!evaluation.has_normal_class || evaluation.classes.empty()) return "";
-  const Weight normal = tested_rows(evaluation, 0);
+  const Weight normal = normal_test_rows(evaluation);
   if (normal == 0) return " No test row is normal, so its false alarms are not known.";
   const auto false_alarms = [](Weight count, double rate) {
     return fmt::format("{} ({} FPR)", format_count(count, "false alarm", "false alarms"),
                        format_percent(rate));
   };
-  const Detection detection = score_detection(evaluation.confusion.values);
-  const std::string cost = fmt::format(
-      "{} in {}", false_alarms(normal - evaluation.confusion(0, 0), detection.false_positive_rate),
-      format_count(normal, "normal row", "normal rows"));
+  const Detection detection =
+      score_detection(evaluation.confusion.values, evaluation.normal_classes());
+  Weight passed = 0;
+  for (std::size_t label = 0; label < evaluation.normal_classes(); ++label) {
+    passed += sum_of_normal(evaluation, evaluation.confusion.slice(label));
+  }
+  const std::string cost =
+      fmt::format("{} in {}", false_alarms(normal - passed, detection.false_positive_rate),
+                  format_count(normal, "normal row", "normal rows"));
   if (std::isnan(detection.recall)) return fmt::format(" It raises {}.", cost);
   std::string text = fmt::format(" It catches {} of the attack rows, with {}.",
                                  format_percent(detection.recall), cost);
   if (const auto& point = evaluation.operating_point) {
-    text += fmt::format(" Held to {} FPR, its recall is {}, with {}.", format_rate(point->fpr),
-                        format_percent(recall_at_fpr(evaluation)),
-                        false_alarms(point->alerts.front(), alert_share(evaluation, 0)));
+    text += fmt::format(
+        " Held to {} FPR, its recall is {}, with {}.", format_rate(point->fpr),
+        format_percent(recall_at_fpr(evaluation)),
+        false_alarms(sum_of_normal(evaluation, point->alerts), achieved_fpr(evaluation)));
   }
   return text;
 }

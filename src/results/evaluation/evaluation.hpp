@@ -8,6 +8,7 @@
 #include "classify/metrics.hpp"
 #include "leanset/evaluate.hpp"
 #include "results/part.hpp"
+#include "table/normal.hpp"
 
 namespace leanset {
 
@@ -41,6 +42,7 @@ void describe_test_rows(const Evaluation& evaluation, Summary& summary);
 
 /// The test rows of one class.
 Weight tested_rows(const Evaluation& evaluation, std::size_t label);
+Weight normal_test_rows(const Evaluation& evaluation);
 
 /// The classes that have test rows, by rising F1. Of equal ones, the larger is first.
 std::vector<std::size_t> classes_worst_first(std::span<const Weight> confusion);
@@ -54,9 +56,10 @@ WorstClass worst_class(const std::vector<std::string>& classes, std::span<const 
 
 // At the evaluation's operating point. A share is NaN if there is no point, or no row to count.
 
-/// The share of a class's test rows that raise an alert. That of the first is the real FPR.
+/// The share of a class's test rows that raise an alert.
 double alert_share(const Evaluation& evaluation, std::size_t label);
-/// The same for all attacks together.
+/// The same for all normal classes together, and for all attacks.
+double achieved_fpr(const Evaluation& evaluation);
 double recall_at_fpr(const Evaluation& evaluation);
 /// Whether nothing raises an alert because too many normal rows have the highest score. It happens
 /// to a model whose scores are few, such as 1-NN.

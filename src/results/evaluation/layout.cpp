@@ -8,20 +8,20 @@
 namespace leanset {
 namespace {
 
-/// At the operating point. The normal class has none.
+/// At the operating point. A normal class has none.
 std::vector<double> class_recalls(const Evaluation& evaluation) {
   std::vector<double> recalls(evaluation.classes.size(), NAN);
-  for (std::size_t label = 1; label < recalls.size(); ++label) {
+  for (std::size_t label = evaluation.normal_classes(); label < recalls.size(); ++label) {
     recalls[label] = alert_share(evaluation, label);
   }
   return recalls;
 }
 
 void lay_out(const ArchiveLayout& group, Evaluation& evaluation) {
-  group.attribute("has_normal_class", evaluation.has_normal_class);
   group.attribute("training_seconds", evaluation.training_seconds);
   group.attribute("classification_seconds", evaluation.classification_seconds);
   group.axis(axis::classes, evaluation.classes);
+  lay_out_normal_classes(group, evaluation);
   group.array("training_counts", {axis::classes}, evaluation.training_counts);
   lay_out_confusions(group, {}, evaluation);
   if (auto& point = evaluation.operating_point; group.has("alerts", point.has_value())) {
@@ -30,7 +30,7 @@ void lay_out(const ArchiveLayout& group, Evaluation& evaluation) {
     group.attribute("threshold", point->threshold);
     group.counts("alerts", axis::classes, point->alerts);
     group.derived_attribute("recall_at_fpr", [&] { return recall_at_fpr(evaluation); });
-    group.derived_attribute("achieved_fpr", [&] { return alert_share(evaluation, 0); });
+    group.derived_attribute("achieved_fpr", [&] { return achieved_fpr(evaluation); });
     group.derived("class_recall_at_fpr", {axis::classes},
                   [&] { return class_recalls(evaluation); });
   }
@@ -38,7 +38,7 @@ void lay_out(const ArchiveLayout& group, Evaluation& evaluation) {
 
   const auto store_metrics = [&](const std::string& prefix, const Grid<Weight>& confusion) {
     store_scores(group, prefix, {}, evaluation.classes, score(confusion.values));
-    for (auto [name, value] : headlines(confusion.values, evaluation.has_normal_class)) {
+    for (auto [name, value] : headlines(confusion.values, evaluation.normal_classes())) {
       group.attribute(prefix + name, value);
     }
   };

@@ -27,6 +27,16 @@ void lay_out_confusions(const ArchiveLayout& group, ArchiveLayout::Axes axes, au
   group.confusions(novel_prefix + name, axes, result.classes.size(), result.novel_confusion);
 }
 
+/// Which of the result's classes are normal. Its classes are laid out already.
+void lay_out_normal_classes(const ArchiveLayout& group, auto& result) {
+  group.attribute("has_normal_class", result.has_normal_class);
+  const char* const name = "further_normal_classes";
+  if (group.has(name, true)) group.attribute(name, result.further_normal_classes);
+  group.require(
+      result.further_normal_classes == 0 || result.further_normal_classes < result.classes.size(),
+      name);
+}
+
 /// `scores` is a Scores, or a TrialScores whose first axes are `axes`.
 void store_scores(const ArchiveLayout& group, const std::string& prefix, ArchiveLayout::Axes axes,
                   const std::vector<std::string>& classes, auto scores) {
@@ -38,9 +48,9 @@ void store_scores(const ArchiveLayout& group, const std::string& prefix, Archive
 
 using Headlines = std::array<std::pair<const char*, double>, 5>;
 
-inline Headlines headlines(std::span<const Weight> confusion, bool has_normal_class) {
+inline Headlines headlines(std::span<const Weight> confusion, std::size_t normal_classes) {
   const Scores scores = score(confusion);
-  const Detection detection = score_detection(confusion, has_normal_class);
+  const Detection detection = score_detection(confusion, normal_classes);
   return {{{"accuracy", scores.accuracy()},
            {"macro_f", scores.macro_f()},
            {"detection_accuracy", detection.accuracy},

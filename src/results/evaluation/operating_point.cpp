@@ -27,8 +27,12 @@ double alert_share(const Evaluation& evaluation, std::size_t label) {
   return alert_share(evaluation, label, label + 1);
 }
 
+double achieved_fpr(const Evaluation& evaluation) {
+  return alert_share(evaluation, 0, evaluation.normal_classes());
+}
+
 double recall_at_fpr(const Evaluation& evaluation) {
-  return alert_share(evaluation, 1, evaluation.classes.size());
+  return alert_share(evaluation, evaluation.normal_classes(), evaluation.classes.size());
 }
 
 bool has_tied_scores(const Evaluation& evaluation) {
@@ -46,7 +50,7 @@ void warn_of_few_normal_rows(const Evaluation& evaluation, Summary& summary) {
   if (!evaluation.operating_point || evaluation.classes.empty()) return;
   const double fpr = evaluation.operating_point->fpr;
   const auto rows_for = [&](double alarms) { return std::ceil(alarms / fpr * (1 - 1e-12)); };
-  const Weight normal = tested_rows(evaluation, 0);
+  const Weight normal = normal_test_rows(evaluation);
   if (static_cast<double>(normal) >= rows_for(enough_alarms)) return;
   const std::string rows = format_count(normal, "normal test row", "normal test rows");
   if (static_cast<double>(normal) < rows_for(1)) {

@@ -32,6 +32,11 @@ Weight tested_rows(const Evaluation& evaluation, std::size_t label) {
   return total(evaluation.confusion.slice(label));
 }
 
+Weight normal_test_rows(const Evaluation& evaluation) {
+  const std::size_t classes = evaluation.classes.size();
+  return sum_of_normal(evaluation, tested_rows(to_sparse(evaluation.confusion.values), classes));
+}
+
 TextTable headline_table(const std::string& title) {
   return {{title, "accuracy", "macro-F1", "detection", "recall", "FPR", "training", "classifying"}};
 }
@@ -39,7 +44,7 @@ TextTable headline_table(const std::string& title) {
 void add_headlines(const std::string& name, const Evaluation& evaluation, TextTable& table) {
   const Scores scores = score(evaluation.confusion.values);
   const Detection detection =
-      score_detection(evaluation.confusion.values, evaluation.has_normal_class);
+      score_detection(evaluation.confusion.values, evaluation.normal_classes());
   table.rows.push_back({name, format_percent(scores.accuracy()), format_fixed(scores.macro_f()),
                         format_percent(detection.accuracy), format_percent(detection.recall),
                         format_percent(detection.false_positive_rate),

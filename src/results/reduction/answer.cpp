@@ -144,7 +144,7 @@ Headline headline_of(const Evaluation& evaluation) {
   const auto& cells = evaluation.confusion.values;
   const Scores scores = score(cells);
   Headline headline{scores.accuracy(), scores.macro_f(),
-                    score_detection(cells, evaluation.has_normal_class).false_positive_rate,
+                    score_detection(cells, evaluation.normal_classes()).false_positive_rate,
                     recall_at_fpr(evaluation)};
   for (const std::size_t label : classes_worst_first(cells)) {
     if (evaluation.training_counts[label] == 0) continue;
