@@ -37,7 +37,8 @@ Names columns_to_empty(const Names& columns, const DataSummary& data) {
       roles::usual_finding("", roles::FindingKind::second_label).reason;
   for (std::size_t at = 0; at < data.left_out.size(); ++at) {
     const std::string& reason = data.left_out_reasons[at];
-    if (reason.starts_with(second_label) || reason == "a copy of " + data.label) {
+    const auto is_copied = [&](const std::string& label) { return reason == "a copy of " + label; };
+    if (reason.starts_with(second_label) || std::ranges::any_of(labels, is_copied)) {
       labels.push_back(data.left_out[at]);
     }
   }

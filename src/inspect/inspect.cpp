@@ -15,30 +15,45 @@ struct Measures {
   std::int64_t distinct_values = 0;
   double minimum = NAN;
   double maximum = NAN;
+  /// The rows whose class the feature tells, and those that it tells to be normal or an attack.
   Weight right = 0;
+  Weight right_side = 0;
 };
 
-// Leaving each row out keeps a column from scoring well just because its values are all distinct.
-Measures measure(std::size_t feature, const Column& column, const Counts& counts, ClassId largest) {
+/// Counts the rows that are of their value's commonest class, one value after another.
+struct RightRows {
+  /// The class that a value with a single row is taken for.
+  ClassId fallback = 0;
+  Weight count = 0;
+
+  // A row cannot vouch for itself, or a column would score well for having distinct values.
+  void add(ClassId top_class, Weight top_rows, Weight all_rows, bool is_number) {
+    count += top_rows > 1 ? top_rows : all_rows == 1 && top_class == fallback;
+    if (is_number) fallback = top_class;
+  }
+};
+
+Measures measure(std::size_t feature, const Column& column, const Counts& counts, ClassId largest,
+                 ClassId larger_side) {
   Measures measures{.feature = feature};
   const bool is_numeric = column.is_numeric();
-  ClassId fallback = largest;
+  RightRows classes{largest};
+  RightRows sides{larger_side};
   for (auto next = counts.begin(); next != counts.end();) {
     Count top = *next++;
-    Weight second = 0;
+    const Weight normal = top.label == 0 ? top.weight : 0;
+    Weight rows = top.weight;
     for (; next != counts.end() && next->code == top.code; ++next) {
-      second = std::max(second, std::min(top.weight, next->weight));
+      rows += next->weight;
       if (next->weight > top.weight) top = *next;
     }
-    if (top.weight == 1 && second == 0) {
-      measures.right += top.label == fallback;
-    } else if (top.weight > second) {
-      measures.right += top.weight;
-    }
-    if (top.code == missing_code) continue;
-    ++measures.distinct_values;
-    if (is_numeric) fallback = top.label;
+    const bool is_value = top.code != missing_code;
+    classes.add(top.label, top.weight, rows, is_value && is_numeric);
+    sides.add(2 * normal < rows, std::max(normal, rows - normal), rows, is_value && is_numeric);
+    measures.distinct_values += is_value;
   }
+  measures.right = classes.count;
+  measures.right_side = sides.count;
   if (is_numeric && measures.distinct_values > 0) {
     const auto first = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
     measures.minimum = column.numbers[first->code];
@@ -52,11 +67,16 @@ std::vector<FeatureProfile> profile_features(const Communicator& comm, const Dat
   const std::vector<Weight>& class_counts = data.summary.class_counts;
   const auto largest = std::ranges::max_element(class_counts);
   const auto total = static_cast<double>(std::reduce(class_counts.begin(), class_counts.end()));
+  const auto normal = static_cast<double>(class_counts.front());
+  const auto avoids_most_errors = [&](Weight right, double by_guessing) {
+    return 10 * (total - static_cast<double>(right)) <= total - by_guessing;
+  };
 
   std::vector<Measures> owned;
   for_each_owned_feature(
       comm, table, [&](std::size_t feature, const Column& column, const Counts& counts) {
-        owned.push_back(measure(feature, column, counts, largest - class_counts.begin()));
+        owned.push_back(
+            measure(feature, column, counts, largest - class_counts.begin(), 2 * normal < total));
       });
   std::vector<std::int64_t> missing;
   missing.reserve(table.features.size());
@@ -79,7 +99,10 @@ std::vector<FeatureProfile> profile_features(const Communicator& comm, const Dat
           .minimum = measures.minimum,
           .maximum = measures.maximum,
           .accuracy_alone = right / total,
-          .gives_label_away = 10 * (total - right) <= total - static_cast<double>(*largest)};
+          .gives_label_away = avoids_most_errors(measures.right, *largest),
+          .gives_attacks_away =
+              table.has_normal_class &&
+              avoids_most_errors(measures.right_side, std::max(normal, total - normal))};
     }
   }
   return profiles;

@@ -126,6 +126,8 @@ Data add_unlabelled_rows(const Communicator& comm, const OpenInput& input, const
   RawInput raw = read_by_schema(comm, input, labelled.schema, plan, options, keep);
   raw.data.summary.left_out = std::move(labelled.summary.left_out);
   raw.data.summary.left_out_reasons = std::move(labelled.summary.left_out_reasons);
+  raw.data.left_out = std::move(labelled.left_out);
+  raw.data.leaks = std::move(labelled.leaks);
   return describe(comm, plan, options, std::move(raw));
 }
 

@@ -4,10 +4,12 @@
 #include <vector>
 
 #include "leanset/data.hpp"
+#include "leanset/inspect.hpp"
 #include "leanset/rows.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/monitor.hpp"
 #include "roles/added_columns.hpp"
+#include "roles/finding.hpp"
 #include "table/absurd.hpp"
 #include "table/shard.hpp"
 
@@ -44,6 +46,9 @@ struct Data {
   Column labels;
   /// One for each of the shard's rows, or none at all if no row on any rank is from a batch.
   std::vector<roles::Mark> marks;
+  /// Of training data. The findings are in the order of the columns.
+  roles::Findings left_out;
+  Leaks leaks;
   /// The shard's cells that were made missing.
   std::vector<AbsurdCell> absurd_cells;
 };

@@ -11,6 +11,7 @@
 #include "io/coding/kinds.hpp"
 #include "io/coding/settle.hpp"
 #include "io/sheet.hpp"
+#include "leaks/leaks.hpp"
 #include "leanset/error.hpp"
 #include "parallel/agreement.hpp"
 #include "roles/by_value.hpp"
@@ -106,27 +107,23 @@ class TrainingTable {
   }
 
   void act_on(const Findings& findings) {
-    Names doubtful;
-    for (const Finding& finding : findings) {
-      if (finding.leaves_out()) {
-        reasons_[finding.column] = finding.reason;
-      } else {
-        doubtful.push_back(finding.column);
-      }
+    for (const Finding& finding : findings) findings_[finding.column] = finding;
+    std::erase_if(table_.features, [&](const Column& one) { return findings_.contains(one.name); });
+  }
+
+  /// In the order of the columns.
+  Findings left_out() const {
+    Findings findings;
+    for (const std::string& name : plan_.columns) {
+      if (findings_.contains(name)) findings.push_back(findings_.at(name));
     }
-    std::erase_if(table_.features, [&](const Column& one) { return reasons_.contains(one.name); });
-    if (doubtful.empty()) return;
-    monitor_.note(
-        fmt::format("kept, though the label alone decides the value: {}; give a second label to "
-                    "{}, and a true feature to {}",
-                    shown_list(doubtful), option_name("drop"), option_name("keep")));
+    return findings;
   }
 
   void list_left_out() {
-    for (const std::string& name : plan_.columns) {
-      if (!reasons_.contains(name)) continue;
-      summary_.left_out.push_back(name);
-      summary_.left_out_reasons.push_back(reasons_[name]);
+    for (const Finding& finding : left_out()) {
+      summary_.left_out.push_back(finding.column);
+      summary_.left_out_reasons.push_back(finding.reason);
     }
     if (table_.features.empty()) {
       throw Error(fmt::format("{} has no features: {} are left out, unless given to {}",
@@ -138,7 +135,7 @@ class TrainingTable {
   void add_words(const roles::PlannedColumn& column, ColumnBuilder& builder) {
     if (column.kind == Kind::unknown) refuse_stray_words(comm_, builder);
     if (const auto finding = column.may_be_text ? judge_words(comm_, builder) : std::nullopt) {
-      reasons_[column.name] = finding->reason;
+      findings_[column.name] = *finding;
       return;
     }
     if (column.kind == Kind::unknown && !can_be_nominal(comm_, builder)) {
@@ -168,7 +165,7 @@ class TrainingTable {
   std::span<const roles::Mark> marks_;
   Monitor& monitor_;
   /// Of the columns that are left out, by name.
-  std::unordered_map<std::string, std::string> reasons_;
+  std::unordered_map<std::string, Finding> findings_;
 };
 
 }  // namespace
@@ -197,13 +194,20 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
     label = training.add_classes(raw.label, all_numbers, options, admits_one_class);
   }
 
-  if (label)
-    training.act_on(
-        roles::judge_without_batches(comm, plan, table, *label, all_numbers, data.marks));
+  const Column* const labels = label ? &*label : nullptr;
+  if (label) {
+    training.act_on(leaks::judge_without_batches(comm, plan, data.shard, *label, all_numbers,
+                                                 data.marks, training.left_out()));
+  }
   training.act_on(roles::find_row_numbers(comm, plan, table));
-  training.act_on(roles::find_copies(comm, plan, table, label ? &*label : nullptr, all_numbers));
-  if (label) training.act_on(roles::find_label_codes(comm, plan, table, *label));
+  training.act_on(roles::find_copies(comm, plan, table, labels, all_numbers));
+  leaks::Judgement judgement =
+      leaks::judge_values(comm, plan, data.shard, labels, training.left_out());
+  training.act_on(judgement.findings);
   training.list_left_out();
+  data.left_out = training.left_out();
+  for (const Finding& finding : judgement.findings) data.leaks.columns.push_back(finding.column);
+  data.leaks.give_aways = std::move(judgement.give_aways);
   for (const Column& feature : table.features) {
     const auto batch = raw.lacking.find(feature.name);
     if (batch != raw.lacking.end()) refuse_lacking(plan, batch->second, {feature.name});

@@ -40,6 +40,7 @@ std::vector<Part> all_parts() {
   return {
       {lay_out_provenance, {5, summarise_format_1}},
       {lay_out_data, {10, summarise_data}, {{50, draw_classes}}},
+      {lay_out_leaks, {12, summarise_leaks}},
       {lay_out_test_data},
       {lay_out_unseen_labels, {15, summarise_unseen_labels}},
       {lay_out_inspection, {20, summarise_inspection}},

@@ -70,25 +70,6 @@ bool has(Words words, const std::string& word) {
   return words.find(' ' + word + ' ') != Words::npos;
 }
 
-// "IPV4_SRC_ADDR" has ipv, 4, src and addr; "pkSeqID" has pk, seq and id.
-std::vector<std::string> words_of(std::string_view name) {
-  const auto upper = [](char c) { return c >= 'A' && c <= 'Z'; };
-  const auto lower = [](char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; };
-  std::vector<std::string> words;
-  char before = ' ';
-  for (std::size_t at = 0; at < name.size(); before = name[at++]) {
-    const char c = name[at];
-    if (!upper(c) && !lower(c) && !is_digit(c)) continue;
-    const bool ends_capitals = at + 2 < name.size() && lower(name[at + 1]) && lower(name[at + 2]);
-    const bool goes_on = is_digit(c) ? is_digit(before)
-                         : upper(c)  ? upper(before) && !ends_capitals
-                                     : upper(before) || lower(before);
-    if (!goes_on) words.emplace_back();
-    words.back() += lower_case({&c, 1});
-  }
-  return words;
-}
-
 bool fits(const Rule& rule, const std::vector<std::string>& words) {
   const auto has_one_of = [&](Words set) {
     return std::ranges::any_of(words, [&](const auto& word) { return has(set, word); });
@@ -113,6 +94,24 @@ const char* adder_of(Added added) {
 }
 
 }  // namespace
+
+std::vector<std::string> words_of(std::string_view name) {
+  const auto upper = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const auto lower = [](char c) { return (c >= 'a' && c <= 'z') || (c & 0x80) != 0; };
+  std::vector<std::string> words;
+  char before = ' ';
+  for (std::size_t at = 0; at < name.size(); before = name[at++]) {
+    const char c = name[at];
+    if (!upper(c) && !lower(c) && !is_digit(c)) continue;
+    const bool ends_capitals = at + 2 < name.size() && lower(name[at + 1]) && lower(name[at + 2]);
+    const bool goes_on = is_digit(c) ? is_digit(before)
+                         : upper(c)  ? upper(before) && !ends_capitals
+                                     : upper(before) || lower(before);
+    if (!goes_on) words.emplace_back();
+    words.back() += lower_case({&c, 1});
+  }
+  return words;
+}
 
 std::optional<std::size_t> find_usual_label(std::span<const std::string> names) {
   for (const Words usual : usual_labels) {
@@ -163,15 +162,6 @@ bool may_name_a_class(std::string_view name) {
 bool is_label_name(std::string_view name) {
   const std::vector<std::string> words = words_of(name);
   return fits(label_rule, words) || (!words.empty() && words.back() == "label");
-}
-
-bool hints_at_label(std::string_view name) {
-  constexpr Rule hint = {FindingKind::second_label,
-                         " y label labels class attack threat normal truth gt pred prediction "
-                         "predicted verdict result ",
-                         "", any_word};
-  const std::vector<std::string> words = words_of(name);
-  return fits(hint, words) && std::ranges::count(words, "port") == 0;
 }
 
 bool is_note_name(std::string_view name) {

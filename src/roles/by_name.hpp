@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "roles/finding.hpp"
 #include "roles/heading.hpp"
@@ -12,6 +13,9 @@
 // What a column's name, declared type and layout say of its role.
 
 namespace leanset::roles {
+
+/// In lower case: "IPV4_SRC_ADDR" has ipv, 4, src and addr; "pkSeqID" has pk, seq and id.
+std::vector<std::string> words_of(std::string_view name);
 
 /// The column whose name is the most usual for a label, if any is.
 std::optional<std::size_t> find_usual_label(std::span<const std::string> names);
@@ -23,8 +27,6 @@ std::optional<Finding> judge_by_name(const Heading& heading, std::size_t column)
 bool may_name_a_class(std::string_view name);
 /// Whether the name alone shows a label, in whatever encoding: `Label_enc`, `attack_num`.
 bool is_label_name(std::string_view name);
-/// Whether the name would suit a label, but also a feature: `y`, `result`.
-bool hints_at_label(std::string_view name);
 /// Whether the name suits what an analyst writes beside a label: `notes`, `labelled by`.
 bool is_note_name(std::string_view name);
 /// False if the column would be left out as something other than a label.

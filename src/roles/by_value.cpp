@@ -9,11 +9,11 @@
 #include <cmath>
 
 #include "base/joined.hpp"
+#include "base/names.hpp"
 #include "base/number_text.hpp"
 #include "base/random.hpp"
 #include "base/sort.hpp"
 #include "base/time_text.hpp"
-#include "table/exchange.hpp"
 
 namespace leanset::roles {
 namespace {
@@ -49,6 +49,17 @@ std::int64_t count_distinct_words(const Communicator& comm, std::span<const Word
   return comm.sum(std::unique(mine.begin(), mine.end()) - mine.begin());
 }
 
+// The endings are those of captures and tables, and not of what a client may fetch.
+bool is_data_file(std::string_view value) {
+  constexpr std::array<std::string_view, 11> endings = {"pcap",    "pcapng",  "cap",  "binetflow",
+                                                        "log",     "labeled", "csv",  "tsv",
+                                                        "parquet", "arff",    "jsonl"};
+  if (value.ends_with(".gz")) value.remove_suffix(3);
+  const std::size_t dot = value.rfind('.');
+  return dot != std::string_view::npos &&
+         std::ranges::count(endings, lower_case(value.substr(dot + 1))) > 0;
+}
+
 }  // namespace
 
 bool is_address(std::string_view value) {
@@ -71,7 +82,7 @@ bool is_address(std::string_view value) {
 
 std::optional<Finding> judge_words(const Communicator& comm, const std::string& column,
                                    std::span<const WordCount> words) {
-  enum Count { cells, addresses, times, sentences, counts };
+  enum Count { cells, addresses, times, files, sentences, counts };
   std::array<std::int64_t, counts> found{};
   for (const auto& [word, rows] : words) {
     // A dash is the usual stand-in for an address or a text that a row does not have.
@@ -81,6 +92,8 @@ std::optional<Finding> judge_words(const Communicator& comm, const std::string& 
       found[addresses] += rows;
     } else if (parse_moment(word)) {
       found[times] += rows;
+    } else if (is_data_file(word)) {
+      found[files] += rows;
     } else if (std::ranges::count(word, ' ') >= 3) {
       found[sentences] += rows;
     }
@@ -89,6 +102,7 @@ std::optional<Finding> judge_words(const Communicator& comm, const std::string& 
   const auto nearly_all = [&](std::int64_t count) { return 10 * count > 9 * found[cells]; };
   if (nearly_all(found[addresses])) return usual_finding(column, FindingKind::address);
   if (nearly_all(found[times])) return usual_finding(column, FindingKind::timestamp);
+  if (nearly_all(found[files])) return usual_finding(column, FindingKind::capture);
 
   const std::int64_t distinct = count_distinct_words(comm, words);
   if (distinct < fewest_to_judge) return std::nullopt;
@@ -107,38 +121,6 @@ Findings find_row_numbers(const Communicator& comm, const Plan& plan, const Tabl
     return {};
   }
   return {usual_finding(first.name, FindingKind::row_number)};
-}
-
-Findings judge_without_batches(const Communicator& comm, const Plan& plan, const Table& table,
-                               const Column& label, bool label_is_numbers,
-                               std::span<const Mark> marks) {
-  std::vector<Row> rows;
-  std::vector<std::int64_t> batch_cells(table.features.size());
-  for (Row row = 0; row < marks.size(); ++row) {
-    if (marks[row] == Mark::none) rows.push_back(row);
-    for (std::size_t at = 0; at < batch_cells.size() && marks[row] != Mark::none; ++at) {
-      batch_cells[at] += table.features[at].codes[row] != missing_code;
-    }
-  }
-  if (comm.sum(std::ssize(rows)) == 0) return {};
-  comm.sum_each(batch_cells);
-
-  Table others = table;
-  others.metadata = {label};
-  others = take_rows(std::move(others), rows);
-  for (std::size_t at = 0; at < batch_cells.size(); ++at) {
-    if (table.features[at].is_numeric())
-      others.features[at] = take_numbers(table.features[at], rows);
-  }
-  const Column& labels = others.metadata.front();
-  Findings findings = joined(std::vector{find_copies(comm, plan, others, &labels, label_is_numbers),
-                                         find_label_codes(comm, plan, others, labels)});
-  const Names names = feature_names(table);
-  std::erase_if(findings, [&](const Finding& finding) {
-    const auto feature = std::ranges::find(names, finding.column) - names.begin();
-    return !finding.leaves_out() || batch_cells[feature] > 0;
-  });
-  return joined(std::vector{findings, find_row_numbers(comm, plan, others)});
 }
 
 std::vector<std::size_t> count_different(const Communicator& comm,

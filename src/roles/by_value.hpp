@@ -10,7 +10,6 @@
 
 #include "leanset/table.hpp"
 #include "parallel/communicator.hpp"
-#include "roles/added_columns.hpp"
 #include "roles/finding.hpp"
 #include "roles/plan.hpp"
 
@@ -27,8 +26,9 @@ struct WordCount {
   std::int64_t rows = 0;
 };
 
-/// Finds addresses, times, ids and free text. It takes words in any order, and not a Column, so
-/// that the ranks need not unite the dictionary of a column in which every row has its own word.
+/// Finds addresses, times, file names, ids and free text. It takes words in any order, and not a
+/// Column, so that the ranks need not unite the dictionary of a column in which every row has its
+/// own word.
 std::optional<Finding> judge_words(const Communicator& comm, const std::string& column,
                                    std::span<const WordCount> words);
 
@@ -38,17 +38,6 @@ Findings find_row_numbers(const Communicator& comm, const Plan& plan, const Tabl
 /// The features that are equal in every row to an earlier one, or to the label if there is one.
 Findings find_copies(const Communicator& comm, const Plan& plan, const Table& table,
                      const Column* label, bool label_is_numbers);
-
-/// The features that are surely the label in another encoding, and those that may be. Every row of
-/// the table has a class.
-Findings find_label_codes(const Communicator& comm, const Plan& plan, const Table& table,
-                          const Column& label);
-
-/// What the other files show of columns that batches obscure. Rows from all over a pool break the
-/// count of a column of row numbers, and a batch's empty cells hide a copy or a second label.
-Findings judge_without_batches(const Communicator& comm, const Plan& plan, const Table& table,
-                               const Column& label, bool label_is_numbers,
-                               std::span<const Mark> marks);
 
 /// How many different values each column has, up to `cap`.
 std::vector<std::size_t> count_different(const Communicator& comm,

@@ -8,10 +8,16 @@ namespace leanset::roles {
 namespace {
 
 /// In the order of FindingKind.
-constexpr std::array<std::string_view, 7> usual_reasons = {
-    "a row number", "an id",     "an IP or MAC address", "a source port",
-    "a timestamp",  "free text", "a second label"};
-static_assert(usual_reasons.size() == static_cast<std::size_t>(FindingKind::second_label) + 1);
+constexpr std::array<std::string_view, 9> usual_reasons = {"a row number",
+                                                           "an id",
+                                                           "an IP or MAC address",
+                                                           "a source port",
+                                                           "a timestamp",
+                                                           "free text",
+                                                           "a second label",
+                                                           "the name of a capture",
+                                                           "a counter that rises down the rows"};
+static_assert(usual_reasons.size() == static_cast<std::size_t>(FindingKind::counter) + 1);
 
 }  // namespace
 

@@ -17,6 +17,10 @@ enum class FindingKind {
   timestamp,
   free_text,
   second_label,
+  /// It names the file, the day or the run that the row is from.
+  capture,
+  /// It only rises down the rows, and their order tells their classes.
+  counter,
   /// It is equal in every row to an earlier column or to the label.
   copy,
   /// Its data set's layout has a reason of its own.
@@ -25,23 +29,19 @@ enum class FindingKind {
   added,
   /// An option drops it, or it holds the weights or the metadata.
   other_use,
-  /// The label decides its value, but it may be a true feature. Only this kind stays a feature.
-  possible_label,
 };
 
-/// Why a column is no feature, or may be none.
+/// Why a column is no feature.
 struct Finding {
   std::string column;
   FindingKind kind = FindingKind::other_use;
   /// For users, such as "a timestamp".
   std::string reason;
-
-  bool leaves_out() const { return kind != FindingKind::possible_label; }
 };
 
 using Findings = std::vector<Finding>;
 
-/// With the usual reason for its kind, which is `second_label` or an earlier one.
+/// With the usual reason for its kind, which is `counter` or an earlier one.
 Finding usual_finding(const std::string& column, FindingKind kind);
 /// Of the kind whose usual reason this is, or else of the kind `layout`.
 Finding layout_finding(const std::string& column, const std::string& reason);

@@ -189,6 +189,7 @@ void check_files(Job& job, const Input& input, const ReadOptions& reading, const
 Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep) {
   Data data = read_data(job.comm, input, reading, job.monitor, keep);
   job.results.add(spelt(data.summary, job.context));
+  if (!data.leaks.columns.empty() || !data.leaks.give_aways.empty()) job.results.add(data.leaks);
   return data;
 }
 

@@ -17,7 +17,7 @@ namespace leanset {
 void check_files(Job& job, const Input& input, const ReadOptions& reading, const Input& test = {},
                  const std::string& export_path = {});
 
-/// Reads the input, and adds its DataSummary to the results.
+/// Reads the input, and adds its DataSummary and any Leaks to the results.
 Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep = {});
 
 struct TrainingAndTest {

@@ -12,20 +12,15 @@ using testing::FieldsAre;
 
 TEST(FindingsOnRanks, NameTheColumnAndTheKind) {
   std::vector<double> size;
-  std::vector<double> code;
-  std::vector<double> port;
   Names labels;
   std::vector<ClassId> classes;
   for (int row = 0; row < 40; ++row) {
     size.push_back(row % 7);
-    code.push_back(3 - row % 4);
-    port.push_back(20 + 11 * (row % 4));
     labels.emplace_back(1, static_cast<char>('a' + row % 4));
     classes.push_back(row % 4);
   }
   Table table =
-      shard_of(world(), {.features = {numeric_column("size", size), numeric_column("bytes", size),
-                                      numeric_column("k", code), numeric_column("port", port)},
+      shard_of(world(), {.features = {numeric_column("size", size), numeric_column("bytes", size)},
                          .metadata = {nominal_column("label", labels)},
                          .classes = {"a", "b", "c", "d"},
                          .labels = classes})
@@ -34,9 +29,6 @@ TEST(FindingsOnRanks, NameTheColumnAndTheKind) {
   Plan plan{.columns = feature_names(table)};
   EXPECT_THAT(find_copies(world(), plan, table, &label, false),
               ElementsAre(FieldsAre("bytes", FindingKind::copy, "a copy of size")));
-  EXPECT_THAT(find_label_codes(world(), plan, table, label),
-              ElementsAre(FieldsAre("k", FindingKind::second_label, testing::_),
-                          FieldsAre("port", FindingKind::possible_label, testing::_)));
   plan.kept = {"bytes"};
   EXPECT_THAT(find_copies(world(), plan, table, &label, false), testing::IsEmpty());
 }

@@ -14,6 +14,9 @@ void summarise_data(const Results& results, Summary& summary);
 /// Not beside a reduction, whose own figure has these rows too.
 void draw_classes(const Results& results, Figures& figures);
 
+void lay_out_leaks(const ArchiveLayout& root, Results& results);
+void summarise_leaks(const Results& results, Summary& summary);
+
 void lay_out_test_data(const ArchiveLayout& root, Results& results);
 void lay_out_unseen_labels(const ArchiveLayout& root, Results& results);
 void summarise_unseen_labels(const Results& results, Summary& summary);

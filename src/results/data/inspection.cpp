@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <cmath>
@@ -79,18 +80,36 @@ std::string describe_features(const Inspection& inspection, const DataSummary& d
       infinite == 0 ? "" : ", counting " + format_count(infinite, "infinite one", "infinite ones"));
 }
 
-std::string describe_leaks(const Inspection& inspection) {
-  std::vector<std::string> telling;
+/// Empty if only the caveat on features that mark a class has something to say.
+std::string describe_leaks(const Inspection& inspection, const Leaks* leaks) {
+  std::vector<std::string> label;
+  std::vector<std::string> attacks;
   for (const FeatureProfile& feature : inspection.features) {
-    if (!feature.gives_label_away) continue;
-    telling.push_back(fmt::format("{} ({})", shorten(feature.name, 40),
-                                  format_percent(feature.accuracy_alone, 1)));
+    const std::string name = shorten(feature.name, 40);
+    if (feature.gives_label_away) {
+      label.push_back(fmt::format("{} ({})", name, format_percent(feature.accuracy_alone, 1)));
+    } else if (feature.gives_attacks_away) {
+      attacks.push_back(name);
+    }
   }
-  if (telling.empty()) return "No single feature gives the label away.";
-  return fmt::format(
-      "Each of these nearly gives the label away: {}. If it tells of the capture rather than the "
-      "attack, {} it.",
-      format_list(telling, 5), option_name("drop"));
+  const bool has_caveat = leaks != nullptr && !leaks->give_aways.empty();
+  if (label.empty() && attacks.empty()) {
+    return has_caveat ? "" : "No single feature gives the label away.";
+  }
+  std::vector<std::string> sentences;
+  if (!label.empty()) {
+    sentences.push_back(
+        fmt::format("Each of these nearly gives the label away: {}.", format_list(label, 5)));
+  }
+  if (!attacks.empty()) {
+    sentences.push_back(fmt::format("Each of these tells nearly all attacks from normal rows: {}.",
+                                    format_list(attacks, 5)));
+  }
+  if (!has_caveat) {
+    sentences.push_back(fmt::format("If it tells of the capture rather than the attack, {} it.",
+                                    option_name("drop")));
+  }
+  return fmt::to_string(fmt::join(sentences, " "));
 }
 
 }  // namespace
@@ -114,7 +133,8 @@ void summarise_inspection(const Results& results, Summary& summary) {
   summary.answer(std::move(classes));
   summary.answer(describe_rows(*inspection, *data));
   summary.answer(describe_features(*inspection, *data));
-  summary.answer(describe_leaks(*inspection));
+  const std::string leaks = describe_leaks(*inspection, results.find<Leaks>());
+  if (!leaks.empty()) summary.answer(leaks);
 
   summary.heading("Features");
   if (!data->layout.empty()) summary.paragraph(fmt::format("Known layout: {}.", data->layout));

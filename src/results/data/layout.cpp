@@ -61,6 +61,10 @@ void lay_out(const ArchiveLayout& group, Inspection& inspection) {
   group.column("maximum", axis::features, features, &FeatureProfile::maximum);
   group.column("accuracy_alone", axis::features, features, &FeatureProfile::accuracy_alone);
   group.column("gives_label_away", axis::features, features, &FeatureProfile::gives_label_away);
+  if (group.has("gives_attacks_away", true)) {
+    group.column("gives_attacks_away", axis::features, features,
+                 &FeatureProfile::gives_attacks_away);
+  }
 
   auto& classes = inspection.classes;
   group.column(axis::classes, axis::classes, classes, &ClassProfile::name);

@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
 #include "base/option_name.hpp"
 #include "leanset/reduce.hpp"
 #include "report/plot/plots.hpp"
@@ -16,7 +18,7 @@ std::string few_names(std::vector<std::string> names, std::size_t most) {
   return format_list(names, most);
 }
 
-std::string what_was_read(const DataSummary& data, double labelled) {
+std::string what_was_read(const DataSummary& data, const Leaks* leaks, double labelled) {
   std::string text = fmt::format("Read {} with {}", format_count(data.rows, "row", "rows"),
                                  format_count(std::ssize(data.features), "feature", "features"));
   if (!data.classes.empty()) {
@@ -34,8 +36,13 @@ std::string what_was_read(const DataSummary& data, double labelled) {
     left_out.push_back(format_count(data.unlabelled_rows, "row", "rows") + " without a label");
   }
   if (!data.left_out.empty()) {
+    // No name foretells that these are left out, so they come first.
+    std::vector<std::string> columns = data.left_out;
+    std::ranges::stable_partition(columns, [&](const std::string& column) {
+      return leaks != nullptr && std::ranges::count(leaks->columns, column) > 0;
+    });
     left_out.push_back(fmt::format("the column{} {}", data.left_out.size() == 1 ? "" : "s",
-                                   few_names(data.left_out, 3)));
+                                   few_names(std::move(columns), 3)));
   }
   if (left_out.empty()) return text + '.';
   return fmt::format("{}. Left out {}.", text, fmt::join(left_out, ", and "));
@@ -77,7 +84,7 @@ void summarise_data(const Results& results, Summary& summary) {
   const DataSummary& data = results.get<DataSummary>();
   double total = 0;
   for (const Weight count : data.class_counts) total += static_cast<double>(count);
-  summary.caveat(what_was_read(data, total));
+  summary.caveat(what_was_read(data, results.find<Leaks>(), total));
   if (data.was_cut) {
     summary.caveat(
         fmt::format("{} cut the input, and its first rows may not be typical of the rest.",
