@@ -3,6 +3,7 @@ project(leanset VERSION 0.3.0 LANGUAGES C CXX
         DESCRIPTION "How much labelled traffic an intrusion detector needs, and how little will do")
 
 option(LEANSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LEANSET_PYTHON "Build the Python package, if pybind11 is found" ${PROJECT_IS_TOP_LEVEL})
 option(LEANSET_FUZZ "Build the fuzzers, which need Clang" OFF)
 option(LEANSET_WERROR "Treat warnings as errors" OFF)
 set(LEANSET_SANITIZE OFF CACHE STRING "OFF, address (with UndefinedBehaviorSanitizer) or thread")
@@ -18,11 +19,14 @@ include(cmake/compile_options.cmake)
 include(cmake/unity.cmake)
 
 file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS src/*.cpp)
-file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE command_sources CONFIGURE_DEPENDS src/cli/*.cpp)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS src/cli/program/*.cpp)
+file(GLOB_RECURSE python_sources CONFIGURE_DEPENDS src/python/*.cpp)
 # No time is spent in these, and they compile much faster at a low level of optimisation.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/report/*.cpp src/results/*.cpp
      src/workflows/*.cpp)
-list(REMOVE_ITEM hot_sources ${program_sources} ${cold_sources})
+list(REMOVE_ITEM hot_sources ${command_sources} ${python_sources} ${cold_sources})
+list(REMOVE_ITEM command_sources ${program_sources})
 set(source_root ${PROJECT_SOURCE_DIR}/src)
 
 add_library(leanset STATIC)
@@ -39,13 +43,24 @@ include(cmake/embed_layouts.cmake)
 file(CONFIGURE OUTPUT generated/release_version.hpp
      CONTENT "constexpr const char* release_version = \"${PROJECT_VERSION}\";\n")
 
+# The commands and their options, for both the program and the Python package.
+add_library(leanset_commands STATIC)
+leanset_add_sources(leanset_commands ${source_root} SOURCES ${command_sources}
+                    OPTIONS ${light_optimisation})
+leanset_compile_options(leanset_commands)
+target_link_libraries(leanset_commands PUBLIC leanset::leanset fmt::fmt
+                                       PRIVATE CLI11::CLI11 tomlplusplus::tomlplusplus)
+
 add_executable(leanset_program)
 set_target_properties(leanset_program PROPERTIES OUTPUT_NAME leanset)
 leanset_add_sources(leanset_program ${source_root} SOURCES ${program_sources}
                     OPTIONS ${light_optimisation})
 leanset_compile_options(leanset_program)
-target_link_libraries(leanset_program PRIVATE leanset::leanset CLI11::CLI11 fmt::fmt
-                                              tomlplusplus::tomlplusplus)
+target_link_libraries(leanset_program PRIVATE leanset_commands)
+
+if(LEANSET_PYTHON AND NOT LEANSET_SANITIZE AND NOT LEANSET_FUZZ)
+  include(cmake/python.cmake)
+endif()
 
 if(LEANSET_FUZZ)
   add_subdirectory(tests/fuzz)

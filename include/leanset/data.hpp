@@ -3,7 +3,9 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -22,12 +24,31 @@ struct CategoryCodes {
   Array<std::string> values;
 };
 
+/// Cells that the caller holds in another form, and converts a few thousand at a time. `read`
+/// fills `cells` from row `first` on. Several threads may call it at once.
+template <class Cell>
+struct CellReader {
+  std::size_t rows = 0;
+  std::function<void(std::size_t first, std::span<Cell> cells)> read;
+
+  std::size_t size() const { return rows; }
+};
+
+/// As CategoryCodes.
+struct CategoryReader {
+  CellReader<std::int32_t> codes;
+  Array<std::string> values;
+};
+
 /// A column in the caller's memory. Its cells mean what they would in a CSV file: NaN and "NA" are
 /// missing, and "80" is a number. An Array can view memory that it does not own, so nothing need be
 /// copied.
 struct InputColumn {
   std::string name;
-  std::variant<Array<double>, Array<std::int64_t>, Array<std::string>, CategoryCodes> cells;
+  std::variant<Array<double>, Array<std::int64_t>, Array<std::string>, CategoryCodes,
+               CellReader<double>, CellReader<std::int64_t>, CellReader<std::string>,
+               CategoryReader>
+      cells;
 };
 
 /// Rows to read as one table.

@@ -89,6 +89,8 @@ struct PredictOptions {
   /// only counted.
   std::string export_path;
   std::uint64_t seed = 1;
+  /// Whether the results get a RowPredictions, whose memory grows with the new rows.
+  bool keeps_predictions = false;
 };
 
 /// Which normal rows set a threshold.
@@ -147,6 +149,15 @@ struct Alerts {
   std::vector<Weight> word_counts;
   std::optional<AlertThreshold> threshold;
   std::optional<ScoreComparison> comparison;
+};
+
+/// What each new row was given, in order. Every rank gets it, and no archive stores it.
+struct RowPredictions {
+  /// Places in Alerts::classes.
+  std::vector<ClassId> classes;
+  /// Without a normal class these two are empty.
+  std::vector<double> attack_scores;
+  std::vector<std::uint8_t> alerts;
 };
 
 /// Trains on the input, and writes each new row with the columns `predicted`, `attack_score` and

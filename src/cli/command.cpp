@@ -1,5 +1,11 @@
 #include "cli/command.hpp"
 
+#include <algorithm>
+#include <iterator>
+
+#include "cli/outputs.hpp"
+#include "parallel/communicator.hpp"
+
 namespace leanset::cli {
 
 Options Command::all_options(CommonOptions& common) {
@@ -29,6 +35,26 @@ Options Command::all_options(CommonOptions& common) {
   options.add("--overwrite", &common.context.overwrite, "replace outputs that exist", no_result);
   options.add("--quiet", &common.quiet, "show no notes and no progress", no_result);
   return options;
+}
+
+std::optional<Results> Command::run_and_show(const Options& options, CommonOptions& common,
+                                             const Communicator& world) {
+  Context& context = common.context;
+  if (traits().root_only) {
+    if (!world.is_root()) return std::nullopt;
+    context.ranks = nullptr;
+  }
+  if (world.is_root()) {
+    std::ranges::copy(input_files(options, common), std::back_inserter(common.inputs));
+    check_outputs(options, common);
+  }
+  if (context.ranks && context.threads > 1 && context.note) {
+    context.note(context.spelling("threads") +
+                 " is not used: under a launcher, each rank keeps one core busy");
+  }
+  std::optional<Results> results = run(common);
+  if (results && world.is_root()) show(*results, options, common);
+  return results;
 }
 
 }  // namespace leanset::cli

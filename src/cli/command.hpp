@@ -26,6 +26,10 @@ struct CommonOptions {
   bool quiet = false;
   /// Every file that the command reads, its job file included.
   std::vector<NamedFile> inputs;
+  /// If set, it takes the text that would be printed.
+  TextSink printer;
+  /// The caller hands rows back from the results, so they need no export.
+  bool returns_rows = false;
 };
 
 /// The options of one of the library's workflows, and the call to it.
@@ -57,6 +61,10 @@ class Command {
 
   /// Its own options, then the common ones that it takes.
   Options all_options(CommonOptions& common);
+  /// Checks the outputs, runs, and shows the results. All ranks of `world` call it, and they must
+  /// be those of the context, if it has any.
+  std::optional<Results> run_and_show(const Options& options, CommonOptions& common,
+                                      const Communicator& world);
 };
 
 }  // namespace leanset::cli

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdio>
 #include <memory>
+#include <utility>
 
 #include "parallel/monitor.hpp"
 #include "report/text.hpp"
@@ -20,11 +21,12 @@ constexpr int bar_width = 24;
 
 class Console {
  public:
+  explicit Console(Screen screen) : screen_(std::move(screen)) {}
   ~Console() { erase_bar(); }
 
   void note(std::string_view text) {
     erase_bar();
-    std::fputs((printable(text) + '\n').c_str(), stderr);
+    screen_.write(printable(text) + '\n');
   }
 
   void progress(std::string_view task, double done) {
@@ -37,8 +39,9 @@ class Console {
     last_done_ = done;
     if (done >= 1) return erase_bar();
     // A long run's lines thin out, to a few dozen an hour.
-    const double interval = on_terminal_ ? seconds_between_bars
-                                         : std::max(seconds_between_lines, (now - started_) / 10);
+    const double interval = screen_.redraws
+                                ? seconds_between_bars
+                                : std::max(seconds_between_lines, (now - started_) / 10);
     if (now - shown_ < interval || done <= first_done_) return;
     shown_ = now;
     // A resumed task starts above zero, and only this run's share tells its speed.
@@ -46,22 +49,23 @@ class Console {
     const std::string state =
         fmt::format("{:.0f}%, {} left", std::floor(100 * done),
                     left < 60 ? fmt::format("{:.0f} s", left) : format_seconds(left));
-    if (!on_terminal_) return note(fmt::format("{}: {}", task, state));
+    if (!screen_.redraws) return note(fmt::format("{}: {}", task, state));
     const std::string filled(static_cast<std::size_t>(done * bar_width), '#');
-    std::fputs(
-        fmt::format("\r{} [{:<{}}] {}\x1b[K", shorten(task, 28), filled, bar_width, state).c_str(),
-        stderr);
-    bar_is_up_ = true;
+    const std::string bar =
+        fmt::format("{} [{:<{}}] {}", shorten(task, 28), filled, bar_width, state);
+    // Spaces cover what was there, as a notebook knows no code that erases a line.
+    screen_.write(fmt::format("\r{:<{}}", bar, drawn_width_));
+    drawn_width_ = std::max(drawn_width_, bar.size());
   }
 
  private:
   void erase_bar() {
-    if (bar_is_up_) std::fputs("\r\x1b[K", stderr);
-    bar_is_up_ = false;
+    if (drawn_width_ > 0) screen_.write(fmt::format("\r{:{}}\r", "", drawn_width_));
+    drawn_width_ = 0;
   }
 
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
-  bool bar_is_up_ = false;
+  Screen screen_;
+  std::size_t drawn_width_ = 0;
   std::string task_;
   double started_ = 0;
   double shown_ = 0;
@@ -71,8 +75,13 @@ class Console {
 
 }  // namespace
 
-void show_on_console(Context& context) {
-  const auto console = std::make_shared<Console>();
+Screen standard_error() {
+  return {[](const std::string& text) { std::fputs(text.c_str(), stderr); },
+          isatty(STDERR_FILENO) != 0};
+}
+
+void show_on_console(Context& context, Screen screen) {
+  const auto console = std::make_shared<Console>(std::move(screen));
   context.note = [console](std::string_view text) { console->note(text); };
   context.progress = [console](std::string_view task, double done) {
     console->progress(task, done);

@@ -3,7 +3,7 @@
 namespace leanset::cli {
 
 void declare_rows(Options& options, Input& input, ReadOptions& reading) {
-  options.add("data DATA", &input.files, "files to read as one table; - is standard input",
+  options.add("data DATA", &input, "files to read as one table; - is standard input",
               {.required = true, .file = File::read});
   options.add("--label COL", &reading.label, "the class column, by name or by number from 1");
   options.add("--label-from-file", &reading.label_from_file,
@@ -31,7 +31,7 @@ void declare_data(Options& options, Input& input, ReadOptions& reading) {
 void declare_training_and_test(Options& options, Input& input, ReadOptions& reading,
                                TestRows& test) {
   declare_data(options, input, reading);
-  options.add("--test DATA", &test.input.files, "files of rows to test on, up to the next option",
+  options.add("--test DATA", &test.input, "files of rows to test on, up to the next option",
               {.file = File::read});
   options.add("--holdout SHARE", &test.holdout,
               "test on this share of each class, such as 30%, and train on the rest");

@@ -32,11 +32,21 @@ void declare_learner_options(Options& options, LearnerOptions& learners) {
               {.if_absent = "set from the data"});
 }
 
+LearnerPtr find_learner(const std::string& name, const LearnerOptions& options,
+                        const OwnLearners& own) {
+  return own.contains(name) ? own.at(name) : make_learner(name, options);
+}
+
 }  // namespace
 
-void declare_classifier(Options& options, std::string& name, LearnerOptions& learners) {
-  options.add("--classifier NAME", &name, "what to train", {.choices = learner_names()});
-  declare_learner_options(options, learners);
+LearnerPtr Classifier::learner() const {
+  return find_learner(name, options, own);
+}
+
+void declare_classifier(Options& options, Classifier& classifier) {
+  options.add("--classifier NAME", &classifier.name, "what to train",
+              {.choices = learner_names(), .own_learners = &classifier.own});
+  declare_learner_options(options, classifier.options);
 }
 
 ClassifierList::ClassifierList(const std::vector<LearnerPtr>& defaults) {
@@ -46,14 +56,15 @@ ClassifierList::ClassifierList(const std::vector<LearnerPtr>& defaults) {
 std::vector<LearnerPtr> ClassifierList::learners() const {
   std::vector<LearnerPtr> all;
   for (auto name = names.begin(); name != names.end(); ++name) {
-    if (std::find(names.begin(), name, *name) == name) all.push_back(make_learner(*name, options));
+    if (std::find(names.begin(), name, *name) == name)
+      all.push_back(find_learner(*name, options, own));
   }
   return all;
 }
 
 void declare_classifiers(Options& options, ClassifierList& classifiers) {
   options.add("--classifier NAMES", &classifiers.names, "what to train",
-              {.choices = learner_names()});
+              {.choices = learner_names(), .own_learners = &classifiers.own});
   declare_learner_options(options, classifiers.options);
 }
 

@@ -14,7 +14,15 @@
 namespace leanset::cli {
 
 /// --classifier NAME, and the learners' options.
-void declare_classifier(Options& options, std::string& name, LearnerOptions& learners);
+struct Classifier {
+  explicit Classifier(const LearnerPtr& by_default) : name(by_default->identity().name) {}
+  LearnerPtr learner() const;
+
+  std::string name;
+  LearnerOptions options;
+  OwnLearners own;
+};
+void declare_classifier(Options& options, Classifier& classifier);
 
 /// For commands whose --classifier takes a list.
 struct ClassifierList {
@@ -24,6 +32,7 @@ struct ClassifierList {
 
   std::vector<std::string> names;
   LearnerOptions options;
+  OwnLearners own;
 };
 void declare_classifiers(Options& options, ClassifierList& classifiers);
 

@@ -7,6 +7,7 @@
 #include <cstring>
 
 #include "archive/file.hpp"
+#include "base/option_name.hpp"
 #include "base/output_file.hpp"
 #include "cli/options/settings.hpp"
 
@@ -39,7 +40,7 @@ std::vector<NamedFile> input_files(const Options& options, const CommonOptions& 
 
 void check_outputs(const Options& options, const CommonOptions& common) {
   if (common.json && takes_standard_output(options)) {
-    throw UsageError("--json and the output '-' cannot share standard output");
+    throw UsageError(option_name("json") + " and the output '-' cannot share standard output");
   }
   std::vector<NamedFile> outputs;
   for (const Option& option : options) {
@@ -48,7 +49,8 @@ void check_outputs(const Options& options, const CommonOptions& common) {
       if (path != standard_output) {
         outputs.push_back({option.label(), path});
       } else if (option.rules.file == File::written) {
-        throw UsageError(option.label() + " needs a file, not '-'; --json prints the results");
+        throw UsageError(fmt::format("{} needs a file, not '-'; {} prints the results",
+                                     option.label(), option_name("json")));
       }
     }
   }
@@ -62,13 +64,19 @@ void show(const Results& results, const Options& options, const CommonOptions& c
 }
 
 void print_results(std::FILE* stream, const Results& results, const CommonOptions& common) {
-  if (common.json) return write_json(results, [&](std::string_view text) { print(stream, text); });
+  const TextSink sink = printer_of(stream, common);
+  if (common.json) return write_json(results, sink);
   const Summary summary = summarise(results, common.context.spelling);
   std::string text = to_text(summary, common.details ? Details::shown : Details::hidden);
   if (!common.details && !summary.answers.empty() && !summary.items.empty()) {
-    text += "Add --details for the full tables.\n";
+    text += fmt::format("Add {} for the full tables.\n", common.context.spelling("details"));
   }
-  print(stream, text);
+  sink(text);
+}
+
+TextSink printer_of(std::FILE* stream, const CommonOptions& common) {
+  if (common.printer) return common.printer;
+  return [stream](std::string_view text) { print(stream, text); };
 }
 
 ReportFile page_file(std::span<const Results> runs, const CommonOptions& common) {

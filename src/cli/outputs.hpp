@@ -23,6 +23,9 @@ void show(const Results& results, const Options& options, const CommonOptions& c
 /// Prints the summary, or with --json the archive's contents.
 void print_results(std::FILE* stream, const Results& results, const CommonOptions& common);
 
+/// The caller's printer if it has one, or else one that prints on the stream.
+TextSink printer_of(std::FILE* stream, const CommonOptions& common);
+
 /// Throws if the text could not be written.
 void print(std::FILE* stream, std::string_view text);
 

@@ -94,10 +94,7 @@ Results pick(const Input& labelled, const PickOptions& options, const Context& c
         "pick", [&] { return choose_batch(job.comm, rows.known, std::move(rows.pool), choosing); });
     add_choices(choices, batch);
 
-    if (options.export_path.empty()) {
-      job.monitor.note(fmt::format("the batch is written only if {} names a file for it",
-                                   option_name("export")));
-    } else {
+    if (!options.export_path.empty()) {
       job.time("export", [&] {
         if (job.comm.is_root())
           write_batch(batch, data, *rows.origin, rows.hidden_columns, options.export_path, context);

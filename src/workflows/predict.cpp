@@ -102,6 +102,7 @@ class Scorer {
         columns_(columns_of(comm, stream_)),
         counts_{.predicted = std::vector<Weight>(schema.classes.size()),
                 .alerts = std::vector<Weight>(schema.classes.size())} {
+    if (options.keeps_predictions) kept_ = &job.results.add(RowPredictions());
     for (const std::string& name : schema.classes) class_cells_.push_back(csv_cell(name) + ',');
     for (const std::string name : {"predicted", "attack_score", "alert"}) {
       added_.push_back(roles::name_to_add(columns_.names, name));
@@ -120,7 +121,9 @@ class Scorer {
     for (; stream_.header() != nullptr; stream_.next_table()) {
       if (writer_) writer_->begin_table(*stream_.header());
       while (const std::optional<Table> rows = stream_.next_round(copy)) {
-        write(rows->rows() > 0 ? detect(detector, *rows) : Detections());
+        const Detections found = rows->rows() > 0 ? detect(detector, *rows) : Detections();
+        write(found);
+        if (kept_) keep(found, *kept_);
         if (may_pause_) note_first_words();
         if (comm_.size() == 1 && context_.should_stop && context_.should_stop()) throw_stopped();
       }
@@ -176,6 +179,16 @@ class Scorer {
     return found;
   }
 
+  void keep(const Detections& found, RowPredictions& kept) const {
+    const auto append = [&](auto& all, const auto& own) {
+      for (const auto& part : comm_.all_gather(own))
+        all.insert(all.end(), part.begin(), part.end());
+    };
+    append(kept.classes, found.classes);
+    append(kept.attack_scores, found.attack_scores);
+    append(kept.alerts, found.alerts);
+  }
+
   void write(const Detections& found) {
     if (!writer_) return;
     writer_->end_round([&](std::size_t row, std::string& text) {
@@ -205,6 +218,7 @@ class Scorer {
   /// Each with a comma after it.
   std::vector<std::string> class_cells_;
   std::optional<ExtendedRowWriter> writer_;
+  RowPredictions* kept_ = nullptr;
   Alerts counts_;
   Weight quiet_above_quartile_ = 0;
   /// By feature.
@@ -257,7 +271,7 @@ Results predict(const Input& input, const PredictOptions& options, const Context
     }
     if (!scorer) alerts.predicted = alerts.alerts = std::vector<Weight>(schema.classes.size());
     job.results.add(std::move(alerts));
-    if (options.export_path.empty()) {
+    if (options.export_path.empty() && !options.keeps_predictions) {
       job.monitor.note(
           fmt::format("no row was written, as {} is not given", option_name("export")));
     }

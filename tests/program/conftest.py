@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import h5py
@@ -11,6 +12,9 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAM = str(Path(os.environ.get("LEANSET", ROOT / "build" / "leanset")).resolve())
+# The package that was built with the program, for the tests and for the scripts that they start.
+sys.path.insert(0, str(Path(PROGRAM).parent / "python"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [sys.path[0], os.getenv("PYTHONPATH")]))
 
 
 def command_line(*arguments, ranks=None):

@@ -31,9 +31,9 @@ class CurveCommand : public Command {
                 "with --sizes: from 16 trials at a small size to 3 at a large one");
     options.add("--duplicates HOW", choice(&options_.duplicates, duplicates_names),
                 "identical rows count once, or as they stand");
-    declare_classifier(options, classifier_, learners_);
+    declare_classifier(options, classifier_);
     options.add("--discretize FROM",
-                choice(&learners_.naive_bayes.cuts_from_whole_table, cut_source_names),
+                choice(&classifier_.options.naive_bayes.cuts_from_whole_table, cut_source_names),
                 "naive-bayes: the rows that its cuts are learnt from");
     options.add("--sampling HOW", choice(&options_.sampling, sampling_names),
                 "how a sample is drawn; picked replays `pick` beside random labelling");
@@ -56,7 +56,7 @@ class CurveCommand : public Command {
   }
 
   std::optional<Results> run(const CommonOptions& common) override {
-    options_.learner = make_learner(classifier_, learners_);
+    options_.learner = classifier_.learner();
     options_.seed = common.seed;
     Context context = common.context;
     context.checkpoint_seconds = checkpoint_seconds_;
@@ -66,8 +66,7 @@ class CurveCommand : public Command {
  private:
   Input input_;
   CurveOptions options_;
-  std::string classifier_ = options_.learner->identity().name;
-  LearnerOptions learners_;
+  Classifier classifier_{options_.learner};
   std::string extend_;
   std::optional<double> checkpoint_seconds_;
 };

@@ -23,7 +23,7 @@ class PickCommand : public Command {
       options.add(option.value_name.empty() ? option.names : option.names + ' ' + option.value_name,
                   option.target, option.help, option.rules);
     }
-    options.add("--from POOL", &options_.pool.files,
+    options.add("--from POOL", &options_.pool,
                 "files of rows to choose from, up to the next option",
                 {.file = File::read, .if_absent = "DATA's unlabelled rows"});
     options.add("-n N", &options_.count, "the rows in the batch");
@@ -32,20 +32,23 @@ class PickCommand : public Command {
     options.add("--export FILE", &options_.export_path,
                 "write the batch as .csv, with .gz to compress; - is standard output",
                 {.file = File::written_or_piped});
-    declare_classifier(options, classifier_, learners_);
+    declare_classifier(options, classifier_);
   }
 
   std::optional<Results> run(const CommonOptions& common) override {
-    options_.learner = make_learner(classifier_, learners_);
+    options_.learner = classifier_.learner();
     options_.seed = common.seed;
-    return pick(labelled_, options_, common.context);
+    Results results = pick(labelled_, options_, common.context);
+    if (options_.export_path.empty() && !common.returns_rows && common.context.note) {
+      common.context.note("the batch is written only if --export names a file for it");
+    }
+    return results;
   }
 
  private:
   Input labelled_;
   PickOptions options_;
-  std::string classifier_ = options_.learner->identity().name;
-  LearnerOptions learners_;
+  Classifier classifier_{options_.learner};
 };
 
 }  // namespace

@@ -16,13 +16,13 @@ class PredictCommand : public Command {
 
   void declare(Options& options) override {
     declare_data(options, input_, options_.reading);
-    options.add("--on NEW", &options_.on.files,
+    options.add("--on NEW", &options_.on,
                 "files of rows to score, up to the next option; - is standard input",
                 {.required = true, .file = File::read});
     options.add("--fpr SHARE", &options_.fpr,
                 "the share of normal rows that may raise an alert, such as 0.1%",
                 {.if_absent = "alert on each row whose predicted class is an attack"});
-    options.add("--calibrate DATA", &options_.calibrate.files,
+    options.add("--calibrate DATA", &options_.calibrate,
                 "set the threshold on the normal or unlabelled rows of these files",
                 {.file = File::read});
     options.add("--order-by COL", &options_.reading.order_by,
@@ -32,20 +32,20 @@ class PredictCommand : public Command {
     options.add("--export FILE", &options_.export_path,
                 "write the new rows as .csv, with .gz to compress; - is standard output",
                 {.file = File::written_or_piped});
-    declare_classifier(options, classifier_, learners_);
+    declare_classifier(options, classifier_);
   }
 
   std::optional<Results> run(const CommonOptions& common) override {
-    options_.learner = make_learner(classifier_, learners_);
+    options_.learner = classifier_.learner();
     options_.seed = common.seed;
+    options_.keeps_predictions = common.returns_rows;
     return predict(input_, options_, common.context);
   }
 
  private:
   Input input_;
   PredictOptions options_;
-  std::string classifier_ = options_.learner->identity().name;
-  LearnerOptions learners_;
+  Classifier classifier_{options_.learner};
 };
 
 }  // namespace

@@ -88,10 +88,11 @@ class ReportCommand : public Command {
     }
     for (const ReportFile& file : files) write_file(file, common.context.overwrite);
 
-    if (!piped.empty()) print(stdout, piped);
+    const TextSink printer = printer_of(stdout, common);
+    if (!piped.empty()) printer(piped);
     for (std::size_t at = 0; at < runs.size() && piped.empty(); ++at) {
       if (runs.size() > 1 && !common.json) {
-        print(stdout, fmt::format("{}== {} ==\n\n", at == 0 ? "" : "\n", printable(paths_[at])));
+        printer(fmt::format("{}== {} ==\n\n", at == 0 ? "" : "\n", printable(paths_[at])));
       }
       print_results(stdout, runs[at], common);
     }

@@ -22,6 +22,7 @@ std::string Option::key() const {
 }
 
 std::string Option::label() const {
+  if (!keyword.empty()) return keyword;
   return is_positional() ? value_name : last_of(names);
 }
 
@@ -30,11 +31,11 @@ bool Option::is_flag() const {
 }
 
 bool Option::is_list() const {
-  return is_one_of<std::vector<std::string>*, std::vector<int>*>(target);
+  return is_one_of<Input*, std::vector<std::string>*, std::vector<int>*>(target);
 }
 
 bool Option::is_text() const {
-  return is_one_of<std::string*, Choice, std::vector<std::string>*>(target);
+  return is_one_of<Input*, std::string*, Choice, std::vector<std::string>*>(target);
 }
 
 void Options::add(std::string_view usage, Target target, std::string help, Rules rules) {

@@ -3,12 +3,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
+
+namespace leanset {
+struct Input;
+class Learner;
+}  // namespace leanset
 
 namespace leanset::cli {
 
@@ -41,7 +48,8 @@ struct TurnsOff {
 };
 
 /// Where an option's value goes. What is there before parsing is the default. A bool is a flag.
-using Target = std::variant<bool*, TurnsOff, int*, std::int64_t*, std::uint64_t*, double*,
+/// An Input takes a list of files, or from Python a frame.
+using Target = std::variant<bool*, TurnsOff, Input*, int*, std::int64_t*, std::uint64_t*, double*,
                             std::string*, Choice, std::optional<int>*, std::optional<std::int64_t>*,
                             std::optional<double>*, std::vector<std::string>*, std::vector<int>*>;
 
@@ -55,6 +63,9 @@ enum class File {
   written_or_piped
 };
 
+/// A caller's own learners, by the names that stand for them in `--classifier`.
+using OwnLearners = std::map<std::string, std::shared_ptr<const Learner>>;
+
 struct Rules {
   std::vector<std::string> choices;
   bool required = false;
@@ -63,9 +74,12 @@ struct Rules {
   bool in_job = true;
   /// For `--help`: what happens while the target is empty.
   std::string if_absent;
+  /// If the option chooses learners: where a caller may put its own.
+  OwnLearners* own_learners = nullptr;
 };
 
-/// The parser, `--help`, the manual, job files and the archive's `job` all come from this.
+/// The parser, `--help`, the manual, job files, the archive's `job` and Python's keywords all come
+/// from this.
 struct Option {
   /// "--repeats", "-o,--output", or a bare word for a positional argument: "data".
   std::string names;
@@ -74,6 +88,8 @@ struct Option {
   Target target;
   std::string help;
   Rules rules;
+  /// If not empty, it takes the place of `label`, for a caller that has no flags.
+  std::string keyword = {};
 
   /// Its name in a job file: its last name, without dashes.
   std::string key() const;
@@ -95,6 +111,8 @@ class Options {
   /// in lower case and has no full stop; the choices and the default are added to it.
   void add(std::string_view usage, Target target, std::string help, Rules rules = {});
 
+  auto begin() { return all_.begin(); }
+  auto end() { return all_.end(); }
   auto begin() const { return all_.begin(); }
   auto end() const { return all_.end(); }
   const Option& operator[](std::size_t place) const { return all_[place]; }

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "base/names.hpp"
+#include "leanset/data.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset::cli {
@@ -82,6 +83,10 @@ void set(const Option& option, const Texts& texts, std::vector<T>* target) {
   for (const std::string& text : texts) convert(option, text, target->emplace_back());
 }
 
+void set(const Option& option, const Texts& texts, Input* target) {
+  set(option, texts, &target->files);
+}
+
 void set(const Option& option, const Texts& texts, const Choice& target) {
   target.set(place_among_choices(option, only_one(option, texts)));
 }
@@ -110,6 +115,10 @@ Texts get(std::vector<T>* target) {
   return texts;
 }
 
+Texts get(Input* target) {
+  return target->files;
+}
+
 Texts get(const Choice& target) {
   const std::optional<std::size_t> place = target.get();
   return place ? Texts{std::string(target.words[*place])} : Texts{};
@@ -117,6 +126,11 @@ Texts get(const Choice& target) {
 
 Texts get(TurnsOff target) {
   return {fmt::to_string(!*target.setting)};
+}
+
+bool has_rows_in_memory(const Option& option) {
+  Input* const* const input = std::get_if<Input*>(&option.target);
+  return input != nullptr && !(*input)->columns.empty();
 }
 
 [[noreturn]] void refuse_missing(const Option& option, const Options& options,
@@ -148,7 +162,8 @@ void assign(const Options& options, const Settings& settings) {
     if (given != settings.end()) {
       std::visit([&](const auto& target) { set(option, given->second, target); }, option.target);
     }
-    if (option.rules.required && (given == settings.end() || given->second.empty())) {
+    const bool is_given = given != settings.end() && !given->second.empty();
+    if (option.rules.required && !is_given && !has_rows_in_memory(option)) {
       refuse_missing(option, options, settings);
     }
   }

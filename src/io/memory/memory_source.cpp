@@ -1,5 +1,5 @@
-// Columns in the caller's memory. A batch only points into them, and each rank takes its own rows
-// of each round, so no cell is copied or sent.
+// Columns in the caller's memory. A batch points into them, or holds the few cells that a reader
+// has converted. Each rank takes its own rows of each round, so no column is copied or sent.
 
 #include "io/memory/memory_source.hpp"
 
@@ -10,6 +10,7 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "base/random.hpp"
@@ -23,7 +24,7 @@ constexpr std::size_t batch_rows = 2048;
 std::size_t count_cells(const InputColumn& column) {
   return std::visit(
       []<class Cells>(const Cells& cells) {
-        if constexpr (std::is_same_v<Cells, CategoryCodes>) {
+        if constexpr (requires { cells.codes; }) {
           return cells.codes.size();
         } else {
           return cells.size();
@@ -32,23 +33,55 @@ std::size_t count_cells(const InputColumn& column) {
       column.cells);
 }
 
+/// Room for the cells that a column's reader gives.
+using CellBuffers = std::tuple<std::vector<double>, std::vector<std::int64_t>,
+                               std::vector<std::string>, std::vector<std::int32_t>>;
+
 /// Views the rows from `first` on. Plain strings are categories whose dictionary is those rows.
 struct CellsOfRows {
   std::size_t first = 0;
   /// 0, 1, 2 and so on, one for each row.
   std::span<const std::int32_t> counting;
+  CellBuffers& buffers;
 
-  template <class Number>
-  ColumnCells operator()(const Array<Number>& numbers) const {
-    return numbers.span().subspan(first, counting.size());
+  template <class Cell>
+  std::span<const Cell> view(const Array<Cell>& cells) const {
+    return cells.span().subspan(first, counting.size());
   }
-  ColumnCells operator()(const Array<std::string>& texts) const {
-    return CategoryCells{counting.data(), texts.span().subspan(first, counting.size()), first};
+  template <class Cell>
+  std::span<const Cell> view(const CellReader<Cell>& reader) const {
+    auto& cells = std::get<std::vector<Cell>>(buffers);
+    cells.resize(counting.size());
+    reader.read(first, cells);
+    return cells;
   }
-  ColumnCells operator()(const CategoryCodes& categories) const {
-    return CategoryCells{categories.codes.data() + first, categories.values.span()};
+
+  template <class Cells>
+  ColumnCells operator()(const Cells& cells) const {
+    if constexpr (requires { cells.codes; }) {
+      return CategoryCells{view(cells.codes).data(), cells.values.span()};
+    } else if constexpr (std::is_same_v<decltype(view(cells)), std::span<const std::string>>) {
+      return CategoryCells{counting.data(), view(cells), first};
+    } else {
+      return view(cells);
+    }
   }
 };
+
+void check_codes(const std::string& name, const auto& categories) {
+  const std::vector<std::int32_t> rows(batch_rows);
+  CellBuffers buffers;
+  std::int32_t highest = -1;
+  for (std::size_t first = 0; first < categories.codes.size(); first += batch_rows) {
+    const std::size_t count = std::min(batch_rows, categories.codes.size() - first);
+    const CellsOfRows part{first, std::span(rows).first(count), buffers};
+    for (const std::int32_t code : part.view(categories.codes)) highest = std::max(highest, code);
+  }
+  if (highest >= std::ssize(categories.values)) {
+    throw Error(fmt::format("column {} has the code {}, but only {} values", shown(name), highest,
+                            categories.values.size()));
+  }
+}
 
 std::uint64_t hash_cell(std::string_view text) {
   return XXH3_64bits(text.data(), text.size());
@@ -69,7 +102,8 @@ class MemorySource final : public Source {
         rows_(count_cells(columns.front())),
         rows_in_share_(1 + options.block_bytes / (sizeof(double) * columns.size())),
         keeps_checksum_(!options.is_stream),
-        counting_(batch_rows) {
+        counting_(batch_rows),
+        buffers_(columns.size()) {
     for (const InputColumn& column : columns) check_cells(column, rows_);
     std::iota(counting_.begin(), counting_.end(), 0);
   }
@@ -128,9 +162,9 @@ class MemorySource final : public Source {
 
   void point_batch(std::size_t first, std::size_t rows) {
     batch_.columns.clear();
-    for (const InputColumn& column : columns_) {
-      batch_.columns.push_back(
-          std::visit(CellsOfRows{first, std::span(counting_).first(rows)}, column.cells));
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      const CellsOfRows view{first, std::span(counting_).first(rows), buffers_[column]};
+      batch_.columns.push_back(std::visit(view, columns_[column].cells));
     }
     batch_.resize(rows);
     std::iota(batch_.indices.begin(), batch_.indices.end(), 0);
@@ -163,6 +197,7 @@ class MemorySource final : public Source {
   std::uint64_t names_checksum_ = 0;
   std::uint64_t cells_checksum_ = 0;
   std::vector<std::int32_t> counting_;
+  std::vector<CellBuffers> buffers_;
   ColumnBatch batch_;
 };
 
@@ -179,19 +214,17 @@ void check_cells(const InputColumn& column, std::size_t rows) {
     throw Error(fmt::format("column {} has {} cells, but there are {} rows", shown(column.name),
                             count_cells(column), rows));
   }
-  const auto* const categories = std::get_if<CategoryCodes>(&column.cells);
-  if (categories == nullptr || rows == 0) return;
-  const std::int32_t highest = std::ranges::max(categories->codes);
-  if (highest >= std::ssize(categories->values)) {
-    throw Error(fmt::format("column {} has the code {}, but only {} values", shown(column.name),
-                            highest, categories->values.size()));
-  }
+  const auto check = [&](const auto& cells) {
+    if constexpr (requires { cells.codes; }) check_codes(column.name, cells);
+  };
+  std::visit(check, column.cells);
 }
 
 std::string text_of_cell(const InputColumn& column, std::size_t row) {
   const std::int32_t zero = 0;
-  const ColumnBatch batch{.columns = {std::visit(CellsOfRows{row, {&zero, 1}}, column.cells)},
-                          .indices = {0}};
+  CellBuffers buffers;
+  const ColumnBatch batch{
+      .columns = {std::visit(CellsOfRows{row, {&zero, 1}, buffers}, column.cells)}, .indices = {0}};
   std::string scratch;
   return std::string(batch.token(0, 0, scratch));
 }

@@ -1,4 +1,4 @@
-#include "cli/session.hpp"
+#include "cli/program/session.hpp"
 
 #include <fmt/format.h>
 
@@ -8,7 +8,7 @@
 #include "base/output_file.hpp"
 #include "base/printable.hpp"
 #include "cli/launch.hpp"
-#include "cli/signals.hpp"
+#include "cli/program/signals.hpp"
 #include "leanset/mpi.hpp"
 #include "parallel/ranks.hpp"
 

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <csignal>
 #include <exception>
 #include <functional>
@@ -11,7 +10,7 @@
 #include "cli/options/arguments.hpp"
 #include "cli/options/job_file.hpp"
 #include "cli/outputs.hpp"
-#include "cli/session.hpp"
+#include "cli/program/session.hpp"
 #include "leanset/error.hpp"
 #include "leanset/results.hpp"
 #include "parallel/agreement.hpp"
@@ -103,21 +102,11 @@ class Invocation {
     Context& context = common_.context;
     context.job = job_text(command_->about().name, options_);
     require_agreement(world, context.job, "the job");
-    const Command::Traits traits = command_->traits();
-    if (traits.root_only && !world.is_root()) return;
-    if (world.is_root()) {
-      std::ranges::copy(input_files(options_, common_), std::back_inserter(common_.inputs));
-      check_outputs(options_, common_);
-      if (!common_.quiet) show_on_console(context);
-    }
+    if (world.is_root() && !common_.quiet) show_on_console(context, standard_error());
     context.spelling = flag_spelling;
     context.should_stop = session.should_stop;
-    if (!traits.root_only) context.ranks = session.ranks;
-    if (context.ranks && context.threads > 1 && context.note) {
-      context.note("--threads is not used: under a launcher, each rank keeps one core busy");
-    }
-    const std::optional<Results> results = command_->run(common_);
-    if (results && world.is_root()) show(*results, options_, common_);
+    context.ranks = session.ranks;
+    command_->run_and_show(options_, common_, world);
   }
 
  private:

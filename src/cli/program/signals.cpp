@@ -1,4 +1,4 @@
-#include "cli/signals.hpp"
+#include "cli/program/signals.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "base/output_file.hpp"
-#include "cli/session.hpp"
+#include "cli/program/session.hpp"
 
 // A handler passes each signal through a pipe to the watching thread, which may take locks. sigwait
 // would need the signals blocked in every thread, and a BLAS library starts some before main.

@@ -1,0 +1,57 @@
+#include "leanset/data.hpp"
+#include "python/bindings.hpp"
+#include "python/cells/readers.hpp"
+
+namespace leanset::python {
+namespace {
+
+ArrayView view_of(const py::array& array) {
+  return {.owner = hold(array),
+          .data = static_cast<const std::byte*>(array.data()),
+          .size = static_cast<std::size_t>(array.shape(0)),
+          .stride = array.strides(0),
+          .kind = array.dtype().kind(),
+          .item_bytes = array.attr("itemsize").cast<std::size_t>()};
+}
+
+/// Bytes stay as they are. So do those that Python could not decode, and kept as surrogates.
+std::string bytes_of(py::handle value) {
+  if (py::isinstance<py::bytes>(value)) return value.cast<std::string>();
+  const auto bytes = py::reinterpret_steal<py::bytes>(
+      PyUnicode_AsEncodedString(py::str(value).ptr(), "utf-8", "surrogateescape"));
+  if (!bytes) throw py::error_already_set();
+  return bytes;
+}
+
+void add_numbers(Input& input, const py::str& name, const py::array& numbers,
+                 const std::optional<py::array>& is_missing) {
+  input.columns.push_back(
+      {bytes_of(name),
+       number_cells(view_of(numbers), is_missing ? view_of(*is_missing) : ArrayView())});
+}
+
+void add_categories(Input& input, const py::str& name, const py::array& codes,
+                    const py::list& values) {
+  std::vector<std::string> texts;
+  texts.reserve(values.size());
+  for (const py::handle value : values) texts.push_back(bytes_of(value));
+  input.columns.push_back({bytes_of(name), category_cells(view_of(codes), std::move(texts))});
+}
+
+void add_times(Input& input, const py::str& name, const py::array& ticks, const std::string& unit,
+               bool is_utc) {
+  input.columns.push_back({bytes_of(name), time_cells(view_of(ticks), unit, is_utc)});
+}
+
+}  // namespace
+
+void bind_input(py::module_& module) {
+  py::class_<Input>(module, "Input")
+      .def(py::init<>())
+      .def("add_file", [](Input& input, const py::bytes& path) { input.files.emplace_back(path); })
+      .def("add_numbers", add_numbers)
+      .def("add_categories", add_categories)
+      .def("add_times", add_times);
+}
+
+}  // namespace leanset::python
