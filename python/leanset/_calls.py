@@ -1,0 +1,154 @@
+"""Turns a function's arguments into the options of a command, and runs it."""
+
+import functools
+import numbers
+import os
+import sys
+import tempfile
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Optional
+
+from . import _cluster, _core, _running
+from .errors import UsageError
+
+if TYPE_CHECKING:
+    from ._frames import Data
+    from ._workers import Workers
+
+Option = dict[str, Any]
+
+_declaration = functools.cache(_core.commands)
+
+
+def call(command: str, arguments: dict[str, Any]) -> Any:
+    """`arguments` are those of the command's function. None stands for one that is not given."""
+    # These import pandas, which `import leanset` must not wait for.
+    import pandas as pd
+
+    from .results import wrap
+
+    declared = _declaration()[command]
+    given = {keyword: value for keyword, value in arguments.items() if value is not None}
+    comm = given.pop("comm", None)
+    with tempfile.TemporaryDirectory(prefix="leanset-") as folder:
+        returns_rows = "export" not in given and "export" in declared["options"] and (
+            declared["options"]["export"]["is_required"])
+        if returns_rows:
+            given["export"] = os.path.join(folder, "rows.csv")
+            given["quiet"] |= "data" not in given  # The only note would name that file.
+        native = _core.Call(command, _cluster.handle_of(False if returns_rows else comm))
+        workers = _Arguments(native, declared["options"], given, folder).set_all()
+        handle = _running.run(native, workers, os.path.join(folder, "results.h5"))
+        if given.get("details") or given.get("json") or handle is None:
+            sys.stdout.write(native.take_printed())
+        if returns_rows:
+            return pd.read_csv(given["export"], keep_default_na=False, na_values=[""],
+                               float_precision="round_trip", low_memory=False)
+    return None if handle is None else wrap(handle, is_copy=not native.is_first_rank())
+
+
+class _Arguments:
+    """Gives the library each value as text, which it checks as it does a command line's."""
+
+    def __init__(self, native: _core.Call, options: dict[str, Option], given: dict[str, Any],
+                 folder: str) -> None:
+        self.native = native
+        self.options = options
+        self.given = dict(given)
+        self.folder = folder
+        self.data: Optional["Data"] = None
+        self.workers: Optional["Workers"] = None
+
+    def set_all(self) -> Optional["Workers"]:
+        """Returns the workers of the caller's estimators, if there are any."""
+        y = self.given.pop("y", None)
+        if y is not None and "data" not in self.given:
+            raise UsageError("`y` needs `data`")
+        for keyword, option in self.options.items():
+            if option["kind"] == "rows" and keyword in self.given:
+                self.set_rows(keyword, self.given.pop(keyword), y if keyword == "data" else None)
+        for keyword, value in self.given.items():
+            option = self.options[keyword]
+            is_list = isinstance(value, Iterable) and not isinstance(value, (str, bytes))
+            if option["kind"] == "classifier":
+                self.set_classifiers(keyword, value)
+            elif option["kind"] == "input":
+                items = value if isinstance(value, (list, tuple)) else [value]
+                self.native.set_items(keyword, [self.path_of(keyword, item) for item in items])
+            elif isinstance(value, Mapping):
+                self.native.set_items(keyword, [
+                    _text_of(keyword, key) + b"=" + _text_of(keyword, item)
+                    for key, item in value.items()])
+            elif is_list:
+                self.native.set_items(keyword, [self.item_of(keyword, item) for item in value])
+            elif self.data and value in self.data.names:  # A column's name may have a comma.
+                self.native.set_items(keyword, [self.item_of(keyword, value)])
+            else:
+                self.native.set_text(keyword, self.item_of(keyword, value))
+        return self.workers
+
+    def set_rows(self, keyword: str, value: Any, y: Any) -> None:
+        from ._frames import to_input
+
+        wanted = [column for name, column in self.given.items()
+                  if self.options[name]["value_name"] == "COL" and isinstance(column, str)]
+        data = to_input(value, y, keyword=keyword, wanted=wanted,
+                        label=self.data.label if self.data else None)
+        if data.label is not None and self.data is None:
+            if "label" in self.given:
+                raise UsageError("give `y` or `label`, not both")
+            self.given["label"] = data.label
+        self.native.set_rows(keyword, data.native)
+        self.data = self.data or data
+
+    def set_classifiers(self, keyword: str, value: Any) -> None:
+        if isinstance(value, str):
+            self.native.set_text(keyword, value)
+            return
+        names: list[str] = []
+        for classifier in value if isinstance(value, (list, tuple)) else [value]:
+            if isinstance(classifier, str):
+                names.append(classifier)
+                continue
+            from ._estimators import Estimator
+            from ._workers import Workers
+
+            self.workers = self.workers or Workers(self.given.get("threads"))
+            estimator = Estimator(classifier, self.data, self.workers, taken_names=names)
+            self.native.add_estimator(keyword, estimator)
+            names.append(estimator.name)
+        self.native.set_items(keyword, names)
+
+    def item_of(self, keyword: str, value: Any) -> bytes:
+        option = self.options[keyword]
+        if option["kind"] == "flag" and not isinstance(value, str):
+            return b"true" if value else b"false"
+        if option["value_name"] in ("COL", "COLS") and not isinstance(value, str):
+            if self.data and value in self.data.keys:
+                # Its number from 1. The 0 keeps that from being another column's name.
+                return b"0%d" % (self.data.keys.index(value) + 1)
+        is_fraction = isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral)
+        if option["value_name"] in ("SIZE", "SIZES") and is_fraction and 0 < value <= 1:
+            return b"%.12g%%" % (100 * value)  # as scikit-learn's train_sizes
+        return _text_of(keyword, value)
+
+    def path_of(self, keyword: str, value: Any) -> bytes:
+        """Results or a small frame may stand for the file that would hold them."""
+        from .results import Result
+
+        path = os.path.join(self.folder, f"{keyword}-{len(os.listdir(self.folder)) + 1}")
+        if isinstance(value, Result):
+            value._handle.save(os.fsencode(path), False)
+        elif hasattr(value, "to_csv"):
+            value.to_csv(path, index=False)
+        else:
+            return _text_of(keyword, value)
+        return os.fsencode(path)
+
+
+def _text_of(keyword: str, value: Any) -> bytes:
+    if isinstance(value, (str, bytes, os.PathLike)):
+        return os.fsencode(value)
+    if isinstance(value, numbers.Number) or getattr(value, "shape", None) == ():
+        return str(value).removesuffix(".0").encode()
+    raise TypeError(f"`{keyword}` cannot take {type(value).__name__}: {value!r:.60}")
