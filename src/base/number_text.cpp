@@ -25,12 +25,31 @@ std::optional<double> parse_number(std::string_view text, char point) {
 }
 
 std::optional<double> parse_hexadecimal(std::string_view text) {
-  if (!text.starts_with("0x")) return std::nullopt;
+  if (!text.starts_with("0x") && !text.starts_with("0X")) return std::nullopt;
   const char* const end = text.data() + text.size();
   std::uint64_t number = 0;
   const auto parsed = std::from_chars(text.data() + 2, end, number, 16);
   if (parsed.ec != std::errc() || parsed.ptr != end) return std::nullopt;
   return static_cast<double>(number);
+}
+
+// The space is required, since 4G and 5G are names.
+std::string_view without_scale(std::string_view text) {
+  constexpr std::string_view scales = "kKMGT";
+  const bool is_scaled =
+      text.size() > 2 && text[text.size() - 2] == ' ' && scales.find(text.back()) != scales.npos;
+  return text.substr(0, text.size() - (is_scaled ? 2 : 0));
+}
+
+std::optional<double> parse_cell_number(std::string_view text, char point) {
+  if (const std::optional<double> number = parse_number(text, point)) return number;
+  text = trim(text);
+  const std::string_view digits = without_scale(text);
+  if (digits == text) return parse_hexadecimal(text);
+  // With an exponent the number is rounded once. A product would miss whole numbers.
+  const char scale = text.back();
+  const int exponent = scale == 'T' ? 12 : scale == 'G' ? 9 : scale == 'M' ? 6 : 3;
+  return parse_number(fmt::format("{}e{}", trim(digits), exponent), point);
 }
 
 std::string without_zero_fraction(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -62,6 +63,16 @@ void sync_folder(const fs::path& folder) {
   close(descriptor);
 }
 
+/// Gives a new file the owner, group and permissions of the one that it replaces, as far as the
+/// user and the file system allow. Another group does not get the old one's rights.
+void copy_permissions(const std::string& replaced, int descriptor) {
+  struct stat old{};
+  if (stat(replaced.c_str(), &old) != 0) return;
+  const bool has_group = fchown(descriptor, old.st_uid, old.st_gid) == 0 ||
+                         fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) == 0;
+  fchmod(descriptor, old.st_mode & (S_IRWXU | (has_group ? S_IRWXG : 0) | S_IRWXO));
+}
+
 }  // namespace
 
 void check_output(const std::string& path, bool overwrite) {
@@ -73,8 +84,10 @@ OutputFile::OutputFile(const std::string& path, bool overwrite)
   std::random_device entropy;
   temporary_path_ = fs::path(path_).replace_filename(
       fmt::format(".leanset-{:08x}{:08x}.tmp", entropy(), entropy()));
+  // The file that it replaces may be private.
+  const mode_t mode = access(path_.c_str(), F_OK) == 0 ? 0600 : 0666;
   const std::lock_guard lock(temporary_files().mutex);
-  descriptor_ = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  descriptor_ = open(temporary_path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
   if (descriptor_ < 0) fail(path_, std::strerror(errno));
   temporary_files().paths.insert(temporary_path_);
 }
@@ -94,6 +107,7 @@ void OutputFile::write(std::string_view bytes) {
 }
 
 void OutputFile::commit() {
+  if (overwrite_) copy_permissions(path_, descriptor_);
   if (fsync(descriptor_) != 0 || close(std::exchange(descriptor_, -1)) != 0) {
     fail(path_, std::strerror(errno));
   }

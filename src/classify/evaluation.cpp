@@ -1,6 +1,7 @@
 #include "classify/evaluation.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -11,6 +12,7 @@
 #include "base/printable.hpp"
 #include "classify/operating_point.hpp"
 #include "classify/scores.hpp"
+#include "parallel/attempt.hpp"
 #include "parallel/map.hpp"
 #include "parallel/monitor.hpp"
 #include "table/distinct.hpp"
@@ -121,19 +123,34 @@ Predictions train_and_predict(const Communicator& comm, Table training, Table te
 
 Evaluations evaluate_each(const Communicator& comm, const Table& training, const Table& test,
                           std::span<const LearnerPtr> learners, std::uint64_t seed,
-                          std::optional<double> fpr, Predictions* first) {
+                          std::optional<double> fpr, Predictions* first,
+                          LearnerFailures* failures) {
   const std::vector<std::string> names = distinct_names(learners);
   const std::vector<std::uint8_t> is_novel = find_novel_rows(comm, training, test);
   Evaluations evaluations;
+  std::vector<std::string> causes;
   for (std::size_t at = 0; at < learners.size(); ++at) {
-    const Predictions predictions =
-        train_and_predict(comm, training, test, *learners[at], seed,
-                          fpr ? AttackScores::wanted : AttackScores::skipped);
+    Predictions predictions;
+    const auto test_learner = [&] {
+      predictions = train_and_predict(comm, training, test, *learners[at], seed,
+                                      fpr ? AttackScores::wanted : AttackScores::skipped);
+    };
+    if (failures == nullptr || learners.size() == 1) {
+      test_learner();
+    } else if (const std::optional<std::string> cause = attempt(comm, test_learner)) {
+      const LearnerFailure failure{names[at], *cause};
+      if (std::ranges::count(*failures, failure) == 0) failures->push_back(failure);
+      causes.push_back(*cause);
+      continue;
+    }
     if (first && at == 0) *first = predictions;
     if (!comm.is_root()) continue;
     Evaluation& evaluation =
         evaluations.emplace_back(tally(names[at], training, test, is_novel, predictions));
     if (fpr) evaluation.operating_point = operating_point(test, predictions.attack_scores, *fpr);
+  }
+  if (causes.size() == learners.size()) {
+    throw Error(fmt::format("every classifier failed: {}", fmt::join(causes, "; ")));
   }
   return evaluations;
 }

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "classify/failures.hpp"
 #include "leanset/evaluate.hpp"
 #include "leanset/learner.hpp"
 #include "leanset/table.hpp"
@@ -52,9 +53,11 @@ Predictions train_and_predict(const Communicator& comm, Table training, Table te
 /// Tallies those predictions for each learner, under its distinct name, with an operating point if
 /// `fpr` is given. Only the root gets the evaluations, since the matrices of many classes are
 /// large. Every rank gets the first learner's predictions in `first`, unless that is null.
+/// With `failures`, a learner that fails is added to those and has no evaluation, unless all fail.
 Evaluations evaluate_each(const Communicator& comm, const Table& training, const Table& test,
                           std::span<const LearnerPtr> learners, std::uint64_t seed,
-                          std::optional<double> fpr = {}, Predictions* first = nullptr);
+                          std::optional<double> fpr = {}, Predictions* first = nullptr,
+                          LearnerFailures* failures = nullptr);
 
 /// The learners' names, with a number on any that an earlier one has: "forest", "forest (2)".
 /// Throws a UsageError for a name that could not name a group in an archive.

@@ -35,7 +35,8 @@ void declare_training_and_test(Options& options, Input& input, ReadOptions& read
               {.file = File::read});
   options.add("--holdout SHARE", &test.holdout,
               "test on this share of each class, such as 30%, and train on the rest");
-  options.add("--order-by COL", &reading.order_by, "test on rows that come later by this column");
+  options.add("--order-by COL", &reading.order_by,
+              "test on rows that come later by this column, or by two such as date,time");
   options.add("--group-by COL", &reading.group_by,
               "test on rows with unseen values of this column");
 }

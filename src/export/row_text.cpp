@@ -59,7 +59,7 @@ RowText::RowText(const Table& table, ExportFormat format, const WriteOptions& op
     const bool marks_numbers =
         format == ExportFormat::csv && !column.is_numeric() && !roles::is_known_flag(column.name);
     for (const std::string& word : column.words) {
-      const bool is_marked = marks_numbers && std::isfinite(parse_number(word).value_or(NAN));
+      const bool is_marked = marks_numbers && std::isfinite(parse_cell_number(word).value_or(NAN));
       cells.add(cell_text(is_marked ? roles::exported_category_mark + word : word, format));
     }
     if (!column.is_numeric()) continue;

@@ -104,13 +104,15 @@ std::vector<Weight> take_weights(const Communicator& comm, RawTable& raw) {
 
 void count_rows_and_cells(const Communicator& comm, RawInput& input) {
   const RawTable& raw = *input.table;
-  std::vector<std::int64_t> counts = {static_cast<std::int64_t>(raw.rows), raw.unlabelled_rows};
+  std::vector<std::int64_t> counts = {static_cast<std::int64_t>(raw.rows), raw.unlabelled_rows,
+                                      raw.untimed_rows};
   for (const ColumnBuilder& column : raw.features) counts.push_back(column.infinite_cells());
   comm.sum_each(counts);
   input.data.summary.rows = counts[0];
   input.data.summary.unlabelled_rows = counts[1];
+  input.data.summary.untimed_rows = counts[2];
   for (std::size_t index = 0; index < raw.features.size(); ++index) {
-    input.infinite_cells[raw.features[index].name()] = counts[2 + index];
+    input.infinite_cells[raw.features[index].name()] = counts[3 + index];
   }
 }
 

@@ -28,6 +28,10 @@ namespace {
 void require_rows(const DataSummary& summary, const Plan& plan) {
   if (summary.rows > 0) return;
   const std::string& input = summary.input_names.front();
+  if (summary.untimed_rows > 0 && plan.metadata) {
+    throw Error(fmt::format("{}: no labelled row has a time in column {}", input,
+                            shown(plan.metadata->name)));
+  }
   throw Error(summary.unlabelled_rows == 0
                   ? fmt::format("{} has no rows", input)
                   : fmt::format("{}: no row has a label in column {}", input, shown(plan.label)));
@@ -54,10 +58,28 @@ void count_marks(const Communicator& comm, Data& data) {
   data.summary.picked_rows = counts[1];
 }
 
-/// Completes the summary, and makes the schema, of rows whose columns are settled.
-Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& options,
-              RawInput raw) {
+/// New rows take the limits of their schema, so that a number means the same in every file.
+void make_absurd_cells_missing(const Communicator& comm, const Schema* schema, Data& data) {
+  DataSummary& summary = data.summary;
+  if (schema == nullptr) {
+    summary.absurd_limits = find_absurd_limits(comm, data.shard.table);
+  } else {
+    summary.absurd_limits.resize(schema->features.size());
+    std::ranges::transform(schema->features, summary.absurd_limits.begin(),
+                           &FeatureSchema::absurd_limit);
+  }
+  data.absurd_cells = remove_absurd_cells(data.shard.table, summary.absurd_limits);
+  summary.absurd_cells.resize(summary.absurd_limits.size());
+  for (const AbsurdCell& cell : data.absurd_cells) ++summary.absurd_cells[cell.feature];
+  comm.sum_each(summary.absurd_cells);
+}
+
+/// Completes the summary, and makes the schema, of rows whose columns are settled. `read_by` is
+/// null for training data.
+Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& options, RawInput raw,
+              const Schema* read_by = nullptr) {
   Data data = std::move(raw.data);
+  make_absurd_cells_missing(comm, read_by, data);
   DataSummary& summary = data.summary;
   const Table& table = data.shard.table;
   summary.label = plan.label;
@@ -67,8 +89,9 @@ Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& opt
   summary.encoding = options.encoding;
   summary.missing_words = options.missing;
   summary.features = feature_names(table);
-  for (const std::string& name : summary.features) {
-    summary.infinite_cells.push_back(raw.infinite_cells.at(name));
+  summary.infinite_cells = summary.absurd_cells;
+  for (std::size_t index = 0; index < summary.features.size(); ++index) {
+    summary.infinite_cells[index] += raw.infinite_cells.at(summary.features[index]);
   }
   summary.classes = table.classes;
   summary.normal_classes = table.normal_classes();
@@ -101,13 +124,29 @@ RawInput read_training_rows(const Communicator& comm, const OpenInput& input,
   return read_raw(comm, input, plan, bind_training, in_this_pass);
 }
 
+void note_stray_words(const Communicator& comm, const RawTable& raw, Monitor& monitor) {
+  std::vector<std::int64_t> cells(raw.features.size());
+  std::ranges::transform(raw.features, cells.begin(), &ColumnBuilder::stray_words);
+  comm.sum_each(cells);
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    if (cells[index] == 0) continue;
+    monitor.note(
+        fmt::format("column {} is numeric, so its words are taken to be missing: {} in all",
+                    shown(raw.features[index].name()), cells[index]));
+  }
+}
+
 RawInput read_by_schema(const Communicator& comm, const OpenInput& input, const Schema& schema,
-                        const Plan& plan, const ReadOptions& options, const KeptRows& keep) {
+                        const Plan& plan, const ReadOptions& options, const KeptRows& keep,
+                        Monitor& monitor) {
   const auto bind = [&](Header& header) {
     return bind_conforming(plan, header, options, !keep.unlabelled);
   };
   RawInput raw = read_raw(comm, input, plan, bind, keep);
   require_rows(raw.data.summary, plan);
+  require_conforming(comm, *raw.table, keep.admits_words ? StrayWords::missing : StrayWords::faults,
+                     plan.columns);
+  note_stray_words(comm, *raw.table, monitor);
   raw.data.labels = settle_conforming(comm, schema, *raw.table, raw.data.shard.table);
   settle_metadata(comm, plan, *raw.table, raw.data);
   raw.data.summary.class_mapping = schema.class_mapping;
@@ -117,21 +156,25 @@ RawInput read_by_schema(const Communicator& comm, const OpenInput& input, const 
 /// Reads all the rows again by the schema of the labelled ones. So the others can change no role,
 /// class or category's code, and the first pass need not code them.
 Data add_unlabelled_rows(const Communicator& comm, const OpenInput& input, const Plan& first_plan,
-                         ReadOptions options, const KeptRows& keep, Data labelled) {
+                         ReadOptions options, const KeptRows& keep, Data labelled,
+                         Monitor& monitor) {
   labelled.shard = {};
   Plan plan = first_plan;
   plan.label_kind = Kind::nominal;
   plan.features = plan_conforming(labelled.schema, options).features;
   options.label.clear();
-  RawInput raw = read_by_schema(comm, input, labelled.schema, plan, options, keep);
+  RawInput raw = read_by_schema(comm, input, labelled.schema, plan, options, keep, monitor);
   raw.data.summary.left_out = std::move(labelled.summary.left_out);
   raw.data.summary.left_out_reasons = std::move(labelled.summary.left_out_reasons);
   raw.data.left_out = std::move(labelled.left_out);
   raw.data.leaks = std::move(labelled.leaks);
-  return describe(comm, plan, options, std::move(raw));
+  return describe(comm, plan, options, std::move(raw), &labelled.schema);
 }
 
 void note_dropped_rows(const DataSummary& summary, const KeptRows& keep, Monitor& monitor) {
+  if (summary.untimed_rows > 0) {
+    monitor.note(fmt::format("rows left out for having no time: {}", summary.untimed_rows));
+  }
   if (summary.unlabelled_rows == 0 || keep.unlabelled) return;
   monitor.note(fmt::format("rows left out for having no label: {}", summary.unlabelled_rows));
 }
@@ -169,7 +212,7 @@ Data read_training(const Communicator& comm, const OpenInput& input, const ReadO
   settle_metadata(comm, plan, *raw.table, raw.data);
   Data data = describe(comm, plan, options, std::move(raw));
   if (!keep.unlabelled || !has_labels || data.summary.unlabelled_rows == 0) return data;
-  return add_unlabelled_rows(comm, input, plan, options, keep, std::move(data));
+  return add_unlabelled_rows(comm, input, plan, options, keep, std::move(data), monitor);
 }
 
 }  // namespace
@@ -194,9 +237,13 @@ Data read_conforming(const Communicator& comm, const Input& input, const Schema&
     io::OpenInput open = io::open_input(comm, input, reading, keep.source_rows);
     open.options.keeps_empty_rows = keep.unlabelled;
     const io::Plan plan = io::plan_conforming(schema, reading);
-    Data data = io::describe(comm, plan, reading,
-                             io::read_by_schema(comm, open, schema, plan, reading, keep));
-    io::note_unseen_values(comm, schema, data.shard.table, monitor);
+    Data data =
+        io::describe(comm, plan, reading,
+                     io::read_by_schema(comm, open, schema, plan, reading, keep, monitor), &schema);
+    // A pool is meant to have values that no training row had.
+    if (!keep.ignores_labels) io::note_unseen_values(comm, schema, data.shard.table, monitor);
+    // Those of test rows are in the answer.
+    if (keep.unlabelled) io::note_absurd_cells(schema, data.summary.absurd_cells, monitor);
     io::note_dropped_rows(data.summary, keep, monitor);
     return data;
   });

@@ -140,7 +140,7 @@ class Rereader {
         line = block->first_line;
         continue;
       }
-      splitter.split({text.substr(0, record_length(text, header.dialect)), 0, line}, take);
+      splitter.split(alone_, {text.substr(0, record_length(text, header.dialect)), 0, line}, take);
       if (wanted_line() == wanted) refuse_changed(header.input);
     }
   }

@@ -29,11 +29,12 @@ void for_each_cell(io::Source& source, const io::Header& header, auto use) {
 double Sheet::number(const Row& row, std::size_t column) const {
   const std::string& cell = row.cells[column];
   if (cell.empty()) return NAN;
-  if (const auto value = parse_number(cell)) return *value;
-  const auto with_comma = parse_number(cell, ',');
-  if (!with_comma) refuse(row, column, "a number");
-  if (may_group_thousands(cell)) refuse(row, column, "a number without a thousands separator");
-  return *with_comma;
+  const std::optional<io::CellNumber> number = io::Notation().read(cell, dialect);
+  if (!number) refuse(row, column, "a number");
+  if (notation.may_group(number->mark)) {
+    refuse(row, column, "a number whose mark cannot be a thousands separator");
+  }
+  return number->value;
 }
 
 void Sheet::refuse(const Row& row, std::size_t column, std::string_view rule) const {
@@ -46,12 +47,13 @@ Sheet read_sheet(const Communicator& comm, const std::string& path) {
   const std::unique_ptr<io::Source> source = io::open_text_source(comm, {path}, {});
   const std::optional<io::Header> header = source->next_table();
   if (!header) throw Error(fmt::format("{} is empty", path));
-  Sheet sheet{.input = header->input, .names = header->names()};
+  Sheet sheet{.input = header->input, .names = header->names(), .dialect = header->dialect};
   for_each_cell(*source, *header,
                 [&](std::int64_t line, std::size_t column, std::string_view token) {
                   if (column == 0) sheet.rows.push_back({.line = line});
                   const std::string text = io::token_text(token, header->dialect);
                   const bool missing = io::is_missing(token, text, header->dialect);
+                  sheet.notation.read(text, header->dialect);
                   sheet.rows.back().cells.push_back(missing ? "" : valid_utf8(text));
                 });
   if (source->next_table()) throw Error(fmt::format("{} holds more than one table", path));

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/coding/notation.hpp"
 #include "parallel/communicator.hpp"
 
 namespace leanset {
@@ -21,8 +22,11 @@ struct Sheet {
   std::string input;
   std::vector<std::string> names;
   std::vector<Row> rows;
+  io::Dialect dialect;
+  /// Of all the cells.
+  io::Notation notation;
 
-  /// NaN if the cell is missing. Text that is no number is refused.
+  /// By the rules for data. NaN if the cell is missing, and text that is no number is refused.
   double number(const Row& row, std::size_t column) const;
   /// Throws an Error that names the file, the line, the column and the cell.
   [[noreturn]] void refuse(const Row& row, std::size_t column, std::string_view rule) const;

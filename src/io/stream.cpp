@@ -33,10 +33,18 @@ struct io::StreamState {
         options(conforming_options(schema, given_options)),
         plan(plan_conforming(schema, options)),
         input(open_input(comm, given, options, false)),
-        reader(comm, input) {
+        reader(comm, input),
+        stray_words(schema.features.size()),
+        absurd_cells(schema.features.size()) {
     input.options.keeps_empty_rows = true;
     input.options.is_stream = true;
     input.options.known_columns = schema.columns;
+  }
+
+  void note_absurd_cells(Monitor& monitor) const {
+    std::vector<std::int64_t> counts = absurd_cells;
+    comm.sum_each(counts);
+    io::note_absurd_cells(schema, counts, monitor);
   }
 
   void open_next_table() {
@@ -61,7 +69,6 @@ struct io::StreamState {
   /// Each rank settles its own share, so the dictionaries are the share's own.
   std::optional<Table> read_round(const std::function<void(const ColumnBatch&)>& see) {
     RawTable raw(plan, /*keep_unlabelled=*/true);
-    if (admitted_words) std::ranges::for_each(raw.features, &ColumnBuilder::admit_words);
     Coder coder(binding, *header, last_rows + last_rows / 8, raw);
     const bool has_round = reader
                                .read_round([&](ColumnBatch& batch) {
@@ -72,8 +79,10 @@ struct io::StreamState {
     if (!has_round) return std::nullopt;
     last_rows = raw.rows;
     if (header->dialect.format == Format::csv) share_notation(raw.features);
-    for (std::size_t at = 0; admitted_words && at < raw.features.size(); ++at) {
-      (*admitted_words)[at] += raw.features[at].admitted_words();
+    require_conforming(Communicator(), raw, words);
+    for (std::size_t at = 0; at < raw.features.size(); ++at) {
+      stray_words[at] += raw.features[at].stray_words();
+      absurd_cells[at] += raw.features[at].make_infinite_from(schema.features[at].absurd_limit);
     }
     Table table{.weights = std::move(raw.weights)};
     if (raw.rows > 0) settle_conforming(Communicator(), schema, raw, table, rounded_numbers);
@@ -88,8 +97,10 @@ struct io::StreamState {
   InputReader reader;
   std::vector<Array<double>> rounded_numbers;
   std::size_t last_rows = 0;
-  /// By feature, if a word in a numeric column is no error.
-  std::optional<std::vector<std::int64_t>> admitted_words;
+  StrayWords words = StrayWords::faults;
+  /// This rank's cells so far, by feature.
+  std::vector<std::int64_t> stray_words;
+  std::vector<std::int64_t> absurd_cells;
 
   /// Null after the last table.
   Header* header = nullptr;
@@ -131,10 +142,14 @@ std::optional<Table> RowStream::next() {
   return std::nullopt;
 }
 
+void RowStream::note_absurd_cells(Monitor& monitor) const {
+  state_->note_absurd_cells(monitor);
+}
+
 FeatureStream::FeatureStream(const Communicator& comm, const Input& input, const Schema& schema,
                              const ReadOptions& options)
     : state_(std::make_unique<io::StreamState>(comm, input, schema, options)) {
-  state_->admitted_words.emplace(schema.features.size());
+  state_->words = io::StrayWords::missing;
   next_table();
 }
 
@@ -155,7 +170,11 @@ std::optional<Table> FeatureStream::next_round(
 }
 
 std::vector<std::int64_t> FeatureStream::words_for_numbers() const {
-  return state_->admitted_words.value_or(std::vector<std::int64_t>());
+  return state_->stray_words;
+}
+
+void FeatureStream::note_absurd_cells(Monitor& monitor) const {
+  state_->note_absurd_cells(monitor);
 }
 
 void FeatureStream::peek_at_headers(const std::function<void(const io::Header&)>& use) const {

@@ -10,6 +10,7 @@
 #include "leanset/rows.hpp"
 #include "leanset/table.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/monitor.hpp"
 
 // These read new rows by a schema, a bounded piece at a time, so that they can sit in a pipe.
 // Columns are matched by name, in any order, and those that are not features are passed over.
@@ -38,6 +39,8 @@ class RowStream {
   /// schema's features, with dictionaries of its own. Its classes are the schema's, then the unseen
   /// ones among its rows. A row without a label has `no_class`.
   std::optional<Table> next();
+  /// Says how many cells so far were past their feature's limit, if any were.
+  void note_absurd_cells(Monitor& monitor) const;
 
  private:
   std::unique_ptr<io::StreamState> state_;
@@ -62,6 +65,8 @@ class FeatureStream {
   /// For each feature, the words that this rank has met among its numbers. They are read as missing
   /// cells, so that one odd row does not end a stream.
   std::vector<std::int64_t> words_for_numbers() const;
+  /// Says how many cells so far were past their feature's limit, if any were.
+  void note_absurd_cells(Monitor& monitor) const;
 
   /// Gives `use` the current header, and then those of all the tables that are not in a pipe. A
   /// rank may call it alone.

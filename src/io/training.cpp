@@ -68,14 +68,16 @@ class TrainingTable {
   }
 
   void add_features(std::span<ColumnBuilder> builders) {
-    const std::vector<bool> numeric = find_numeric(comm_, builders);
+    ColumnFaults faults(comm_);
+    const std::vector<bool> numeric = find_numeric(comm_, builders, faults);
     for (std::size_t index = 0; index < builders.size(); ++index) {
       if (numeric[index]) {
         table_.features.push_back(settle_numeric(builders[index]));
       } else {
-        add_words(plan_.features[index], builders[index]);
+        add_words(plan_.features[index], builders[index], faults);
       }
     }
+    faults.refuse(plan_.columns);
   }
 
   /// Returns the nominal column of the labels.
@@ -132,24 +134,24 @@ class TrainingTable {
   }
 
  private:
-  void add_words(const roles::PlannedColumn& column, ColumnBuilder& builder) {
-    if (column.kind == Kind::unknown) refuse_stray_words(comm_, builder);
+  void add_words(const roles::PlannedColumn& column, ColumnBuilder& builder, ColumnFaults& faults) {
+    if (column.kind == Kind::unknown && find_stray_words(comm_, builder, faults)) return;
     if (const auto finding = column.may_be_text ? judge_words(comm_, builder) : std::nullopt) {
       findings_[column.name] = *finding;
       return;
     }
     if (column.kind == Kind::unknown && !can_be_nominal(comm_, builder)) {
-      throw Error(
-          fmt::format("column {} mixes words with more than {} different numbers; give it to {} or "
-                      "{}, or its words to {}",
-                      shown(column.name), ColumnBuilder::spelled_numbers, option_name("nominal"),
-                      option_name("drop"), option_name("missing")));
+      faults.add_words(builder, fmt::format("holds {{}}, among more than {} different numbers",
+                                            ColumnBuilder::spelled_numbers));
+      return;
     }
     if (comm_.sum(builder.first_number().has_value()) > 0) {
-      monitor_.note(
-          fmt::format("column {} has more words than numbers, so it is categorical; if its words "
-                      "stand for missing cells, give them to {}",
-                      shown(column.name), option_name("missing")));
+      monitor_.note(fmt::format(
+          "column {} has {}, so it is categorical; if its words stand for missing "
+          "cells, give them to {}",
+          shown(column.name),
+          has_only_zeros(comm_, builder) ? "words and no number but 0" : "more words than numbers",
+          option_name("missing")));
     }
     table_.features.push_back(settle_declared(comm_, builder));
   }

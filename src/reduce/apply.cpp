@@ -49,7 +49,8 @@ Schema reduction_schema(const ReductionRecord& reduction, const DataSummary& tra
 }
 
 Applied apply_reduction(const ReductionRecord& reduction, const DataSummary& training,
-                        const Input& input, const ApplyOptions& options, bool overwrite) {
+                        const Input& input, const ApplyOptions& options, bool overwrite,
+                        Monitor& monitor) {
   const std::vector<KeptFeature>& features = reduction.features;
   const bool originals = reduction.options.originals;
   std::vector<std::optional<std::vector<double>>> bin_edges;
@@ -77,6 +78,7 @@ Applied apply_reduction(const ReductionRecord& reduction, const DataSummary& tra
     }
   }
   writer.finish();
+  stream.note_absurd_cells(monitor);
   return applied;
 }
 

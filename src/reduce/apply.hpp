@@ -6,6 +6,7 @@
 
 #include "leanset/reduce.hpp"
 #include "leanset/rows.hpp"
+#include "parallel/monitor.hpp"
 #include "reduce/relabel.hpp"
 
 namespace leanset {
@@ -15,6 +16,7 @@ Schema reduction_schema(const ReductionRecord& reduction, const DataSummary& tra
 
 /// Writes one row in the reduced form for each row read, in order and a piece at a time.
 Applied apply_reduction(const ReductionRecord& reduction, const DataSummary& training,
-                        const Input& input, const ApplyOptions& options, bool overwrite);
+                        const Input& input, const ApplyOptions& options, bool overwrite,
+                        Monitor& monitor);
 
 }  // namespace leanset

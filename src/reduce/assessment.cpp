@@ -52,12 +52,15 @@ struct Testing {
   std::span<const LearnerPtr> learners;
   std::uint64_t seed;
   double fpr;
+  LearnerFailures* failures;
+
+  bool has_failed() const { return failures != nullptr && !failures->empty(); }
 
   Evaluations evaluate(const Table& training, const Table& test,
                        Predictions* first = nullptr) const {
     const std::optional<double> rate =
         training.has_normal_class ? std::optional(fpr) : std::nullopt;
-    return evaluate_each(comm, training, test, learners, seed, rate, first);
+    return evaluate_each(comm, training, test, learners, seed, rate, first, failures);
   }
 
   /// Fills in all but `reduced`, and returns the first learner's predictions from all the rows.
@@ -66,6 +69,7 @@ struct Testing {
     const Table training = replicate(comm, distinct);
     Predictions predictions;
     assessment.baseline = evaluate(training, test, &predictions);
+    if (has_failed()) return predictions;
     assessment.random_sample =
         evaluate(take_rows(training, stratified_sample(training, rows, seed)), test);
     assessment.capped_classes =
@@ -144,8 +148,8 @@ Sample capped_sample(const Table& table, Weight count, std::uint64_t seed) {
 
 Assessment assess(const Communicator& comm, const Shard& distinct, const Reduction& reduction,
                   Shard test, std::span<const LearnerPtr> learners, std::uint64_t seed,
-                  const Promise& promise, Monitor& monitor) {
-  const Testing testing{comm, learners, seed, promise.fpr};
+                  const Promise& promise, Monitor& monitor, LearnerFailures* failures) {
+  const Testing testing{comm, learners, seed, promise.fpr, failures};
   Assessment assessment;
   Predictions of_reduced;
   monitor.time(comm, "evaluation", [&] {
@@ -153,12 +157,15 @@ Assessment assess(const Communicator& comm, const Shard& distinct, const Reducti
     auto [merged, positions] = distinct_rows_with_map(comm, apply_reduction(reduction, test));
     assessment.reduced = testing.evaluate(reduced_training_rows(comm, reduction),
                                           replicate(comm, std::move(merged)), &of_reduced);
-    of_reduced = unmerged(of_reduced, joined(comm.all_gather(positions)));
+    if (!testing.has_failed())
+      of_reduced = unmerged(of_reduced, joined(comm.all_gather(positions)));
   });
+  if (testing.has_failed()) return assessment;
   monitor.time(comm, "baseline", [&] {
     const Table raw_test = replicate(comm, std::move(test));
     const Predictions of_all_rows =
         testing.add_controls(assessment, distinct, raw_test, comm.sum(reduction.rows.table.rows()));
+    if (testing.has_failed()) return;
     assessment.losses = measure_losses(raw_test, of_all_rows, of_reduced, promise);
   });
   return assessment;
@@ -166,8 +173,8 @@ Assessment assess(const Communicator& comm, const Shard& distinct, const Reducti
 
 Assessment assess(const Communicator& comm, const Shard& distinct, Shard kept, Shard test,
                   std::span<const LearnerPtr> learners, std::uint64_t seed, const Promise& promise,
-                  Monitor& monitor) {
-  const Testing testing{comm, learners, seed, promise.fpr};
+                  Monitor& monitor, LearnerFailures* failures) {
+  const Testing testing{comm, learners, seed, promise.fpr, failures};
   const std::int64_t rows = comm.sum(std::ssize(kept.table.labels));
   Assessment assessment;
   Table whole_test;
@@ -177,8 +184,10 @@ Assessment assess(const Communicator& comm, const Shard& distinct, Shard kept, S
     assessment.reduced =
         testing.evaluate(whole_distinct_rows(comm, std::move(kept)), whole_test, &of_reduced);
   });
+  if (testing.has_failed()) return assessment;
   monitor.time(comm, "baseline", [&] {
     const Predictions of_all_rows = testing.add_controls(assessment, distinct, whole_test, rows);
+    if (testing.has_failed()) return;
     assessment.losses = measure_losses(whole_test, of_all_rows, of_reduced, promise);
   });
   return assessment;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "classify/failures.hpp"
 #include "leanset/reduce.hpp"
 #include "parallel/monitor.hpp"
 #include "reduce/hdr.hpp"
@@ -22,14 +23,15 @@ WholeSplit reduced_split(const Communicator& comm, const Reduction& reduction, c
 /// Tests the learners on the reduced rows, on all the rows, and on both controls. `distinct` is
 /// what was reduced, and `test` conforms to it. The promise, whether or not it was made, gives the
 /// losses their limits, and the operating points their rate. Only the root gets the evaluations.
+/// If it adds to `failures`, as `evaluate_each` does, the assessment is not whole.
 Assessment assess(const Communicator& comm, const Shard& distinct, const Reduction& reduction,
                   Shard test, std::span<const LearnerPtr> learners, std::uint64_t seed,
-                  const Promise& promise, Monitor& monitor);
+                  const Promise& promise, Monitor& monitor, LearnerFailures* failures = nullptr);
 
 /// The same for some rows of the input that were kept as they are.
 Assessment assess(const Communicator& comm, const Shard& distinct, Shard kept, Shard test,
                   std::span<const LearnerPtr> learners, std::uint64_t seed, const Promise& promise,
-                  Monitor& monitor);
+                  Monitor& monitor, LearnerFailures* failures = nullptr);
 
 /// `count` of the table's rows, with a weight counting as that many copies. Every class gives the
 /// same number, to within one, or all that it has.

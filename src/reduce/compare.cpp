@@ -175,17 +175,21 @@ Comparison begin_comparison(const ComparedRows& rows, const ComparisonPlan& opti
 
 void add_configuration(const Communicator& comm, Configuration configuration,
                        const Reduced& reduced, const ComparisonPlan& options,
-                       Comparison& comparison) {
+                       Comparison& comparison, LearnerFailures* failures) {
   const auto& [training, test] = reduced.split;
   configuration.rows = reduced.rows;
   configuration.features = std::ssize(training.features);
   configuration.reduction_seconds = reduced.seconds;
   comparison.configurations.push_back(std::move(configuration));
-  for (const Evaluation& result :
-       evaluate_each(comm, training, test, options.learners, options.seed)) {
-    comparison.confusion.values.push_back(to_sparse(result.confusion.values));
-    comparison.training_seconds.values.push_back(result.training_seconds);
-    comparison.classification_seconds.values.push_back(result.classification_seconds);
+  const Evaluations results =
+      evaluate_each(comm, training, test, options.learners, options.seed, {}, nullptr, failures);
+  for (const std::string& name : distinct_names(options.learners)) {
+    const auto result = std::ranges::find(results, name, &Evaluation::classifier);
+    const bool ran = result != results.end();
+    comparison.confusion.values.push_back(ran ? to_sparse(result->confusion.values)
+                                              : SparseConfusion());
+    comparison.training_seconds.values.push_back(ran ? result->training_seconds : NAN);
+    comparison.classification_seconds.values.push_back(ran ? result->classification_seconds : NAN);
   }
   ++comparison.confusion.shape[0];
   ++comparison.training_seconds.shape[0];
@@ -225,7 +229,8 @@ ComparedRows prepare_comparison(const Communicator& comm, Shard training, Shard 
 }
 
 void compare(const Communicator& comm, const ComparedRows& rows, const ComparisonPlan& options,
-             Comparison& comparison, const std::function<void()>& finished_one, Monitor& monitor) {
+             Comparison& comparison, const std::function<void()>& finished_one, Monitor& monitor,
+             LearnerFailures* failures) {
   const std::vector<Configuration> planned = plan(options);
   const std::size_t steps = planned.size() + options.volumes.size();
   const std::size_t done =
@@ -240,7 +245,7 @@ void compare(const Communicator& comm, const ComparedRows& rows, const Compariso
       const Configuration match = size_to_match(comm, comparison);
       const Reduced reduced =
           reduce_as(comm, planned[step], match, rows, reducer, options.seed, monitor);
-      add_configuration(comm, planned[step], reduced, options, comparison);
+      add_configuration(comm, planned[step], reduced, options, comparison, failures);
     } else {
       const std::int64_t volume = options.volumes[step - planned.size()];
       add_volume(volume, time_volume(comm, rows.input, volume, options), comparison);

@@ -4,6 +4,7 @@
 #include <functional>
 #include <vector>
 
+#include "classify/failures.hpp"
 #include "leanset/compare.hpp"
 #include "leanset/learner.hpp"
 #include "parallel/monitor.hpp"
@@ -45,7 +46,9 @@ ComparedRows prepare_comparison(const Communicator& comm, Shard training, Shard 
 
 /// Adds to the root rank's `comparison` the configurations and volumes that it lacks, so it is
 /// empty or comes from a call with the same rows and options. It calls `finished_one` after each.
+/// A learner that joins `failures` has an empty matrix for that configuration.
 void compare(const Communicator& comm, const ComparedRows& rows, const ComparisonPlan& options,
-             Comparison& comparison, const std::function<void()>& finished_one, Monitor& monitor);
+             Comparison& comparison, const std::function<void()>& finished_one, Monitor& monitor,
+             LearnerFailures* failures = nullptr);
 
 }  // namespace leanset

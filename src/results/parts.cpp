@@ -43,6 +43,7 @@ std::vector<Part> all_parts() {
       {lay_out_leaks, {12, summarise_leaks}},
       {lay_out_test_data},
       {lay_out_unseen_labels, {15, summarise_unseen_labels}},
+      {lay_out_failures, {8, summarise_failures}},
       {lay_out_inspection, {20, summarise_inspection}},
       {lay_out_protocol, {110, summarise_protocol}},
       {lay_out_curve, {100, summarise_curve}, {{70, draw_final_confusion}}},

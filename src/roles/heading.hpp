@@ -22,7 +22,7 @@ struct Field {
   std::string name;
   bool unnamed = false;
   Kind kind = Kind::unknown;
-  /// Its numbers may be hexadecimal, with "-" for a missing one, as Argus writes ports.
+  /// "-" is a missing cell in it, as in the ports that Argus writes.
   bool hexadecimal = false;
   /// The nominal values that the input lists for it, sorted.
   Names declared;

@@ -58,8 +58,15 @@ Place choose_metadata(const ReadOptions& options, Plan& plan) {
                                  option_name("group-by")));
   }
   const bool orders = !options.order_by.empty();
+  std::string order_by = options.order_by;
+  const std::size_t comma = order_by.find_first_of(",+");
+  if (comma != std::string::npos && !find_name(plan.columns, order_by)) {
+    const std::string second = order_by.substr(comma + 1);
+    plan.time_of_day = plan.columns[require_column(plan.columns, second, option_name("order-by"))];
+    order_by.resize(comma);
+  }
   const std::size_t column =
-      orders ? require_column(plan.columns, options.order_by, option_name("order-by"))
+      orders ? require_column(plan.columns, order_by, option_name("order-by"))
              : require_column(plan.columns, options.group_by, option_name("group-by"));
   plan.metadata = {plan.columns[column], orders ? Kind::unknown : Kind::nominal};
   return column;
@@ -111,13 +118,14 @@ Plan plan_training(const Heading& heading, const ReadOptions& options, bool need
   const std::set<std::size_t> nominal =
       require_columns(columns, options.nominal, option_name("nominal"));
   const Place metadata = choose_metadata(options, plan);
+  const Place time = plan.time_of_day.empty() ? Place() : find_name(columns, plan.time_of_day);
   const Place weights = find_weights(columns);
   plan.ignores_weights = weights && dropped.contains(*weights);
   plan.is_reduced = is_reduced(columns);
   const bool is_export = plan.is_reduced || (columns.back() == exported_label && weights);
 
   std::set<std::size_t> ruled_out = dropped;
-  for (const Place place : {metadata, weights}) {
+  for (const Place place : {metadata, time, weights}) {
     if (place) ruled_out.insert(*place);
   }
   const Labels labels = choose_labels(heading, options, ruled_out, needs_label);
@@ -139,9 +147,9 @@ Plan plan_training(const Heading& heading, const ReadOptions& options, bool need
     const Field& field = heading.fields[column];
     const std::string use = dropped.contains(column)
                                 ? fmt::format("named by {}", option_name("drop"))
-                            : column == weights  ? "the rows' weights"
-                            : column == metadata ? "splits the rows for testing"
-                                                 : "";
+                            : column == weights                    ? "the rows' weights"
+                            : column == metadata || column == time ? "splits the rows for testing"
+                                                                   : "";
     const bool stays = is_kept || (plan.is_reduced && is_binned(field.name));
     std::optional<Finding> finding = stays ? std::nullopt : judge_by_name(heading, column);
     if (!finding && !stays && field.added == Added::by_analyst_or_label) {

@@ -36,6 +36,8 @@ struct Plan {
   bool label_is_a_guess = false;
   std::vector<PlannedColumn> features;
   std::optional<PlannedColumn> metadata;
+  /// If the rows are ordered by two columns, the one that is joined to `metadata`.
+  std::string time_of_day;
   /// Where the rows' times may be found, the likeliest first: in one column, or in a date and a
   /// time of day. They are among those left out.
   std::vector<Names> times;

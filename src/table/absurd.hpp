@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "leanset/table.hpp"
@@ -25,5 +26,9 @@ std::vector<double> find_absurd_limits(const Communicator& comm, const Table& ta
 
 /// Makes the cells at or past their feature's limit missing. Returns them, by feature and row.
 std::vector<AbsurdCell> remove_absurd_cells(Table& table, std::span<const double> limits);
+
+/// Such as "20 absurdly large cells, in 'bytes'", given each feature's count. Empty if all are 0.
+std::string describe_absurd_cells(std::span<const std::string> features,
+                                  std::span<const std::int64_t> counts);
 
 }  // namespace leanset

@@ -38,8 +38,8 @@ Applied apply(const Results& reduction, const Input& input, const ApplyOptions& 
     check_files(job, input, options.reading, {}, options.export_path);
     refuse_clashes({{{option_name("export"), options.export_path}}},
                    {{{"the archive", reduction.path}}});
-    applied =
-        apply_reduction(record, reduction.get<DataSummary>(), input, options, context.overwrite);
+    applied = apply_reduction(record, reduction.get<DataSummary>(), input, options,
+                              context.overwrite, job.monitor);
     for (std::size_t at = 0; at < record.features.size(); ++at) {
       if (applied.unseen_cells[at] == 0) continue;
       job.monitor.note(fmt::format("'{}' has {} with a value that no training row had",

@@ -11,13 +11,14 @@
 #include "reduce/compare.hpp"
 #include "table/fingerprint.hpp"
 #include "workflows/checkpoint.hpp"
+#include "workflows/failures.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {
 namespace {
 
 ComparisonPlan plan_comparison(const CompareOptions& options) {
-  require_test_rows(options.test);
+  require_test_rows(options.reading, options.test);
   require_learners(options.learners);
   const std::set<int> bins(options.bins.begin(), options.bins.end());
   if (bins.empty()) throw UsageError(fmt::format("{}: the list is empty", option_name("k")));
@@ -85,14 +86,17 @@ Results compare(const Input& input, const CompareOptions& options, const Context
       checkpoint.mark_unsaved();
       checkpoint.save();
     };
+    LearnerFailures failures;
     try {
-      job.time("comparison", [&] { compare(comm, rows, plan, comparison, save, job.monitor); });
+      job.time("comparison",
+               [&] { compare(comm, rows, plan, comparison, save, job.monitor, &failures); });
     } catch (const Stopped&) {
       if (context.archive.empty()) throw;
       throw Stopped("stopped with the finished configurations saved; the same command resumes");
     }
 
     if (comm.is_root()) job.results.add(comparison);
+    add_failures(job, std::move(failures));
     finish(job);
     checkpoint.remove();
   });

@@ -10,6 +10,7 @@
 #include "classify/evaluation.hpp"
 #include "table/distinct.hpp"
 #include "table/normal.hpp"
+#include "workflows/failures.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {
@@ -43,9 +44,12 @@ Results evaluate(const Input& input, const EvaluateOptions& options, const Conte
     const Table test = merge_copies(std::move(rows.test).value_or(Shard{}));
     if (fpr) require_normal_rows(training, test);
 
+    LearnerFailures failures;
     job.results.add(job.time("evaluation", [&] {
-      return evaluate_each(job.comm, training, test, options.learners, options.seed, fpr);
+      return evaluate_each(job.comm, training, test, options.learners, options.seed, fpr, nullptr,
+                           &failures);
     }));
+    add_failures(job, std::move(failures));
     finish(job);
   });
 }

@@ -19,8 +19,9 @@
 namespace leanset {
 namespace {
 
-constexpr KeptRows all_kept{.source_rows = true, .unlabelled = true};
-constexpr KeptRows labels_hidden{.source_rows = true, .unlabelled = true, .ignores_labels = true};
+constexpr KeptRows all_kept{.source_rows = true, .unlabelled = true, .admits_words = true};
+constexpr KeptRows labels_hidden{
+    .source_rows = true, .unlabelled = true, .ignores_labels = true, .admits_words = true};
 
 void clear_labels(Table& table) {
   table.labels = std::vector<ClassId>(table.rows(), no_class);
@@ -59,15 +60,11 @@ std::vector<Row> take_known_rows(const Communicator& comm, const Data& data, Pic
   return others;
 }
 
-/// The notes on values that no training row had are left out, since a pool is meant to have them.
 Data read_pool(Job& job, const Schema& schema, const PickOptions& options) {
   ReadOptions reading = options.reading;
   reading.label.clear();
   reading.head.reset();
-  auto note = std::exchange(job.monitor.note, Monitor().note);
-  Data pool = read_conforming(job.comm, options.pool, schema, reading, job.monitor, labels_hidden);
-  job.monitor.note = std::move(note);
-  return pool;
+  return read_conforming(job.comm, options.pool, schema, reading, job.monitor, labels_hidden);
 }
 
 /// Only the labelled rows can show that a column repeats the label, and a batch then has it empty.

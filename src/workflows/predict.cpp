@@ -134,6 +134,7 @@ class Scorer {
     comm_.sum_each(counts_.predicted);
     comm_.sum_each(counts_.alerts);
     count_words();
+    stream_.note_absurd_cells(monitor_);
     const Weight quiet = counts_.rows - std::reduce(counts_.alerts.begin(), counts_.alerts.end());
     const Weight above = comm_.sum(quiet_above_quartile_);
     if (detector.threshold() && quiet > 0) {

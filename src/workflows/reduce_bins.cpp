@@ -12,6 +12,7 @@
 #include "table/distinct.hpp"
 #include "table/fingerprint.hpp"
 #include "workflows/checkpoint.hpp"
+#include "workflows/failures.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {
@@ -119,8 +120,10 @@ void reduce_bins(Job& job, const Input& input, const ReduceOptions& options,
   if (record.options.bins != HdrOptions::no_bins) record.rows = reduced_rows(comm, reduction);
   job.results.add(std::move(record));
   if (rows.test) {
-    job.results.add(assess(comm, distinct, reduction, std::move(*rows.test), options.learners,
-                           options.seed, promise, job.monitor));
+    add_assessment(job, options.learners, [&](auto learners, LearnerFailures& failures) {
+      return assess(comm, distinct, reduction, *rows.test, learners, options.seed, promise,
+                    job.monitor, &failures);
+    });
   }
   if (!options.export_path.empty()) {
     const WriteOptions writing{.overwrite = job.context.overwrite, .weights = options.weights};

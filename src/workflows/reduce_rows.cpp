@@ -16,6 +16,7 @@
 #include "table/distinct.hpp"
 #include "table/fingerprint.hpp"
 #include "workflows/checkpoint.hpp"
+#include "workflows/failures.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {
@@ -116,8 +117,10 @@ void reduce_rows(Job& job, const Input& input, const ReduceOptions& options,
   rows.training = {};
 
   if (rows.test) {
-    job.results.add(assess(comm, distinct, std::move(kept), std::move(*rows.test), options.learners,
-                           options.seed, promise, job.monitor));
+    add_assessment(job, options.learners, [&](auto learners, LearnerFailures& failures) {
+      return assess(comm, distinct, kept, *rows.test, learners, options.seed, promise, job.monitor,
+                    &failures);
+    });
   }
   if (!options.export_path.empty()) {
     job.time("export", [&] {

@@ -12,6 +12,7 @@
 #include "base/file_clash.hpp"
 #include "base/option_name.hpp"
 #include "classify/evaluation.hpp"
+#include "curve/curve.hpp"
 #include "export/source_rows.hpp"
 #include "export/write.hpp"
 #include "io/origin.hpp"
@@ -35,10 +36,13 @@ std::optional<HoldoutOptions> holdout_options(const ReadOptions& reading, const 
   const SplitBy by = split_by(reading);
   if (test.holdout.empty()) {
     if (by == SplitBy::rows || testing == Testing::if_asked_for_a_search) return std::nullopt;
+    if (test.input.empty()) {
+      return HoldoutOptions{parse_share(default_holdout, option_name("holdout")), by, seed};
+    }
     throw UsageError(
-        fmt::format("{} says how to split the rows, so it needs {}",
+        fmt::format("{} says how to split the rows, so it cannot go with {}",
                     by == SplitBy::order ? option_name("order-by") : option_name("group-by"),
-                    option_name("holdout")));
+                    option_name("test")));
   }
   if (!test.input.empty()) {
     throw UsageError(
@@ -59,13 +63,6 @@ void note_share(Job& job, const Split& split, double wanted) {
   job.monitor.note(fmt::format(
       "{}: the test rows are {:.0f}% of all, as near as the rows that must stay together allow",
       option_name("holdout"), 100 * share));
-}
-
-void require_times(const Communicator& comm, const Column& times) {
-  const auto count_missing = [](auto codes) { return std::ranges::count(codes, missing_code); };
-  if (comm.sum(times.codes.visit(count_missing)) == 0) return;
-  throw Error(
-      fmt::format("{}: column '{}' has a missing cell", option_name("order-by"), times.name));
 }
 
 Sides choose_holdout(const Communicator& comm, const Data& data, const HoldoutOptions& options) {
@@ -200,8 +197,6 @@ TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadO
       holdout_options(reading, test, testing, job.results.provenance.seed);
   if (holdout) holdout->share_of = share_of;
   const Data data = read_rows(job, input, reading, keep);
-  if (split_by(reading) == SplitBy::order)
-    require_times(job.comm, data.shard.table.metadata.front());
   if (!test.input.empty())
     return {data.shard, read_test_rows(job, data, test.input, reading), data.origin};
   const bool uses_marks = holdout
@@ -209,7 +204,7 @@ TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadO
                               : (testing == Testing::if_marked || testing == Testing::required) &&
                                     calls_for_random_test(job.comm, data);
   if (!holdout && !uses_marks) {
-    if (testing == Testing::required) require_test_rows(test);
+    if (testing == Testing::required) require_test_rows(reading, test);
     return {.training = data.shard, .origin = data.origin};
   }
   return job.time("split", [&]() -> TrainingAndTest {
@@ -230,8 +225,8 @@ SplitBy split_by(const ReadOptions& reading) {
   return reading.order_by.empty() ? SplitBy::rows : SplitBy::order;
 }
 
-void require_test_rows(const TestRows& test) {
-  if (!test.empty()) return;
+void require_test_rows(const ReadOptions& reading, const TestRows& test) {
+  if (!test.empty() || split_by(reading) != SplitBy::rows) return;
   throw UsageError(fmt::format("give rows to test on: {} FILE or {} 30%", option_name("test"),
                                option_name("holdout")));
 }

@@ -27,7 +27,8 @@ struct TrainingAndTest {
   std::shared_ptr<const RowOrigin> origin;
 };
 
-/// When there are test rows, beside when TestRows asks for them.
+/// When there are test rows, beside when TestRows asks for them, or an order or a group implies a
+/// holdout.
 enum class Testing {
   if_asked,
   /// The same, for a search that splits the training rows too. It may go by order or by group
@@ -49,7 +50,7 @@ TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadO
 SplitBy split_by(const ReadOptions& reading);
 
 /// Throws a UsageError unless there will be test rows.
-void require_test_rows(const TestRows& test);
+void require_test_rows(const ReadOptions& reading, const TestRows& test);
 /// Throws a UsageError unless there are learners, with names that an archive can keep.
 void require_learners(std::span<const LearnerPtr> learners);
 

@@ -33,7 +33,7 @@ struct NormalRows {
 NormalRows read_calibration_rows(Job& job, const Schema& schema, const PredictOptions& options) {
   const ReadOptions reading{.block_bytes = options.reading.block_bytes};
   const Data data = read_conforming(job.comm, options.calibrate, schema, reading, job.monitor,
-                                    {.unlabelled = true});
+                                    {.unlabelled = true, .admits_words = true});
   const Array<ClassId>& labels = data.shard.table.labels;
   Table normal = distinct_normal_rows(job.comm, data.shard, [&](Row row) {
     const bool is_picked = !data.marks.empty() && data.marks[row] == roles::Mark::picked;

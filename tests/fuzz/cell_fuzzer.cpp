@@ -1,4 +1,4 @@
-// The parsers of single cells: dates and times, addresses and grouped numbers.
+// The parsers of single cells: dates and times, addresses, and numbers in all their forms.
 
 #include <cmath>
 #include <cstdint>
@@ -6,6 +6,7 @@
 
 #include "base/number_text.hpp"
 #include "base/time_text.hpp"
+#include "io/coding/notation.hpp"
 #include "roles/by_value.hpp"
 
 // NOLINTNEXTLINE(readability-identifier-naming)
@@ -17,5 +18,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   }
   roles::is_address(text);
   is_grouped_number(text);
+  const io::Dialect semicolons{.separator = ';'};
+  io::is_missing_time(text, text, semicolons);
+  // A number that has one reading reads back from its own text.
+  if (const std::optional<io::CellNumber> number = io::Notation().read(text, semicolons)) {
+    if (!std::isnan(number->value) &&
+        parse_cell_number(number_text(number->value)) != number->value)
+      std::abort();
+  }
   return 0;
 }

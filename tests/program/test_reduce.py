@@ -264,7 +264,7 @@ def test_apply_on_the_training_file_gives_the_reduced_rows(files):
 
 def test_apply_takes_unlabelled_reordered_and_unseen_rows_in_a_pipe(files):
     flows = make_flows(60_000, 3)[["rate", "service", "bytes/s"]]
-    flows.loc[[0, 59_999], ["bytes/s", "service", "rate"]] = [1e30, "gopher", -99]
+    flows.loc[[0, 59_999], ["bytes/s", "service", "rate"]] = [1e18, "gopher", -99]
     result = run("apply", files / "r.h5", "-", "--export", "-", stdin=flows.to_csv(index=False))
     applied = pd.read_csv(io.StringIO(result.stdout))
     pd.testing.assert_frame_equal(applied, bin_with_pandas(flows, files / "r.h5"))
@@ -293,7 +293,8 @@ def test_a_bin_name_never_repeats_a_nominal_features_name(tmp_path):
     (["--max-loss", 0.1], "--auto"), (["--min-per-class", 3], "--condense"),
     (["--auto", "--classifier", "knn", "--max-rows", 2], "at least 3"),
     (["--auto", "--max-loss", 5], "below 1"), (["--fpr", "200%"], "--fpr"),
-    (["--order-by", "rate"], "--holdout"), (["--holdout", "30%", "--test", "x.csv"], "not both")])
+    (["--order-by", "rate", "--test", "x.csv"], "cannot go with --test"),
+    (["--holdout", "30%", "--test", "x.csv"], "not both")])
 def test_wrong_usage(files, options, word):
     assert word in refusal("reduce", files / "train.csv", *options, status=2)
 

@@ -7,6 +7,7 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
+#include <cctype>
 
 #include "base/names.hpp"
 #include "leanset/error.hpp"
@@ -61,11 +62,21 @@ std::vector<CLI::Option*> declare(CLI::App& app, const Options& options) {
       fmt::format("{} has no option '{}'; {}", about.name, name, suggest_name(names, name)));
 }
 
+/// A value may start with dashes, as -999 and --- do. One like --word is the next option, unless
+/// an equals sign joins it to its own.
+bool is_next_option(const Option& option, const std::string& text,
+                    const std::vector<std::string>& arguments) {
+  return !option.is_positional() && text.starts_with("--") && text.size() > 2 &&
+         std::isalpha(static_cast<unsigned char>(text[2])) != 0 &&
+         std::ranges::count(arguments, option.label() + '=' + text) == 0;
+}
+
 /// A list gathers every use of its option. Of other options, the last use counts.
-std::vector<std::string> items_of(const Option& option, const std::vector<std::string>& given) {
+std::vector<std::string> items_of(const Option& option, const std::vector<std::string>& given,
+                                  const std::vector<std::string>& arguments) {
   std::vector<std::string> items;
   for (const std::string& text : given) {
-    if (text.starts_with("--") && !option.is_positional()) {
+    if (is_next_option(option, text, arguments)) {
       throw UsageError(fmt::format("{} needs a value before '{}'", option.label(), text));
     }
     if (!option.is_list()) items.clear();
@@ -106,7 +117,7 @@ std::optional<Settings> parse_arguments(const About& about, const Options& optio
   const std::vector<CLI::Option*> declared = declare(app, options);
   std::ranges::reverse(arguments);  // CLI11 takes them from the back.
   try {
-    app.parse(arguments);
+    app.parse(std::vector(arguments));
   } catch (const CLI::CallForHelp&) {
     return std::nullopt;
   } catch (const CLI::ArgumentMismatch& mismatch) {
@@ -119,7 +130,7 @@ std::optional<Settings> parse_arguments(const About& about, const Options& optio
   Settings settings;
   for (std::size_t at = 0; at < declared.size(); ++at) {
     if (declared[at]->count() == 0) continue;
-    settings[options[at].key()] = items_of(options[at], declared[at]->results());
+    settings[options[at].key()] = items_of(options[at], declared[at]->results(), arguments);
   }
   return settings;
 }

@@ -136,6 +136,7 @@ Binding bind(const Plan& plan, const Header& header, const BindingRules& rules) 
     lacking.clear();
   }
   if (plan.metadata) binding.metadata = require(plan.metadata->name);
+  if (!plan.time_of_day.empty()) binding.time_of_day = require(plan.time_of_day);
 
   const Names names = header.names();
   for (const Names& time : plan.times) binding.times.push_back(find_all(names, time));

@@ -30,6 +30,7 @@ struct Binding {
   std::optional<std::size_t> label;
   std::optional<std::size_t> coarse_label;
   std::optional<std::size_t> metadata;
+  std::optional<std::size_t> time_of_day;
   std::optional<std::size_t> weight;
   /// For each of the plan's times, its columns, or none if the file lacks one of them.
   std::vector<std::vector<std::size_t>> times;

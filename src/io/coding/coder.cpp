@@ -6,10 +6,20 @@
 #include <cmath>
 #include <limits>
 
+#include "base/option_name.hpp"
 #include "io/limits.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset::io {
+namespace {
+
+void move_row(ColumnBatch& batch, std::size_t from, std::size_t to) {
+  batch.indices[to] = batch.indices[from];
+  batch.positions[to] = batch.positions[from];
+  batch.lines[to] = batch.lines[from];
+}
+
+}  // namespace
 
 RawTable::RawTable(const Plan& plan, bool keep_unlabelled)
     : label(plan.label, plan.label_kind == Kind::nominal ? Kind::nominal : Kind::unknown),
@@ -37,6 +47,7 @@ Coder::Coder(const Binding& binding, const Header& header, std::size_t expected_
 }
 
 void Coder::add(ColumnBatch& batch) {
+  if (table_.metadata && table_.metadata->kind() != Kind::nominal) drop_untimed_rows(batch);
   add_labels(batch);
   if (table_.rows + batch.rows() >= std::numeric_limits<Row>::max()) {
     throw Error(fmt::format("{}: a rank holds at most {} rows; use more ranks", header_.input,
@@ -45,7 +56,11 @@ void Coder::add(ColumnBatch& batch) {
   for (std::size_t feature = 0; feature < table_.features.size(); ++feature) {
     add_column(batch, binding_.features[feature], table_.features[feature]);
   }
-  if (table_.metadata && binding_.metadata) add_column(batch, binding_.metadata, *table_.metadata);
+  if (table_.metadata && binding_.metadata && binding_.time_of_day) {
+    add_joined_times(batch, *binding_.metadata, *binding_.time_of_day, *table_.metadata);
+  } else if (table_.metadata && binding_.metadata) {
+    add_column(batch, binding_.metadata, *table_.metadata);
+  }
   for (std::size_t time = 0; time < table_.times.size(); ++time) {
     table_.times[time].add(batch, binding_.times[time], header_.dialect);
   }
@@ -73,6 +88,38 @@ std::string Coder::trimmed_cell(const ColumnBatch& batch, std::size_t row,
   return std::string(trim(token_text(batch.token(row, column, scratch), header_.dialect)));
 }
 
+// A row with no time is neither earlier nor later than another.
+void Coder::drop_untimed_rows(ColumnBatch& batch) {
+  std::string number;
+  std::string unquoted;
+  const auto lacks = [&](std::size_t row, std::optional<std::size_t> column) {
+    if (!column) return false;
+    const std::string_view token = batch.token(row, *column, number);
+    return is_missing_time(token, token_text(token, header_.dialect, unquoted), header_.dialect);
+  };
+  std::size_t kept = 0;
+  for (std::size_t row = 0; row < batch.rows(); ++row) {
+    if (lacks(row, binding_.metadata) || lacks(row, binding_.time_of_day)) continue;
+    move_row(batch, row, kept++);
+  }
+  table_.untimed_rows += batch.rows() - kept;
+  batch.resize(kept);
+}
+
+void Coder::add_joined_times(const ColumnBatch& batch, std::size_t date, std::size_t time,
+                             ColumnBuilder& builder) {
+  scratch_.entries.resize(batch.rows());
+  for (std::size_t row = 0; row < batch.rows(); ++row) {
+    std::string first = trimmed_cell(batch, row, date);
+    std::string second = trimmed_cell(batch, row, time);
+    // The option may name the time of day first.
+    if (second.find(':') == std::string::npos) first.swap(second);
+    scratch_.entries[row] =
+        builder.look_up_copy(first.append(" ").append(second), date, batch.lines[row]);
+  }
+  builder.append(scratch_.entries);
+}
+
 // Rows without a label leave the batch here, so that their values enter no dictionary.
 void Coder::add_labels(ColumnBatch& batch) {
   std::vector<Code>& entries = scratch_.entries;
@@ -93,9 +140,7 @@ void Coder::add_labels(ColumnBatch& batch) {
       if (!table_.keeps_unlabelled) continue;
     }
     entries[kept] = entry;
-    batch.indices[kept] = batch.indices[row];
-    batch.positions[kept] = batch.positions[row];
-    batch.lines[kept++] = batch.lines[row];
+    move_row(batch, row, kept++);
   }
   batch.resize(kept);
   table_.label.append(std::span(entries).first(kept));
@@ -123,12 +168,17 @@ void Coder::add_weights(const ColumnBatch& batch, std::size_t column) {
     const std::string_view text =
         token_text(batch.token(row, column, token), header_.dialect, scratch);
     if (text == "1") continue;
-    const double weight =
-        parse_number(text).value_or(text.ends_with(",0") ? parse_number(text, ',').value_or(0) : 0);
+    const double weight = parse_cell_number(text).value_or(
+        text.ends_with(",0") ? parse_number(text, ',').value_or(0) : 0);
     if (!is_whole(weight) || weight < 1 || weight > most_weight) {
+      const std::string remedy = binding_.weight
+                                     ? fmt::format(", or ignore them with {} {}",
+                                                   option_name("drop"), header_.fields[column].name)
+                                     : "";
       header_.refuse(batch.lines[row],
-                     fmt::format("the weight {} is not a whole number from 1 to {}", shown(text),
-                                 most_weight));
+                     fmt::format("the weight {} is not a whole number from 1 to {}; a weight "
+                                 "counts the copies of a row, so make the weights whole{}",
+                                 shown(text), most_weight, remedy));
     }
     if (weight == 1) continue;
     has_weighed_ = true;

@@ -32,6 +32,7 @@ struct RawTable {
   std::vector<Weight> weights;
   std::size_t rows = 0;
   std::int64_t unlabelled_rows = 0;
+  std::int64_t untimed_rows = 0;
   bool keeps_unlabelled;
 
   RawTable(const Plan& plan, bool keep_unlabelled);
@@ -48,7 +49,10 @@ class Coder {
   bool has_weighed() const { return has_weighed_; }
 
  private:
+  void drop_untimed_rows(ColumnBatch& batch);
   void add_labels(ColumnBatch& batch);
+  void add_joined_times(const ColumnBatch& batch, std::size_t date, std::size_t time,
+                        ColumnBuilder& builder);
   std::string trimmed_cell(const ColumnBatch& batch, std::size_t row, std::size_t column) const;
   void add_column(const ColumnBatch& batch, std::optional<std::size_t> column,
                   ColumnBuilder& builder);

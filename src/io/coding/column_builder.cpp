@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/option_name.hpp"
 #include "roles/label_column.hpp"
 
 namespace leanset::io {
@@ -13,7 +12,15 @@ namespace {
 
 bool is_marked_category(std::string_view text, const Dialect& dialect) {
   return text.starts_with(roles::exported_category_mark) && dialect.format != Format::arff &&
-         std::isfinite(parse_number(text.substr(1)).value_or(NAN));
+         std::isfinite(parse_cell_number(text.substr(1)).value_or(NAN));
+}
+
+// Zeek and ARFF tell a value that is empty from one that is missing.
+bool is_empty_value(std::string_view token, std::string_view text, const Field& field,
+                    const Dialect& dialect) {
+  if (!text.empty()) return text == dialect.empty_mark;
+  return dialect.format == Format::arff && !trim(token).empty() &&
+         (field.kind == Kind::text || std::ranges::binary_search(field.declared, empty_value));
 }
 
 }  // namespace
@@ -56,11 +63,15 @@ Code ColumnBuilder::look_up_token(std::string_view token, std::size_t column, st
 Code ColumnBuilder::interpret(std::string_view token, std::size_t column, std::int64_t line) {
   const Dialect& dialect = header_->dialect;
   const Field& field = header_->fields[column];
-  const std::string_view text = token_text(token, dialect, unquoted_);
+  std::string_view text = token_text(token, dialect, unquoted_);
   const auto missing = [&] {
     tokens_.insert(token, missing_code);
     return missing_code;
   };
+  if (is_empty_value(token, text, field, dialect)) {
+    if (kind_ == Kind::numeric) return missing();
+    text = empty_value;
+  }
   if (is_missing(token, text, dialect) || (field.hexadecimal && text == "-")) return missing();
   if (!field.declared.empty() && !std::ranges::binary_search(field.declared, text)) {
     header_->refuse(line, fmt::format("{} is not among the values that the header lists for {}",
@@ -76,46 +87,23 @@ Code ColumnBuilder::interpret(std::string_view token, std::size_t column, std::i
     const bool undefined = !std::isfinite(number) && std::ranges::none_of(text, is_digit);
     return undefined ? missing() : add_word(token, text);
   }
-  if (const std::optional<double> number = read_number(text, field, line)) {
+  if (const std::optional<double> number = read_number(text, line)) {
     if (std::isnan(*number)) return missing();
     if (!first_number_ && std::isfinite(*number)) first_number_ = locate(line, text);
     return add_number(*number, token, text);
-  }
-  if (kind_ == Kind::numeric && admits_words_) return add_word(token, text);
-  if (kind_ == Kind::numeric) {
-    header_->refuse(
-        line, fmt::format(
-                  "column {} is numeric, but holds {}; if that means a missing cell, give it to {}",
-                  shown(name_), shown(text), option_name("missing")));
   }
   if (!first_word_) first_word_ = locate(line, text);
   return add_word(token, text);
 }
 
-std::optional<double> ColumnBuilder::read_number(std::string_view text, const Field& field,
-                                                 std::int64_t line) {
-  const Dialect& dialect = header_->dialect;
-  const bool is_csv = dialect.format == Format::csv || dialect.format == Format::verbatim;
-  if (const std::optional<double> number = parse_number(text)) {
-    if (is_csv && dialect.separator != ',' && text.find('.') != std::string_view::npos) {
-      notation_.point_among_semicolons |= dialect.separator == ';';
-      if (!may_group_thousands(text)) {
-        notation_.decimal_point = true;
-      } else if (!notation_.doubtful_point) {
-        notation_.doubtful_point = locate(line, text);
-      }
-    }
-    return number;
+std::optional<double> ColumnBuilder::read_number(std::string_view text, std::int64_t line) {
+  const std::optional<CellNumber> number = notation_.read(text, header_->dialect);
+  if (!number) return std::nullopt;
+  if (number->mark != DoubtfulMark::none && !first_doubtful(number->mark)) {
+    (number->mark == DoubtfulMark::comma ? first_doubtful_comma_ : first_doubtful_point_) =
+        locate(line, text);
   }
-  if (field.hexadecimal) return parse_hexadecimal(text);
-  const std::optional<double> number = is_csv ? parse_number(text, ',') : std::nullopt;
-  if (number && !may_group_thousands(text)) {
-    notation_.decimal_comma = true;
-  } else if (number) {
-    if (!notation_.doubtful_comma) notation_.doubtful_comma = locate(line, text);
-    notation_.doubtful_without_semicolons |= dialect.separator != ';';
-  }
-  return number;
+  return number->value;
 }
 
 LocatedCell ColumnBuilder::locate(std::int64_t line, std::string_view text) const {
@@ -198,8 +186,17 @@ std::int64_t ColumnBuilder::infinite_cells() const {
                     rows_);
 }
 
-std::int64_t ColumnBuilder::admitted_words() const {
-  if (kind_ != Kind::numeric || std::ranges::none_of(kept_, &Kept::is_word)) return 0;
+std::int64_t ColumnBuilder::make_infinite_from(double limit) {
+  const auto is_past = [limit](double number) { return std::abs(number) >= limit; };
+  if (std::ranges::none_of(numbers_, is_past)) return 0;
+  const std::int64_t before = infinite_cells();
+  std::ranges::replace_if(numbers_, is_past, HUGE_VAL);
+  has_infinity_ = true;
+  return infinite_cells() - before;
+}
+
+std::int64_t ColumnBuilder::stray_words() const {
+  if (kind_ != Kind::numeric || !first_word_) return 0;
   const std::vector<std::int64_t> counts = count_entries();
   std::int64_t cells = 0;
   for (const Kept& kept : kept_) cells += kept.is_word ? counts[kept.entry] : 0;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "io/batch.hpp"
+#include "io/coding/notation.hpp"
 #include "io/coding/token_table.hpp"
 #include "io/header.hpp"
 #include "leanset/table.hpp"
@@ -23,18 +24,6 @@ struct LocatedCell {
   /// As Header::place gives it.
   std::string place;
   std::string text;
-};
-
-/// Evidence on whether a comma or a point starts the fraction.
-struct Notation {
-  bool decimal_comma = false;
-  bool point_among_semicolons = false;
-  /// A point that cannot group thousands, as in 0.5 or 1.25.
-  bool decimal_point = false;
-  /// Numbers such as 1,234 and 1.234, in which the mark may as well group thousands.
-  std::optional<LocatedCell> doubtful_comma;
-  std::optional<LocatedCell> doubtful_point;
-  bool doubtful_without_semicolons = false;
 };
 
 /// Collects one rank's cells of a column. Each row refers to an *entry*: a number, a word, or entry
@@ -63,8 +52,6 @@ class ColumnBuilder {
   /// `kind` is numeric, nominal or unknown.
   ColumnBuilder(std::string name, Kind kind);
 
-  /// A numeric column then takes a word for a missing cell, where it would refuse it.
-  void admit_words() { admits_words_ = true; }
   /// Adds what other cells of the table have shown of the decimal mark.
   void add_notation(const Notation& other) {
     notation_.decimal_comma |= other.decimal_comma;
@@ -77,13 +64,20 @@ class ColumnBuilder {
   void look_up(const ColumnBatch& batch, std::size_t column, Scratch& scratch);
   /// The entry of one cell, which may be in another column.
   Code look_up(const ColumnBatch& batch, std::size_t row, std::size_t column);
+  /// The entry of a token that is in no batch.
+  Code look_up_copy(std::string_view token, std::size_t column, std::int64_t line);
   void append(std::span<const Code> entries);
+  /// Makes the numbers of this magnitude or more infinite. Returns how many cells had one.
+  std::int64_t make_infinite_from(double limit);
 
   const std::string& name() const { return name_; }
   Kind kind() const { return kind_; }
   const Notation& notation() const { return notation_; }
   const std::optional<LocatedCell>& first_word() const { return first_word_; }
   const std::optional<LocatedCell>& first_number() const { return first_number_; }
+  const std::optional<LocatedCell>& first_doubtful(DoubtfulMark mark) const {
+    return mark == DoubtfulMark::comma ? first_doubtful_comma_ : first_doubtful_point_;
+  }
   /// The values that the inputs list for it.
   const std::vector<std::string>& declared() const { return declared_; }
 
@@ -95,8 +89,8 @@ class ColumnBuilder {
   /// How many rows have each entry.
   std::vector<std::int64_t> count_entries() const;
   std::int64_t infinite_cells() const;
-  /// Those that `admit_words` let in.
-  std::int64_t admitted_words() const;
+  /// The cells that hold a word though the column must be numeric.
+  std::int64_t stray_words() const;
 
   /// The rows as `code_of_entry` gives them. It leaves the builder without rows or entries.
   Codes take_codes(const Codes& code_of_entry, std::size_t dictionary_size);
@@ -127,10 +121,9 @@ class ColumnBuilder {
   void review_spellings();
   void review_table(std::span<const Code> entries, Code entries_before);
 
-  // In typed_cells.cpp. Each gives the entry of a cell.
+  // In typed_cells.cpp.
   template <class Number>
   Code look_up_number(Number number, std::size_t column, std::int64_t line);
-  Code look_up_copy(std::string_view token, std::size_t column, std::int64_t line);
 
   /// The token must be followed by padding.
   Code look_up_token(std::string_view token, std::size_t column, std::int64_t line);
@@ -139,7 +132,7 @@ class ColumnBuilder {
   Code add_number(double number, std::string_view token, std::string_view text);
   Code add_word(std::string_view token, std::string_view text);
   void keep_spelling(Code entry, bool is_word, std::string_view text);
-  std::optional<double> read_number(std::string_view text, const Field& field, std::int64_t line);
+  std::optional<double> read_number(std::string_view text, std::int64_t line);
   LocatedCell locate(std::int64_t line, std::string_view text) const;
 
   std::string name_;
@@ -172,9 +165,10 @@ class ColumnBuilder {
   std::string kept_text_;
   bool all_spelled_;
   bool has_infinity_ = false;
-  bool admits_words_ = false;
   std::optional<LocatedCell> first_word_;
   std::optional<LocatedCell> first_number_;
+  std::optional<LocatedCell> first_doubtful_comma_;
+  std::optional<LocatedCell> first_doubtful_point_;
   Notation notation_;
   std::string unquoted_;
   std::string padded_;

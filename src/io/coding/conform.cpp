@@ -1,11 +1,15 @@
 #include "io/coding/conform.hpp"
 
+#include <algorithm>
+#include <string_view>
+#include <unordered_map>
+
 #include "base/assert.hpp"
 #include "base/option_name.hpp"
-#include "io/coding/kinds.hpp"
 #include "io/coding/settle.hpp"
 #include "roles/classes.hpp"
 #include "roles/label_column.hpp"
+#include "table/absurd.hpp"
 
 namespace leanset::io {
 
@@ -21,8 +25,14 @@ Schema make_schema(const Table& table, const DataSummary& summary) {
   schema.further_normal_classes = table.further_normal_classes;
   schema.label_from_file = summary.label_from_file;
   schema.renamed = summary.renamed;
+  // The table may have only some of the features that were read.
+  std::unordered_map<std::string_view, double> limits;
+  for (std::size_t index = 0; index < summary.absurd_limits.size(); ++index) {
+    limits.emplace(summary.features.at(index), summary.absurd_limits[index]);
+  }
   for (const Column& column : table.features) {
     FeatureSchema& feature = schema.features.emplace_back(FeatureSchema{column.name});
+    if (limits.contains(column.name)) feature.absurd_limit = limits[column.name];
     if (column.is_numeric()) continue;
     feature.kind = FeatureKind::nominal;
     feature.categories = column.words.part(1, column.words.size() - 1);
@@ -61,16 +71,29 @@ Binding bind_conforming(Plan plan, Header& header, const ReadOptions& options, b
   return bind(plan, header, {.needs_label = needs_label, .admits_other_columns = true});
 }
 
+void require_conforming(const Communicator& comm, const RawTable& raw, StrayWords words,
+                        std::span<const std::string> columns) {
+  ColumnFaults faults(comm);
+  find_numeric(comm, raw.features, faults, words);
+  faults.refuse(columns);
+}
+
+void note_absurd_cells(const Schema& schema, std::span<const std::int64_t> counts,
+                       Monitor& monitor) {
+  Names names(schema.features.size());
+  std::ranges::transform(schema.features, names.begin(), &FeatureSchema::name);
+  const std::string cells = describe_absurd_cells(names, counts);
+  if (!cells.empty()) monitor.note("taken to be missing in the new rows: " + cells);
+}
+
 Column settle_conforming(const Communicator& comm, const Schema& schema, RawTable& raw,
                          Table& table, std::span<const Array<double>> rounded_numbers) {
   LEANSET_ASSERT(raw.features.size() == schema.features.size());
-  const std::vector<bool> numeric = find_numeric(comm, raw.features);
   for (std::size_t index = 0; index < raw.features.size(); ++index) {
     const FeatureSchema& feature = schema.features[index];
     ColumnBuilder& builder = raw.features[index];
-    LEANSET_ASSERT(numeric[index] == (feature.kind == FeatureKind::numeric));
     const bool is_rounded = !rounded_numbers.empty() && !rounded_numbers[index].empty();
-    table.features.push_back(!numeric[index]
+    table.features.push_back(feature.kind == FeatureKind::nominal
                                  ? settle_nominal(comm, builder, feature.categories.span())
                              : is_rounded ? settle_rounded_up(builder, rounded_numbers[index])
                                           : settle_numeric(builder));

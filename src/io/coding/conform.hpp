@@ -3,8 +3,10 @@
 #include <span>
 
 #include "io/coding/coder.hpp"
+#include "io/coding/kinds.hpp"
 #include "leanset/rows.hpp"
 #include "parallel/communicator.hpp"
+#include "parallel/monitor.hpp"
 
 // New rows are read by a Schema in two steps: a plan before their cells are coded, and their
 // dictionaries and classes after.
@@ -21,6 +23,15 @@ Plan plan_conforming(const Schema& schema, const ReadOptions& options);
 
 /// Completes the header, and binds it. A label that the options name replaces the plan's.
 Binding bind_conforming(Plan plan, Header& header, const ReadOptions& options, bool needs_label);
+
+/// Throws an Error for the columns whose cells do not fit their kind. `columns` are as for
+/// ColumnFaults::refuse.
+void require_conforming(const Communicator& comm, const RawTable& raw, StrayWords words,
+                        std::span<const std::string> columns = {});
+
+/// `counts` has the absurd cells that new rows had in each feature.
+void note_absurd_cells(const Schema& schema, std::span<const std::int64_t> counts,
+                       Monitor& monitor);
 
 /// Gives `table` the raw table's features and labels. Nominal dictionaries and the classes start
 /// with the schema's. A feature that has `rounded_numbers` takes them as its dictionary (see

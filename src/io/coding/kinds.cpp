@@ -1,88 +1,64 @@
 #include "io/coding/kinds.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+#include <string>
 
-#include "base/option_name.hpp"
 #include "io/coding/sort_distinct.hpp"
-#include "leanset/error.hpp"
 
 namespace leanset::io {
-namespace {
 
-std::string how_to_ungroup() {
-  return fmt::format("save the file without grouping, or give the column to {} or {}",
-                     option_name("nominal"), option_name("drop"));
-}
-
-}  // namespace
-
-void refuse_earliest(const Communicator& comm, const std::optional<LocatedCell>& cell,
-                     const ColumnBuilder& column, std::string_view cause) {
-  using Position = std::array<std::int64_t, 2>;
-  constexpr Position none = {std::numeric_limits<std::int64_t>::max()};
-  const Position mine =
-      cell ? Position{static_cast<std::int64_t>(cell->input_number), cell->line} : none;
-  const Position earliest = std::ranges::min(comm.all_gather_one(mine));
-  if (cell && mine == earliest) {
-    throw Error(fmt::format("{}: column {} holds {}, {}", cell->place, shown(column.name()),
-                            shown(cell->text), cause));
-  }
-  comm.barrier();
-}
-
-std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnBuilder> columns) {
+std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnBuilder> columns,
+                               ColumnFaults& faults, StrayWords words) {
   enum Fact {
     word,
-    comma,
-    point,
     doubtful_comma,
     doubtful_point,
+    decimal_comma,
+    decimal_point,
+    point_among_semicolons,
     no_semicolons,
-    sure_point,
     facts
   };
   std::vector<std::int64_t> seen;
   for (const ColumnBuilder& column : columns) {
     const Notation& notation = column.notation();
     seen.insert(seen.end(),
-                {column.kind() == Kind::nominal || column.first_word(), notation.decimal_comma,
-                 notation.point_among_semicolons, notation.doubtful_comma.has_value(),
-                 notation.doubtful_point.has_value(), notation.doubtful_without_semicolons,
-                 notation.decimal_point});
+                {column.kind() == Kind::nominal || column.first_word(),
+                 column.first_doubtful(DoubtfulMark::comma).has_value(),
+                 column.first_doubtful(DoubtfulMark::point).has_value(), notation.decimal_comma,
+                 notation.decimal_point, notation.point_among_semicolons,
+                 notation.doubtful_without_semicolons});
   }
   comm.sum_each(seen);
+  const auto has = [&](std::size_t index, int fact) { return seen[index * facts + fact] > 0; };
 
   std::vector<bool> numeric(columns.size());
   std::array<bool, facts> anywhere{};
   for (std::size_t index = 0; index < columns.size(); ++index) {
-    numeric[index] = seen[index * facts + word] == 0;
-    for (int fact = 0; fact < facts && numeric[index]; ++fact) {
-      anywhere[fact] |= seen[index * facts + fact] > 0;
-    }
+    numeric[index] = columns[index].kind() == Kind::numeric || !has(index, word);
+    for (int fact = 0; fact < facts && numeric[index]; ++fact) anywhere[fact] |= has(index, fact);
   }
-  // Semicolons alone suggest a decimal comma, as they are the separator where that is the custom.
-  const bool comma_is_decimal = anywhere[comma] || !(anywhere[point] || anywhere[no_semicolons]);
-  const bool point_may_group = anywhere[comma] || (anywhere[point] && !anywhere[sure_point]);
-  const std::string cause =
-      fmt::format("whose mark may start a fraction or group thousands; {}", how_to_ungroup());
+  const Notation notation{anywhere[decimal_comma], anywhere[decimal_point],
+                          anywhere[point_among_semicolons], anywhere[no_semicolons]};
   for (std::size_t index = 0; index < columns.size(); ++index) {
-    const Notation& notation = columns[index].notation();
-    if (numeric[index] && seen[index * facts + doubtful_comma] > 0 && !comma_is_decimal) {
-      refuse_earliest(comm, notation.doubtful_comma, columns[index], cause);
-    }
-    if (numeric[index] && seen[index * facts + doubtful_point] > 0 && point_may_group) {
-      refuse_earliest(comm, notation.doubtful_point, columns[index], cause);
+    if (!numeric[index]) continue;
+    const ColumnBuilder& column = columns[index];
+    if (has(index, word) && words == StrayWords::faults)
+      faults.add_words(column, "is numeric, but holds {}");
+    for (const DoubtfulMark mark : {DoubtfulMark::comma, DoubtfulMark::point}) {
+      const Fact fact = mark == DoubtfulMark::comma ? doubtful_comma : doubtful_point;
+      if (!has(index, fact) || !notation.may_group(mark)) continue;
+      faults.add(column, column.first_doubtful(mark),
+                 "holds {}, whose mark may start a fraction or group thousands (save it without "
+                 "grouping)");
     }
   }
   return numeric;
 }
 
-void refuse_stray_words(const Communicator& comm, const ColumnBuilder& column) {
+bool find_stray_words(const Communicator& comm, const ColumnBuilder& column, ColumnFaults& faults) {
   enum Cells { numbers, words, grouped, kinds };
   std::array<std::int64_t, kinds> cells{};
   const std::vector<std::int64_t> counts = column.count_entries();
@@ -94,17 +70,19 @@ void refuse_stray_words(const Communicator& comm, const ColumnBuilder& column) {
   }
   comm.sum_each(cells);
   if (2 * cells[grouped] > cells[words]) {
-    refuse_earliest(
-        comm, column.first_word(), column,
-        fmt::format("and its numbers seem to have their thousands grouped; {}", how_to_ungroup()));
+    faults.add(column, column.first_word(),
+               "holds {}, and seems to have its thousands grouped (save it without grouping)");
+    return true;
   }
-  if (cells[numbers] >= cells[words]) {
-    refuse_earliest(
-        comm, column.first_word(), column,
-        fmt::format(
-            "but is otherwise mostly numbers; give the word to {}, or the column to {} or {}",
-            option_name("missing"), option_name("nominal"), option_name("drop")));
-  }
+  if (cells[numbers] < cells[words] || has_only_zeros(comm, column)) return false;
+  faults.add_words(column, "holds {}, but is otherwise mostly numbers");
+  return true;
+}
+
+bool has_only_zeros(const Communicator& comm, const ColumnBuilder& column) {
+  // The NaN of a word or a missing cell is not above 0.
+  const auto is_other = [](double number) { return std::abs(number) > 0; };
+  return comm.sum(std::ranges::any_of(column.numbers(), is_other)) == 0;
 }
 
 bool can_be_nominal(const Communicator& comm, const ColumnBuilder& column) {

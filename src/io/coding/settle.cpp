@@ -168,9 +168,13 @@ Column settle_declared(const Communicator& comm, ColumnBuilder& column) {
 }
 
 Column settle_times(const Communicator& comm, ColumnBuilder& column, bool day_first) {
-  if (find_numeric(comm, {&column, 1}).front()) return settle_numeric(column);
-  refuse_stray_words(comm, column);
-  refuse_earliest(comm, column.first_number(), column, "but is otherwise not numbers");
+  ColumnFaults faults(comm);
+  const bool is_numeric = find_numeric(comm, {&column, 1}, faults).front();
+  if (!is_numeric && !find_stray_words(comm, column, faults)) {
+    faults.add(column, column.first_number(), "holds {}, but is otherwise not numbers");
+  }
+  faults.refuse();
+  if (is_numeric) return settle_numeric(column);
 
   const std::vector<ColumnBuilder::Spelling> spellings = column.spellings();
   std::vector<Moment> moments;

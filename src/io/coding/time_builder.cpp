@@ -79,7 +79,7 @@ void TimeBuilder::add(const ColumnBatch& batch, std::span<const std::size_t> col
     for (const std::size_t column : columns) {
       const std::string_view token = batch.token(row, column, number);
       const std::string_view text = token_text(token, dialect, unquoted);
-      is_absent |= is_missing(token, text, dialect) || text == "NaT";
+      is_absent |= is_missing_time(token, text, dialect);
       joined.append(trim(text)).push_back(' ');
     }
     row_dates_.push_back(0);

@@ -54,9 +54,9 @@ class Declaration {
     }
     field.kind = Kind::nominal;
     for (const std::string_view token : tokens) {
-      field.declared.push_back(token_text(token, dialect_));
+      const std::string text = token_text(token, dialect_);
+      if (!trim(token).empty()) field.declared.emplace_back(text.empty() ? empty_value : text);
     }
-    std::erase(field.declared, "");
     std::ranges::sort(field.declared);
     return std::string(tokens.empty() ? "?" : tokens.front());
   }

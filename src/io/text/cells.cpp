@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "leanset/error.hpp"
 
@@ -63,6 +64,12 @@ bool is_missing(std::string_view token, std::string_view text, const Dialect& di
   if (text.empty() || std::ranges::count(dialect.missing, text) > 0) return true;
   if (dialect.format == Format::arff) return trim(token) == "?";
   return text == "?" || text == "NA";
+}
+
+bool is_missing_time(std::string_view token, std::string_view text, const Dialect& dialect) {
+  if (is_missing(token, text, dialect)) return true;
+  if (is_digit(text.front())) return false;
+  return trim(text).empty() || text == "NaT" || !std::isfinite(parse_number(text).value_or(0));
 }
 
 void refuse_line(std::string_view input, std::int64_t line, std::string_view cause) {

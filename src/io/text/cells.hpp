@@ -20,12 +20,17 @@ struct Dialect {
   char separator = ',';
   /// Words for a missing cell, beside those that the format has.
   std::vector<std::string> missing;
+  /// The word for a value that is empty but not missing, if the file declares one.
+  std::string empty_mark;
 
   bool opens_quote(char c) const {
     return format == Format::arff ? c == '"' || c == '\'' : format == Format::csv && c == '"';
   }
   bool operator==(const Dialect&) const = default;
 };
+
+/// The category of such a value. An empty word would stand for a missing cell.
+inline constexpr std::string_view empty_value = "(empty)";
 
 std::string_view without_byte_order_mark(std::string_view text);
 
@@ -36,6 +41,8 @@ std::string token_text(std::string_view token, const Dialect& dialect);
 
 /// `text` is the token's `token_text`.
 bool is_missing(std::string_view token, std::string_view text, const Dialect& dialect);
+/// The same for a time, which pandas may also give as NaT or NaN.
+bool is_missing_time(std::string_view token, std::string_view text, const Dialect& dialect);
 
 /// Throws an Error that starts with the file and the line.
 [[noreturn]] void refuse_line(std::string_view input, std::int64_t line, std::string_view cause);

@@ -42,7 +42,7 @@ struct Sample {
 };
 
 bool is_number(const std::string& cell) {
-  return parse_number(cell) || parse_number(cell, ',');
+  return parse_cell_number(cell) || parse_cell_number(cell, ',');
 }
 
 bool is_word(const std::string& cell, const Dialect& dialect) {

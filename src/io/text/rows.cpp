@@ -11,6 +11,7 @@
 #include <charconv>
 #include <utility>
 
+#include "base/names.hpp"
 #include "io/limits.hpp"
 #include "io/text/records.hpp"
 #include "io/text/scan.hpp"
@@ -26,6 +27,12 @@ Punctuation punctuation_of(const Dialect& dialect) {
 // DOS ends a file with Ctrl-Z.
 bool is_empty(std::string_view token) {
   return trim(token).empty() || token == "\"\"" || token == "\x1a";
+}
+
+// nfdump ends its rows with a line "Summary" and a small table of totals.
+bool starts_footer(std::string_view first_cell) {
+  const std::string word = lower_case(first_cell.substr(0, first_cell.find_first_of(" :")));
+  return word == "summary" || word == "total" || word == "totals";
 }
 
 // A spreadsheet may not write the empty cells that end a row of a batch.
@@ -46,6 +53,7 @@ RowSplitter::RowSplitter(const TextHeader& header, const SourceOptions& options)
       is_stream_(options.is_stream) {}
 
 void RowSplitter::refuse(std::string_view cause) const {
+  if (misfit_) header_.refuse(misfit_->line, misfit_->cause);
   header_.refuse(line_, cause);
 }
 
@@ -53,8 +61,10 @@ std::uint64_t RowSplitter::hash_row(std::string_view record, std::uint64_t offse
   return is_stream_ ? 0 : XXH3_64bits_withSeed(record.data(), record.size(), offset);
 }
 
-std::int64_t RowSplitter::split(const TextBlock& block, const BatchSink& use) {
+std::int64_t RowSplitter::split(const Communicator& comm, const TextBlock& block,
+                                const BatchSink& use) {
   position_ = 0;
+  section_ = comm.is_root() ? earlier_section_ : Section::unknown;
   if (is_stream_) has_split_ = false;
   line_ = block.first_line;
   for (std::size_t at = 0; at < block.text.size();) {
@@ -68,7 +78,28 @@ std::int64_t RowSplitter::split(const TextBlock& block, const BatchSink& use) {
               : split_records(rest, lines.size(), block.offset + at);
     use(batch_);
   }
+  settle_section(comm);
   return position_;
+}
+
+void RowSplitter::settle_section(const Communicator& comm) {
+  const std::vector<Section> ends = comm.all_gather_one(section_);
+  for (int rank = 0; rank < comm.size(); ++rank) {
+    if (rank == comm.rank() && misfit_ && earlier_section_ != Section::footer) {
+      header_.refuse(misfit_->line, misfit_->cause);
+    }
+    if (ends[rank] != Section::unknown) earlier_section_ = ends[rank];
+  }
+  misfit_.reset();
+}
+
+// For a line that is too short or too long for a row. A footer runs until the next row.
+bool RowSplitter::pass_over_footer() {
+  if (starts_footer(token_text(tokens_.front(), header_.dialect, scratch_))) {
+    section_ = Section::footer;
+  }
+  if (section_ == Section::unknown && !misfit_) misfit_ = {line_, wrong_width()};
+  return section_ != Section::rows;
 }
 
 // A row's index is that of its first token, so each column's tokens start one further on.
@@ -131,6 +162,7 @@ bool RowSplitter::split_plain(std::string_view lines, std::uint64_t offset) {
   line_ += index.lines;
   position_ += index.lines;
   checksum_ += checksum;
+  section_ = Section::rows;
   return true;
 }
 
@@ -171,15 +203,21 @@ std::size_t RowSplitter::split_records(std::string_view rest, std::size_t reach,
   return at;
 }
 
-void RowSplitter::require_width() {
+bool RowSplitter::fit_width() {
   if (tokens_.size() == width_ + 1 && token_text(tokens_.back(), header_.dialect).empty()) {
     tokens_.pop_back();
   }
   if (tokens_.size() >= fewest_cells_ && tokens_.size() < width_) tokens_.resize(width_, "");
-  if (tokens_.size() != width_) {
-    refuse(fmt::format("the row has {} cell{}, but the table has {} columns", tokens_.size(),
-                       tokens_.size() == 1 ? "" : "s", width_));
-  }
+  return tokens_.size() == width_;
+}
+
+std::string RowSplitter::wrong_width() const {
+  return fmt::format("the row has {} cell{}, but the table has {} columns", tokens_.size(),
+                     tokens_.size() == 1 ? "" : "s", width_);
+}
+
+void RowSplitter::require_width() {
+  if (!fit_width()) refuse(wrong_width());
 }
 
 bool RowSplitter::repeats_names(std::size_t first_token) {
@@ -206,8 +244,9 @@ bool RowSplitter::read_csv_row(std::string_view record) {
     if (!fits || is_blank_line) return false;
     if (!keeps_empty_rows_) return pass_over_row();
   }
-  if (repeats_names(0)) return pass_over_row();
+  if (repeats_names(0) || (!fit_width() && pass_over_footer())) return pass_over_row();
   require_width();
+  section_ = Section::rows;
   return true;
 }
 

@@ -25,7 +25,7 @@ class TextSource final : public Source {
                                          const BatchSink& use) override {
     const std::optional<TextBlock> block = reader_.next_block(options_.block_bytes, most_rows);
     if (!block) return std::nullopt;
-    return splitter_->split(*block, use);
+    return splitter_->split(comm_, *block, use);
   }
 
   bool has_more_rows() override { return reader_.has_more_rows(); }

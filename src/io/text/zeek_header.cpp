@@ -12,7 +12,10 @@ Kind kind_of_zeek_type(std::string_view type) {
       {"interval", Kind::numeric}, {"port", Kind::numeric},  {"time", Kind::date},
       {"addr", Kind::address},     {"subnet", Kind::address}};
   const auto found = kinds.find(type);
-  return found == kinds.end() ? Kind::unknown : found->second;
+  if (found != kinds.end()) return found->second;
+  // A container, such as vector[interval], is one value, even where it has one number.
+  const bool is_text = type == "string" || type == "enum" || type == "bool" || type.ends_with(']');
+  return is_text ? Kind::text : Kind::unknown;
 }
 
 }  // namespace
@@ -29,6 +32,7 @@ std::optional<TextHeader> read_zeek_header(const TextStart& opening, std::size_t
   TextHeader header;
   header.dialect = {.format = Format::zeek, .separator = '\t'};
   std::string unset = "-";
+  std::string empty(empty_value);
   std::vector<std::string_view> tokens;
   std::size_t at = start;
   for (std::size_t end = 0; at < opening.text.size(); at = end) {
@@ -45,6 +49,7 @@ std::optional<TextHeader> read_zeek_header(const TextStart& opening, std::size_t
     split_zeek_line(line, header.dialect, tokens);
     if (tokens.size() < 2) continue;
     if (tokens[0] == "#unset_field") unset = tokens[1];
+    if (tokens[0] == "#empty_field") empty = tokens[1];
     if (tokens[0] == "#fields") {
       header.name_cells.assign(tokens.begin() + 1, tokens.end());
       header.fields.clear();
@@ -59,6 +64,7 @@ std::optional<TextHeader> read_zeek_header(const TextStart& opening, std::size_t
   if (at == opening.text.size() && !opening.complete) return std::nullopt;
   if (header.fields.empty()) opening.refuse(at, "the Zeek log has no #fields line before this");
   header.dialect.missing = {unset};
+  if (empty != unset) header.dialect.empty_mark = empty;
   header.bytes = at;
   return header;
 }

@@ -71,13 +71,15 @@ std::string describe_features(const Inspection& inspection, const DataSummary& d
     missing += feature.missing_cells;
   }
   const std::int64_t infinite = std::reduce(data.infinite_cells.begin(), data.infinite_cells.end());
+  const bool has_absurd = std::reduce(data.absurd_cells.begin(), data.absurd_cells.end()) > 0;
+  const std::string kind = has_absurd ? "infinite or absurd" : "infinite";
   return fmt::format(
       "Features: {} numeric and {} categorical{}. Missing cells: {}{}.",
       format_count(std::ssize(inspection.features) - categorical), format_count(categorical),
       constant == 0 ? ""
                     : fmt::format(", of which {} with one value or none", format_count(constant)),
       format_count(missing),
-      infinite == 0 ? "" : ", counting " + format_count(infinite, "infinite one", "infinite ones"));
+      infinite == 0 ? "" : ", counting " + format_count(infinite, kind + " one", kind + " ones"));
 }
 
 /// Empty if only the caveat on features that mark a class has something to say.

@@ -18,6 +18,11 @@ void lay_out(const ArchiveLayout& group, DataSummary& data) {
   group.axis(axis::left_out, data.left_out);
   group.array("left_out_reasons", {axis::left_out}, data.left_out_reasons);
   group.counts("infinite_cells", axis::features, data.infinite_cells);
+  if (group.has("absurd_cells", !data.absurd_cells.empty())) {
+    group.counts("absurd_cells", axis::features, data.absurd_cells);
+    group.array("absurd_limits", {axis::features}, data.absurd_limits);
+    group.attribute("untimed_rows", data.untimed_rows);
+  }
   group.attribute("layout", data.layout);
   if (group.has("was_cut", true)) {
     group.attribute("was_cut", data.was_cut);

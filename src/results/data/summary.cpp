@@ -9,6 +9,7 @@
 #include "report/text.hpp"
 #include "results/data/data.hpp"
 #include "results/data/random_test.hpp"
+#include "table/absurd.hpp"
 
 namespace leanset {
 namespace {
@@ -35,6 +36,9 @@ std::string what_was_read(const DataSummary& data, const Leaks* leaks, double la
   } else if (data.unlabelled_rows > 0) {
     left_out.push_back(format_count(data.unlabelled_rows, "row", "rows") + " without a label");
   }
+  if (data.untimed_rows > 0) {
+    left_out.push_back(format_count(data.untimed_rows, "row", "rows") + " without a time");
+  }
   if (!data.left_out.empty()) {
     // No name foretells that these are left out, so they come first.
     std::vector<std::string> columns = data.left_out;
@@ -46,6 +50,12 @@ std::string what_was_read(const DataSummary& data, const Leaks* leaks, double la
   }
   if (left_out.empty()) return text + '.';
   return fmt::format("{}. Left out {}.", text, fmt::join(left_out, ", and "));
+}
+
+void summarise_absurd_cells(const DataSummary* data, std::string_view where, Summary& summary) {
+  if (data == nullptr) return;
+  const std::string cells = describe_absurd_cells(data->features, data->absurd_cells);
+  if (!cells.empty()) summary.caveat(fmt::format("Taken to be missing{}: {}.", where, cells));
 }
 
 void summarise_marks(const Results& results, Summary& summary) {
@@ -85,6 +95,8 @@ void summarise_data(const Results& results, Summary& summary) {
   double total = 0;
   for (const Weight count : data.class_counts) total += static_cast<double>(count);
   summary.caveat(what_was_read(data, results.find<Leaks>(), total));
+  summarise_absurd_cells(&data, "", summary);
+  summarise_absurd_cells(results.find<TestDataSummary>(), " in the test rows", summary);
   if (data.was_cut) {
     summary.caveat(
         fmt::format("{} cut the input, and its first rows may not be typical of the rest.",

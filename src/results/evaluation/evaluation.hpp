@@ -13,6 +13,8 @@
 namespace leanset {
 
 void lay_out_evaluations(const ArchiveLayout& root, Results& results);
+void lay_out_failures(const ArchiveLayout& root, Results& results);
+void summarise_failures(const Results& results, Summary& summary);
 void summarise_evaluations(const Results& results, Summary& summary);
 void draw_evaluations(const Results& results, Figures& figures);
 
