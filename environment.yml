@@ -6,8 +6,10 @@ channels:
 dependencies:
   - c-compiler
   - cxx-compiler
+  - binutils
   - cmake
   - make
+  - ninja
   - pkg-config
   - openmpi
   - eigen
@@ -26,3 +28,15 @@ dependencies:
   - utfcpp
   - libsvm
   - libxgboost=*=cpu*
+  - libparquet=*=*cpu
+  - simdjson
+  # The Python package.
+  - python=3.12
+  - pip
+  - pybind11
+  - scikit-build-core>=1.0
+  - numpy
+  - pandas
+  - scikit-learn
+  - matplotlib-base
+  - xarray

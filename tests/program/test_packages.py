@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -89,19 +90,29 @@ def test_fetch_content(tmp_path, synth):
 @pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
 def test_debian_packages(tmp_path, synth):
     call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
-    [program], [library] = tmp_path.glob("leanset_*.deb"), tmp_path.glob("libleanset-dev_*.deb")
     depends = {}
-    for package in program, library:
+    for package in tmp_path.glob("*.deb"):
         call("dpkg-deb", "--extract", package, tmp_path / "root")
         listed = call("dpkg-deb", "--field", package, "Depends")
-        depends[package] = {item.split()[0] for item in listed.split(",")}
-    assert {"libhdf5-dev", "libopenmpi-dev"} <= depends[library]
-    assert "openmpi-bin" in depends[program]
+        depends[package.name.split("_")[0]] = {item.split()[0] for item in listed.split(",")}
+    assert {"libhdf5-dev", "libopenmpi-dev"} <= depends["libleanset-dev"]
+    assert "openmpi-bin" in depends["leanset"]
+    assert {"python3", "python3-pandas"} <= depends["python3-leanset"]
 
     installed = tmp_path / "root/usr/bin/leanset"
-    needed = re.findall(r"NEEDED\s+(\S+)", call("objdump", "-p", installed))
-    assert "libc.so.6" in needed
-    for name in needed:
-        owners = re.findall(r"^[^:]+", call("dpkg", "--search", f"*/{name}"), re.MULTILINE)
-        assert depends[program] & set(owners), name
+    site_packages = tmp_path / "root/usr/lib/python3/dist-packages"
+    [module] = site_packages.glob("leanset/*.so")
+    for binary, package in (installed, "leanset"), (module, "python3-leanset"):
+        needed = re.findall(r"NEEDED\s+(\S+)", call("objdump", "-p", binary))
+        assert "libc.so.6" in needed
+        owners = call("dpkg", "--search", *(f"*/{name}" for name in needed))
+        for name in needed:
+            found = re.findall(rf"^([^:]+):.*/{re.escape(name)}$", owners, re.MULTILINE)
+            assert depends[package] & set(found), name
     check_program(installed, synth(), tmp_path)
+
+    script = "import leanset, sys; leanset.rank(sys.argv[1]).save('python.h5'); print(leanset._core)"
+    assert str(module) in call(sys.executable, "-c", script, synth(), cwd=tmp_path,
+                               env=os.environ | {"PYTHONPATH": str(site_packages)})
+    run("rank", synth(), "-o", tmp_path / "program.h5")
+    assert_same_archives(tmp_path / "python.h5", tmp_path / "program.h5", ignore=["@job"])
