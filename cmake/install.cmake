@@ -48,7 +48,7 @@ if(TARGET leanset_core)
 endif()
 
 # The Debian packages of the program, and of the library with the packages that linking it needs.
-file(STRINGS scripts/packages.txt library_packages REGEX "^build (.*-dev|pkg-config)$")
+file(STRINGS scripts/packages.txt library_packages REGEX "^build (z?lib.*-dev|pkg-config)$")
 list(TRANSFORM library_packages REPLACE "^build " "")
 list(JOIN library_packages ", " CPACK_DEBIAN_LIBRARY_PACKAGE_DEPENDS)
 set(CPACK_DEBIAN_LIBRARY_PACKAGE_NAME libleanset-dev)

@@ -14,10 +14,12 @@ from ._core import version as __version__  # noqa: F401
 from .errors import Error as Error, Stopped as Stopped, UsageError as UsageError  # noqa: F401
 
 if TYPE_CHECKING:
-    from .results import Result as Result, load as load  # noqa: F401
+    from ._sklearn import HDR as HDR, Reducer as Reducer  # noqa: F401
+    from .results import Result as Result, load as load, plot as plot  # noqa: F401
 
 # These modules need libraries that are slow to import, so each waits until it is used.
-_HOMES = {"Result": "results", "load": "results"}
+_HOMES = {"Result": "results", "load": "results", "plot": "results", "HDR": "_sklearn",
+          "Reducer": "_sklearn"}
 
 
 def __getattr__(name: str) -> Any:

@@ -25,7 +25,7 @@ def call(command: str, arguments: dict[str, Any]) -> Any:
     # These import pandas, which `import leanset` must not wait for.
     import pandas as pd
 
-    from .results import wrap
+    from .results import Result
 
     declared = _declaration()[command]
     given = {keyword: value for keyword, value in arguments.items() if value is not None}
@@ -44,7 +44,7 @@ def call(command: str, arguments: dict[str, Any]) -> Any:
         if returns_rows:
             return pd.read_csv(given["export"], keep_default_na=False, na_values=[""],
                                float_precision="round_trip", low_memory=False)
-    return None if handle is None else wrap(handle, is_copy=not native.is_first_rank())
+    return None if handle is None else Result(handle, is_copy=not native.is_first_rank())
 
 
 class _Arguments:

@@ -111,8 +111,8 @@ def test_debian_packages(tmp_path, synth):
             assert depends[package] & set(found), name
     check_program(installed, synth(), tmp_path)
 
-    script = "import leanset, sys; leanset.rank(sys.argv[1]).save('python.h5'); print(leanset._core)"
+    script = "import leanset, sys; leanset.rank(sys.argv[1]).save('rank.h5'); print(leanset._core)"
     assert str(module) in call(sys.executable, "-c", script, synth(), cwd=tmp_path,
                                env=os.environ | {"PYTHONPATH": str(site_packages)})
     run("rank", synth(), "-o", tmp_path / "program.h5")
-    assert_same_archives(tmp_path / "python.h5", tmp_path / "program.h5", ignore=["@job"])
+    assert_same_archives(tmp_path / "rank.h5", tmp_path / "program.h5", ignore=["@job"])

@@ -1,4 +1,4 @@
-"""The example notebook runs, with the package that was built here and with those that pip installs."""
+"""The example notebook runs, with the package of this build and with those that pip installs."""
 
 import importlib.util
 import json
@@ -109,5 +109,5 @@ def test_a_checkout_installs_and_uninstalls(tmp_path, sources):
     rows, path = call(environment.python, "-c", script, cwd=sources,
                       env=environment.variables).split()
     assert rows == "50" and Path(path).is_relative_to(environment.prefix)
-    call(environment.python, "-m", "pip", "uninstall", "--yes", "leanset", env=environment.variables)
+    call(environment.python, "-m", "pip", "uninstall", "-y", "leanset", env=environment.variables)
     assert list(environment.prefix.rglob("*leanset*")) == []

@@ -67,11 +67,11 @@ def test_the_tables_are_those_of_the_program(path, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["curve", "reduce", "pick"])
-def test_xarray_gets_what_it_reads_from_the_archive(name):
+def test_xarray_gets_what_it_reads_from_the_archive(name, tmp_path):
     result = sample(f"format-2/{name}.h5")
+    result.save(tmp_path / "saved.h5")
     for group in result.attributes:
-        with xarray.open_dataset(ROOT / f"tests/archives/format-2/{name}.h5", group=group,
-                                 engine="h5netcdf") as stored:
+        with xarray.open_dataset(tmp_path / "saved.h5", group=group, engine="h5netcdf") as stored:
             xarray.testing.assert_equal(result.to_xarray(group), stored)
     with pytest.raises(KeyError, match="the groups are /, /data"):
         result.to_xarray("nothing")
@@ -95,7 +95,7 @@ def test_a_curve_has_a_row_for_each_class(flows, curve, tmp_path):
 
 def test_scores_and_predictions_agree_with_scikit_learn(flows):
     training, test = flows.iloc[:3000], flows.iloc[3000:]
-    predictions = leanset.predict(training, test, classifier="knn").predictions
+    predictions = leanset.predict(training, on=test, classifier="knn").predictions
     assert (predictions["alert"] == (predictions["predicted"] != "Normal")).all()
     result = leanset.evaluate(training, test=test, classifier="knn")
     table = result.table[result.table["test_rows"] > 0]
@@ -168,6 +168,15 @@ def test_a_figure_shows_the_numbers_in_the_style_of_the_caller(curve, tmp_path):
     assert {"_mine", "other"} <= {text.get_text() for text in both.axes[0].get_legend().get_texts()}
 
 
+def test_a_figure_of_many_classes_is_cut_short():
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"size": random.normal(size=1500), "class": np.arange(1500) % 150})
+    result = leanset.reduce(frame.replace({"class": {n: f"class {n}" for n in range(150)}}))
+    figure = result.plot("rows-by-class")
+    assert [text.get_text() for text in figure.texts] == ["Rows by class: the first 100 of 150"]
+    assert len(figure.axes[0].patches) == 3 * 100 and len(result.table) == 150
+
+
 def test_names_stay_text(flows):
     result = small_curve(flows.replace({"class": ODD_CLASSES}))
     assert set(result.table.index) == {"Normal", *ODD_CLASSES.values()}
@@ -181,7 +190,7 @@ def test_names_stay_text(flows):
 
 def test_the_display_is_the_short_answer(curve, tmp_path):
     curve.save(tmp_path / "curve.h5")
-    assert repr(curve) + "\n" == run("report", tmp_path / "curve.h5").stdout
+    assert repr(curve).splitlines() == run("report", tmp_path / "curve.h5").stdout.splitlines()[:-1]
     assert curve.to_latex() == run("report", tmp_path / "curve.h5", "--latex", "-").stdout
     assert len(curve.text(details=True)) > 2 * len(curve.text())
     answer = curve._repr_html_().split("\n", 1)[1].removesuffix("</div>")

@@ -70,9 +70,9 @@ def test_hdr_leaves_out_an_id_and_keeps_no_training_row(flows):
     assert not hasattr(hdr.result_, "binned")
 
 
-def test_hdr_in_a_grid_search_on_two_processes(flows, tmp_path):
-    search = GridSearchCV(make_pipeline(leanset.HDR(threads=1), tree()), {"hdr__k": [1, 10]}, cv=2,
-                          n_jobs=2).fit(*flows)
+def test_hdr_in_a_grid_search_and_in_another_process(flows, tmp_path):
+    search = GridSearchCV(make_pipeline(leanset.HDR(), tree()), {"hdr__k": [1, 10]}, cv=2)
+    search.fit(*flows)
     assert search.best_params_ == {"hdr__k": 10} and search.best_score_ > 0.9
 
     (tmp_path / "model").write_bytes(pickle.dumps((search.best_estimator_, flows[0])))

@@ -1,3 +1,5 @@
+#include "report/plot/matrices.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -15,14 +17,6 @@ std::string shade(double share) {
     return std::lround(255 + (dark - 255) * depth);
   };
   return fmt::format("#{:02x}{:02x}{:02x}", mix(8), mix(69), mix(148));
-}
-
-/// Rounding never makes some rows look like none, or like all.
-std::string percent_text(double share, bool with_decimal) {
-  const double least = with_decimal ? 0.1 : 1;
-  if (100 * share < least / 2) return fmt::format("<{}", least);
-  const double percent = share < 1 ? std::min(100 * share, 100 - least) : 100;
-  return fmt::format("{:.{}f}", percent, with_decimal && share < 1 ? 1 : 0);
 }
 
 void draw_histograms(Svg& svg, const Frame& frame, const Cloud& cloud, std::size_t feature) {
@@ -69,6 +63,13 @@ void draw_cloud(Svg& svg, const Frame& frame, const Cloud& cloud, std::size_t x,
 }
 
 }  // namespace
+
+std::string percent_text(double share, bool with_decimal) {
+  const double least = with_decimal ? 0.1 : 1;
+  if (100 * share < least / 2) return fmt::format("<{}", least);
+  const double percent = share < 1 ? std::min(100 * share, 100 - least) : 100;
+  return fmt::format("{:.{}f}", percent, with_decimal && share < 1 ? 1 : 0);
+}
 
 Plot draw_confusion(const std::string& title, const std::vector<std::string>& classes,
                     const Grid<double>& shares) {
