@@ -25,7 +25,8 @@ file(GLOB_RECURSE python_sources CONFIGURE_DEPENDS src/python/*.cpp)
 # No time is spent in these, and they compile much faster at a low level of optimisation.
 file(GLOB_RECURSE cold_sources CONFIGURE_DEPENDS src/report/*.cpp src/results/*.cpp
      src/workflows/*.cpp)
-list(REMOVE_ITEM hot_sources ${command_sources} ${python_sources} ${cold_sources})
+file(GLOB plugin_sources CONFIGURE_DEPENDS src/io/arrow/*.cpp)
+list(REMOVE_ITEM hot_sources ${plugin_sources} ${command_sources} ${python_sources} ${cold_sources})
 list(REMOVE_ITEM command_sources ${program_sources})
 set(source_root ${PROJECT_SOURCE_DIR}/src)
 
@@ -40,6 +41,7 @@ target_include_directories(leanset SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${XGBOOS
                                                   ${LIBSVM_INCLUDE_DIR})
 target_include_directories(leanset PRIVATE ${PROJECT_BINARY_DIR}/generated)
 include(cmake/embed_layouts.cmake)
+include(cmake/parquet.cmake)
 file(CONFIGURE OUTPUT generated/release_version.hpp
      CONTENT "constexpr const char* release_version = \"${PROJECT_VERSION}\";\n")
 

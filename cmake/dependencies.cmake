@@ -36,6 +36,7 @@ find_package(Iconv REQUIRED)
 leanset_find_package(FastFloat 3.9)
 leanset_find_package(CLI11 2.1)
 leanset_find_package(tomlplusplus 3.3)
+leanset_find_package(simdjson 3.0.1)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(xxhash REQUIRED IMPORTED_TARGET libxxhash)
 leanset_require_version(xxHash ${xxhash_VERSION} 0.8.1)
@@ -54,4 +55,4 @@ set(leanset_dependencies
     Threads::Threads Eigen3::Eigen Ceres::ceres HDF5::HDF5 hdf5::hdf5_hl hwy::hwy hwy::hwy_contrib
     fmt::fmt ZLIB::ZLIB LibArchive::LibArchive PkgConfig::xxhash
     PkgConfig::isal Iconv::Iconv FastFloat::fast_float tomlplusplus::tomlplusplus ${LIBSVM_LIBRARY}
-    ${XGBOOST_LIBRARY})
+    ${XGBOOST_LIBRARY} simdjson::simdjson ${CMAKE_DL_LIBS})

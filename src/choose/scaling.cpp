@@ -9,6 +9,7 @@
 #include <cstring>
 #include <type_traits>
 
+#include "base/truth_words.hpp"
 #include "classify/cells.hpp"
 
 namespace leanset {
@@ -62,7 +63,8 @@ ScaledTable::ScaledTable(const Scaling& scaling, const Table& table)
     if (column.numbers.size() > most_listed_numbers) continue;
     std::vector<float>& places = places_[feature];
     for (const double number : column.numbers) places.push_back(scaling.place(feature, number));
-    for (const std::string& word : column.words) {
+    for (const std::string& spelling : column.words) {
+      const std::string_view word = with_one_truth_spelling(spelling);
       const std::uint64_t hash = XXH3_64bits(word.data(), word.size());
       for (std::size_t side = 0; side < axes_of_a_category; ++side) {
         places.push_back(static_cast<float>(hash >> 8 * side & 0xff) / 128);

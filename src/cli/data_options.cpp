@@ -43,7 +43,7 @@ void declare_training_and_test(Options& options, Input& input, ReadOptions& read
 
 void declare_export(Options& options, std::string& path, Export need) {
   options.add("--export FILE", &path,
-              "write the rows as .csv or .arff, with .gz to compress; - is standard output",
+              "write the rows as .csv, .arff (each also .gz) or .parquet; - is standard output",
               {.required = need == Export::required, .file = File::written_or_piped});
 }
 

@@ -21,12 +21,13 @@ ExtendedRowWriter::ExtendedRowWriter(const Communicator& comm, const std::string
   empty_cells_.resize(kept_.size());
   for (const std::string& name : added) written.append(name, name);
   if (comm.is_root()) {
-    sink_.emplace(path, ending_of(path).compressed, overwrite).write(written.header_line());
+    sink_.emplace(path, overwrite).write(written.header_line());
   }
   comm.barrier();
 }
 
 void ExtendedRowWriter::begin_table(const io::Header& header) {
+  if (sink_) sink_->expect_rows_of(header);
   CopiedColumns all = columns_;
   const std::vector<std::size_t> places = all.place(header.names(), {});
   if (all.names.size() > columns_.names.size()) {

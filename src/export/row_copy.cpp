@@ -50,10 +50,11 @@ std::string rebuilt_cell(std::string_view token, const io::Dialect& dialect) {
 
 void check_source_rows_export(const std::string& path) {
   const std::string name = lower_case(path);
-  if (path.empty() || path == "-" || name.ends_with(".csv") || name.ends_with(".csv.gz")) return;
+  if (path.empty() || path == "-") return;
+  if (name.ends_with(".csv") || name.ends_with(".csv.gz") || name.ends_with(".parquet")) return;
   throw UsageError(fmt::format(
-      "{} {}: rows of the input are written only as CSV, so the name must end in .csv or .csv.gz, "
-      "or be -",
+      "{} {}: rows of the input are written only as CSV or Parquet, so the name must end in .csv, "
+      ".csv.gz or .parquet, or be -",
       option_name("export"), path));
 }
 

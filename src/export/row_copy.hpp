@@ -15,8 +15,8 @@
 
 namespace leanset {
 
-/// Refuses, before any work is done, an export whose name does not ask for CSV. An empty path
-/// passes.
+/// Refuses, before any work is done, an export whose name asks for neither CSV nor Parquet. An
+/// empty path passes.
 void check_source_rows_export(const std::string& path);
 
 /// Text as a CSV cell. Spaces around a cell that needs no quotes stay, since some readers take them

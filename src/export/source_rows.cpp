@@ -98,10 +98,11 @@ void write_source_rows(const RowOrigin& origin, std::span<const std::int64_t> so
   std::vector<std::int64_t> positions(order.size());
   std::ranges::transform(order, positions.begin(), [&](auto place) { return source_rows[place]; });
   FileColumns columns(origin, options.added);
-  TextFile sink(path, ending_of(path).compressed, overwrite);
+  TextFile sink(path, overwrite);
   std::string text = columns.header_line();
   auto next = order.begin();
   const auto copy_table = [&](std::size_t table, const io::Header& header) -> io::RowUse {
+    sink.expect_rows_of(header);
     return [&, copier = columns.copier(table, header.dialect)](const io::ColumnBatch& batch,
                                                                std::size_t row) {
       copier.append(batch, row, columns.other_cells(*next++), text);

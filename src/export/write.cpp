@@ -38,7 +38,7 @@ std::vector<Passage> in_row_order(const std::vector<std::vector<Passage>>& by_ra
 class TableWriter::Destination {
  public:
   Destination(const std::string& path, const WriteOptions& options)
-      : options_(options), sink_(path, ending_of(path).compressed, options.overwrite) {
+      : options_(options), sink_(path, options.overwrite) {
     if (ending_of(path).format == ExportFormat::arff) arff_lines_.emplace(path, options.overwrite);
   }
 
@@ -77,7 +77,7 @@ class TableWriter::Destination {
 };
 
 void check_export(const std::string& path, bool overwrite) {
-  ending_of(path);
+  if (ending_of(path).is_parquet) io::parquet_plugin(path);
   if (path != "-") check_output(path, overwrite);
 }
 

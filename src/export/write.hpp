@@ -23,7 +23,7 @@ struct WriteOptions {
 void check_export(const std::string& path, bool overwrite);
 
 /// Writes features, weights and labels, a piece at a time. The path ends in .csv or .arff, and
-/// then in .gz if it is to be compressed; "-" is CSV on standard output.
+/// then in .gz if it is to be compressed, or in .parquet; "-" is CSV on standard output.
 ///
 /// All ranks make the same calls; for one process alone, pass `Communicator()`. Each rank formats
 /// its own rows and the root writes them, so the bytes are the same at any rank count. Every piece

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -39,8 +40,19 @@ struct CategoryCells {
   }
 };
 
-using ColumnCells =
-    std::variant<TextCells, NumberCells<double>, NumberCells<std::int64_t>, CategoryCells>;
+/// As CategoryCells, with a dictionary of numbers.
+struct CodedNumbers {
+  const std::int32_t* codes = nullptr;
+  std::span<const double> dictionary;
+  std::size_t version = 0;
+
+  double operator[](std::size_t index) const {
+    return codes[index] < 0 ? NAN : dictionary[codes[index]];
+  }
+};
+
+using ColumnCells = std::variant<TextCells, NumberCells<double>, NumberCells<std::int64_t>,
+                                 CategoryCells, CodedNumbers>;
 
 /// As many rows as stay in the cache while they are coded column by column. It owns no cells.
 struct ColumnBatch {

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/names.hpp"
 #include "base/option_name.hpp"
 #include "io/limits.hpp"
 #include "leanset/error.hpp"
@@ -48,6 +49,19 @@ void settle_names(Header& header) {
     }
   }
   roles::recognise_added_columns(header);
+}
+
+void merge_fields(Header& header, std::span<const Field> others) {
+  Names names = header.names();
+  std::size_t next = 0;
+  for (const Field& field : others) {
+    const std::optional<std::size_t> place = find_name(names, field.name);
+    if (!place) {
+      names.insert(names.begin() + next, field.name);
+      header.fields.insert(header.fields.begin() + next, field);
+    }
+    next = place.value_or(next) + 1;
+  }
 }
 
 bool are_positions(std::span<const std::string> names) {

@@ -11,41 +11,60 @@
 #include "base/option_name.hpp"
 #include "base/random.hpp"
 #include "io/memory/memory_source.hpp"
+#include "io/parquet/parquet_source.hpp"
+#include "io/text/members.hpp"
 #include "io/text/text_source.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset::io {
 namespace {
 
-std::vector<std::string> list_files(const Communicator& comm,
-                                    const std::vector<std::string>& paths) {
+bool is_partition(const std::filesystem::path& folder) {
+  return folder.filename().string().find('=') != std::string::npos;
+}
+
+/// Spark and pandas part a table among folders that are named `column=value`.
+void list_folder(const std::string& folder, Names& files, Names& notes) {
   namespace fs = std::filesystem;
-  std::vector<std::string> files;
-  for (const std::string& path : comm.is_root() ? paths : std::vector<std::string>()) {
-    std::error_code unreadable;
-    if (path == "-" || !fs::is_directory(path, unreadable)) {
-      if (path != "-" && access(path.c_str(), R_OK) != 0) {
-        throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
-      }
-      files.push_back(path);
-      continue;
-    }
-    const std::size_t first = files.size();
-    for (const fs::directory_entry& entry : fs::directory_iterator(path)) {
-      if (entry.is_regular_file() && !entry.path().filename().string().starts_with('.')) {
-        files.push_back(entry.path().string());
-      }
-    }
-    if (files.size() == first) throw Error(fmt::format("{} is a folder with no files", path));
-    std::sort(files.begin() + first, files.end());
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
+    const std::string path = entry.path().string();
+    if (entry.path().filename().string().starts_with('.')) continue;
+    if (entry.is_directory() && is_partition(path)) list_folder(path, files, notes);
+    if (entry.is_regular_file()) (is_named_as_note(path) ? notes : files).push_back(path);
   }
-  return comm.all_gather(files).front();
+}
+
+void add_files(const Communicator& comm, const std::string& path, OpenInput& input) {
+  namespace fs = std::filesystem;
+  Names files;
+  std::error_code unreadable;
+  if (comm.is_root() && path != "-" && fs::is_directory(path, unreadable)) {
+    Names notes;
+    list_folder(path, files, notes);
+    if (files.empty()) throw Error(fmt::format("{} is a folder with no files", path));
+    std::ranges::sort(files);
+    std::ranges::sort(notes);
+    for (std::string& note : notes) note = fs::path(note).filename().string();
+    if (!notes.empty()) input.notes.push_back(passed_over_note(path, notes));
+  } else if (comm.is_root()) {
+    if (path != "-" && access(path.c_str(), R_OK) != 0) {
+      throw Error(fmt::format("cannot read {}: {}", path, std::strerror(errno)));
+    }
+    files = {path};
+  }
+  files = comm.all_gather(files).front();
+  for (const std::string& file : files) {
+    FileLocation& location = input.files.emplace_back(FileLocation{file});
+    for (const fs::path& folder : fs::path(file.substr(path.size())).parent_path()) {
+      if (is_partition(folder)) location.partitions.push_back(folder.string());
+    }
+  }
 }
 
 bool may_have_rows(const FileLocation& file, const SourceOptions& options) {
   try {
     const Communicator alone;
-    const std::unique_ptr<Source> source = open_text_source(alone, file, options);
+    const std::unique_ptr<Source> source = open_file(alone, file, options);
     return source->next_table() && source->has_more_rows();
   } catch (const Error&) {
     // A file that is not to be read need not be readable.
@@ -55,6 +74,12 @@ bool may_have_rows(const FileLocation& file, const SourceOptions& options) {
 }
 
 }  // namespace
+
+std::unique_ptr<Source> open_file(const Communicator& comm, const FileLocation& file,
+                                  const SourceOptions& options) {
+  const bool is_parquet = comm.sum(comm.is_root() && is_parquet_file(file)) > 0;
+  return (is_parquet ? open_parquet_source : open_text_source)(comm, file, options);
+}
 
 OpenInput open_input(const Communicator& comm, const Input& input, const ReadOptions& options,
                      bool is_read_again) {
@@ -66,9 +91,12 @@ OpenInput open_input(const Communicator& comm, const Input& input, const ReadOpt
   OpenInput open{.columns = input.columns,
                  .options = {options.encoding, options.missing, options.block_bytes},
                  .head = options.head};
-  for (std::string& path : list_files(comm, input.files)) {
-    open.files.push_back({std::move(path)});
-    if (is_read_again && comm.is_root()) make_rereadable(open.files.back());
+  open.options.head = options.head;
+  for (const std::string& path : input.files) add_files(comm, path, open);
+  for (FileLocation& location : open.files) {
+    if (!is_read_again || !comm.is_root()) break;
+    File file(location);
+    location.copy = copy_pipe(file);
   }
   return open;
 }
@@ -83,8 +111,7 @@ std::vector<Header> read_later_headers(const Communicator& comm, const OpenInput
     std::error_code unknown;
     const bool is_on_disk =
         file.path != "-" && std::filesystem::is_regular_file(file.path, unknown);
-    if (comm.sum(comm.is_root() && is_on_disk) > 0)
-      add(open_text_source(comm, file, input.options));
+    if (comm.sum(comm.is_root() && is_on_disk) > 0) add(open_file(comm, file, input.options));
   }
   if (!input.files.empty() && !input.columns.empty()) {
     add(open_memory_source(comm, input.columns, input.options));
@@ -92,11 +119,10 @@ std::vector<Header> read_later_headers(const Communicator& comm, const OpenInput
   return headers;
 }
 
-// This is the one place that chooses a format.
 bool InputReader::open_next_source() {
   const std::size_t next = records_.size();
   if (next < input_.files.size()) {
-    source_ = open_text_source(comm_, input_.files[next], input_.options);
+    source_ = open_file(comm_, input_.files[next], input_.options);
     record_ = {valid_utf8(input_.files[next].path)};
   } else if (next == input_.files.size() && !input_.columns.empty()) {
     source_ = open_memory_source(comm_, input_.columns, input_.options);
@@ -123,6 +149,7 @@ Header* InputReader::next_table() {
     if (header_) return &*header_;
     record_.size = source_->size();
     records_.push_back(record_);
+    for (std::string& text : source_->notes()) add_note(std::move(text));
     was_cut_ = rows_left_ == 0 && !input_.options.is_stream && has_rows_past_head();
     source_.reset();
   }
@@ -139,6 +166,11 @@ std::optional<std::int64_t> InputReader::read_round(const BatchSink& use) {
       });
   if (positions && rows_left_) *rows_left_ -= comm_.sum(rows);
   return positions;
+}
+
+void InputReader::note_absent(const Names& features) {
+  if (features.empty() || !header_ || !header_->omits_missing_cells) return;
+  add_note(fmt::format("{}: no row has {}", header_->input, shown_list(features)));
 }
 
 std::size_t InputReader::expected_rows() const {

@@ -21,7 +21,13 @@ struct OpenInput {
   std::vector<InputColumn> columns;
   SourceOptions options;
   std::optional<std::int64_t> head;
+  /// On the root: which of the folders' files were passed over.
+  Names notes;
 };
+
+/// The one place that chooses a file's format. All ranks call it together.
+std::unique_ptr<Source> open_file(const Communicator& comm, const FileLocation& file,
+                                  const SourceOptions& options);
 
 /// If it `is_read_again`, the root first copies any pipe to a temporary file.
 OpenInput open_input(const Communicator& comm, const Input& input, const ReadOptions& options,
@@ -45,7 +51,7 @@ class InputReader {
  public:
   /// Both must outlive it.
   InputReader(const Communicator& comm, const OpenInput& input)
-      : comm_(comm), input_(input), rows_left_(input.head) {}
+      : comm_(comm), input_(input), rows_left_(input.head), notes_(input.notes) {}
 
   /// Null after the last table. The header lasts until the next call.
   Header* next_table();
@@ -57,14 +63,20 @@ class InputReader {
   const std::vector<SourceRecord>& records() const { return records_; }
   /// After the last table: whether the head left a row unread. It is false for a stream.
   bool was_cut() const { return was_cut_; }
+  /// For users, on what was passed over in the sources that are finished.
+  const Names& notes() const { return notes_; }
+  /// Adds a note that the current table lacks these features, if its format lets it.
+  void note_absent(const Names& features);
 
  private:
+  void add_note(std::string text) { notes_.push_back(std::move(text)); }
   bool has_rows_past_head();
   bool open_next_source();
 
   const Communicator& comm_;
   const OpenInput& input_;
   std::optional<std::int64_t> rows_left_;
+  Names notes_;
   std::unique_ptr<Source> source_;
   std::optional<Header> header_;
   SourceRecord record_;

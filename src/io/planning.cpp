@@ -19,6 +19,13 @@ bool shows_label(const Header& header, const ReadOptions& options) {
   return std::ranges::all_of(options.label, is_digit) || find_name(names, options.label);
 }
 
+/// A field of JSON lines may first appear in a later file.
+void add_later_fields(std::vector<Header>& headers) {
+  for (const Header& later : std::span(headers).subspan(1)) {
+    if (later.omits_missing_cells && !later.is_batch) merge_fields(headers.front(), later.fields);
+  }
+}
+
 }  // namespace
 
 TrainingPlan plan_input(const Communicator& comm, const OpenInput& input, const Header& first,
@@ -30,13 +37,17 @@ TrainingPlan plan_input(const Communicator& comm, const OpenInput& input, const 
   }
   std::vector<Header> headers;
   // A head may end before the later files, which then need not be readable.
-  if (!input.head && (first.is_batch || !shows_label(first, options))) {
+  if (!input.head &&
+      (first.is_batch || first.omits_missing_cells || !shows_label(first, options))) {
     headers = read_later_headers(comm, input);
   }
   for (Header& header : headers) roles::recognise_layout(header);
   headers.insert(headers.begin(), first);
+  if (first.omits_missing_cells) add_later_fields(headers);
   const auto batch = std::ranges::find_if(headers, &Header::is_batch);
-  if (batch == headers.end() && may_guess_label) return {roles::plan_training(first, options)};
+  if (batch == headers.end() && may_guess_label) {
+    return {roles::plan_training(headers.front(), options)};
+  }
 
   Header basis = *std::ranges::min_element(headers, {}, [&](const Header& header) {
     return std::pair(header.is_batch, !shows_label(header, options));

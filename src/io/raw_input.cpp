@@ -127,6 +127,7 @@ RawInput read_raw(const Communicator& comm, const OpenInput& input, const Plan& 
   std::vector<std::uint32_t> rows_of_round;
   while (Header* const header = reader.next_table()) {
     Binding binding = bind(*header);
+    reader.note_absent(absent_features(plan, binding));
     if (keep.ignores_labels) binding.label.reset();
     if (!result.table) result.table = std::make_unique<RawTable>(plan, keep.unlabelled);
     RawTable& raw = *result.table;
@@ -153,6 +154,7 @@ RawInput read_raw(const Communicator& comm, const OpenInput& input, const Plan& 
     data.summary.input_checksums.push_back(fmt::format("{:016x}", record.checksum));
   }
   data.summary.was_cut = reader.was_cut();
+  result.notes = reader.notes();
   count_rows_and_cells(comm, result);
   data.marks = std::move(result.table->marks);
   if (comm.sum(!data.marks.empty()) > 0 || keep.marks) data.marks.resize(result.table->rows);

@@ -20,6 +20,8 @@ struct RawInput {
   std::unique_ptr<RawTable> table;
   /// On all ranks, by the name of the planned feature.
   std::unordered_map<std::string, std::int64_t> infinite_cells;
+  /// As InputReader::notes.
+  Names notes;
 };
 
 /// Completes a table's header, and says where the plan's columns are in it.

@@ -203,6 +203,7 @@ Data read_training(const Communicator& comm, const OpenInput& input, const ReadO
   if (keep.unlabelled && summary.rows == 0) {
     raw = read_training_rows(comm, input, options, keep, true, plan);
   }
+  std::ranges::for_each(raw.notes, monitor.note);
   if (!keep.unlabelled) require_rows(summary, plan);
   if (plan.label.empty()) {
     monitor.note(fmt::format("{} has no label column, unless {} names one", plan.input,
@@ -237,9 +238,9 @@ Data read_conforming(const Communicator& comm, const Input& input, const Schema&
     io::OpenInput open = io::open_input(comm, input, reading, keep.source_rows);
     open.options.keeps_empty_rows = keep.unlabelled;
     const io::Plan plan = io::plan_conforming(schema, reading);
-    Data data =
-        io::describe(comm, plan, reading,
-                     io::read_by_schema(comm, open, schema, plan, reading, keep, monitor), &schema);
+    io::RawInput raw = io::read_by_schema(comm, open, schema, plan, reading, keep, monitor);
+    std::ranges::for_each(raw.notes, monitor.note);
+    Data data = io::describe(comm, plan, reading, std::move(raw), &schema);
     // A pool is meant to have values that no training row had.
     if (!keep.ignores_labels) io::note_unseen_values(comm, schema, data.shard.table, monitor);
     // Those of test rows are in the answer.

@@ -1,5 +1,5 @@
-// The origin knows each row's line. So a second pass only counts line ends on its way, splits the
-// lines that are wanted, and leaves a table after the last of them.
+// The origin knows each row's line. So a second pass goes straight to the lines that are wanted,
+// and leaves a table after the last of them.
 
 #include "io/reread.hpp"
 
@@ -8,9 +8,6 @@
 #include <algorithm>
 
 #include "io/memory/memory_source.hpp"
-#include "io/text/records.hpp"
-#include "io/text/rows.hpp"
-#include "io/text/scan.hpp"
 #include "leanset/error.hpp"
 #include "parallel/state.hpp"
 
@@ -20,31 +17,6 @@ namespace {
 [[noreturn]] void refuse_changed(const std::string& input) {
   throw Error(
       fmt::format("{} has changed since it was read, so its rows cannot be written", input));
-}
-
-/// Moves `line` on to `wanted`, and returns the text from there. It is empty if it ends first.
-std::string_view skip_lines(std::string_view text, std::int64_t& line, std::int64_t wanted) {
-  // Lines are counted a stretch at a time, and a stretch that goes too far is halved.
-  std::size_t stretch = 1 << 14;
-  while (line < wanted && !text.empty()) {
-    const std::string_view lines = text.substr(0, next_line(text, wanted - line > 4 ? stretch : 0));
-    const std::int64_t count = count_lines(lines);
-    if (line + count > wanted) {
-      stretch /= 2;
-      continue;
-    }
-    line += count;
-    text.remove_prefix(lines.size());
-  }
-  return text;
-}
-
-/// Readies a reader for the next member of a zip file, since a conversion may hold text back.
-void leave_table(BlockReader& reader, const Header& header, const FileLocation& file,
-                 const SourceOptions& options) {
-  if (options.encoding.empty() || header.input == file.path) return;
-  while (reader.next_block(options.block_bytes, std::nullopt)) {
-  }
 }
 
 class Rereader {
@@ -80,9 +52,11 @@ class Rereader {
 
   void read() {
     for (const FileLocation& file : origin_.input.files) {
-      if (!positions_.empty()) read_file(file);
+      if (!positions_.empty()) read_tables(*open_file(alone_, file, options_));
     }
-    if (!positions_.empty()) read_memory();
+    if (!positions_.empty() && !origin_.input.columns.empty()) {
+      read_tables(*open_memory_source(alone_, origin_.input.columns, options_));
+    }
     if (!positions_.empty()) refuse_changed(origin_.records.front().name);
   }
 
@@ -115,43 +89,16 @@ class Rereader {
     };
   }
 
-  void read_file(const FileLocation& file) {
-    BlockReader reader(alone_, file, options_);
+  void read_tables(Source& source) {
     for (; !positions_.empty(); ++table_) {
-      const std::optional<TextHeader> header = reader.next_header();
+      const std::optional<Header> header = source.next_table();
       if (!header) return;
-      read_table(reader, *header);
-      if (!positions_.empty()) leave_table(reader, *header, file, options_);
-    }
-  }
-
-  void read_table(BlockReader& reader, const TextHeader& header) {
-    const BatchSink take = start_table(header);
-    RowSplitter splitter(header, options_);
-    std::string_view text;
-    std::int64_t line = 0;
-    while (const std::optional<std::int64_t> wanted = wanted_line()) {
-      text = skip_lines(text, line, *wanted);
-      if (text.empty()) {
-        heed_stop();
-        const auto block = reader.next_block(options_.block_bytes, std::nullopt);
-        if (!block) refuse_changed(header.input);
-        text = block->text;
-        line = block->first_line;
-        continue;
+      const BatchSink take = start_table(*header);
+      while (const std::optional<std::int64_t> wanted = wanted_line()) {
+        if (!source.read_towards(*wanted, take)) refuse_changed(header->input);
+        if (wanted_line() == wanted) heed_stop();
       }
-      splitter.split(alone_, {text.substr(0, record_length(text, header.dialect)), 0, line}, take);
-      if (wanted_line() == wanted) refuse_changed(header.input);
     }
-  }
-
-  void read_memory() {
-    if (origin_.input.columns.empty()) return;
-    const auto source = open_memory_source(alone_, origin_.input.columns, options_);
-    const std::optional<Header> header = source->next_table();
-    if (!header) return;
-    const BatchSink take = start_table(*header);
-    while (!positions_.empty() && source->read_round(std::nullopt, take)) heed_stop();
   }
 
   const Communicator alone_;
@@ -176,11 +123,8 @@ void reread_rows(const RowOrigin& origin, std::span<const std::int64_t> position
 void read_headers(const FileLocation& file, const SourceOptions& options,
                   const std::function<void(Header&)>& use) {
   const Communicator alone;
-  BlockReader reader(alone, file, options);
-  while (std::optional<TextHeader> header = reader.next_header()) {
-    use(*header);
-    leave_table(reader, *header, file, options);
-  }
+  const std::unique_ptr<Source> source = open_file(alone, file, options);
+  while (std::optional<Header> header = source->next_table()) use(*header);
 }
 
 }  // namespace leanset::io

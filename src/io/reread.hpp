@@ -18,7 +18,7 @@ using TableUse = std::function<RowUse(std::size_t table, const Header& header)>;
 void reread_rows(const RowOrigin& origin, std::span<const std::int64_t> positions,
                  const TableUse& use_table, const std::function<bool()>& should_stop);
 
-/// Gives `use` the header of each table in a file, without splitting any row.
+/// Gives `use` the header of each table in a file.
 void read_headers(const FileLocation& file, const SourceOptions& options,
                   const std::function<void(Header&)>& use);
 

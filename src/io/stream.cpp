@@ -13,6 +13,7 @@
 #include "io/inputs.hpp"
 #include "io/memory/memory_source.hpp"
 #include "io/reread.hpp"
+#include "roles/added_columns.hpp"
 
 namespace leanset {
 namespace {
@@ -21,6 +22,16 @@ bool is_pipe(const std::string& path) {
   struct stat status{};
   if ((path == "-" ? fstat(STDIN_FILENO, &status) : stat(path.c_str(), &status)) != 0) return false;
   return !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+io::Names columns_without_labels(const Schema& schema) {
+  const io::Names labels = roles::label_columns(schema.columns);
+  io::Names columns = schema.columns;
+  std::erase_if(columns, [&](const std::string& name) {
+    return (name == schema.label || std::ranges::count(labels, name) > 0) &&
+           std::ranges::count(schema.features, name, &FeatureSchema::name) == 0;
+  });
+  return columns;
 }
 
 }  // namespace
@@ -39,6 +50,7 @@ struct io::StreamState {
     input.options.keeps_empty_rows = true;
     input.options.is_stream = true;
     input.options.known_columns = schema.columns;
+    input.options.expected_columns = columns_without_labels(schema);
   }
 
   void note_absurd_cells(Monitor& monitor) const {
@@ -51,6 +63,7 @@ struct io::StreamState {
     header = reader.next_table();
     notation = {};
     binding = header ? bind_conforming(plan, *header, options, false) : Binding();
+    reader.note_absent(absent_features(plan, binding));
   }
 
   /// A share may be too small to show whether 1.234 has a fraction, so all the rows so far tell.
@@ -175,6 +188,10 @@ std::vector<std::int64_t> FeatureStream::words_for_numbers() const {
 
 void FeatureStream::note_absurd_cells(Monitor& monitor) const {
   state_->note_absurd_cells(monitor);
+}
+
+const io::Names& FeatureStream::notes() const {
+  return state_->reader.notes();
 }
 
 void FeatureStream::peek_at_headers(const std::function<void(const io::Header&)>& use) const {

@@ -67,6 +67,8 @@ class FeatureStream {
   std::vector<std::int64_t> words_for_numbers() const;
   /// Says how many cells so far were past their feature's limit, if any were.
   void note_absurd_cells(Monitor& monitor) const;
+  /// As InputReader::notes.
+  const io::Names& notes() const;
 
   /// Gives `use` the current header, and then those of all the tables that are not in a pipe. A
   /// rank may call it alone.

@@ -151,6 +151,7 @@ std::optional<Finding> judge_by_name(const Heading& heading, std::size_t column)
     return found(FindingKind::second_label);
   }
   if (has(" id uid uuid guid flowid sessionid ", words.back())) return found(FindingKind::id);
+  if (field.is_index) return Finding{field.name, FindingKind::id, "the stored index"};
   if (field.stands_for.empty()) return std::nullopt;
   return layout_finding(field.name, "in the place of this layout's " + field.stands_for);
 }

@@ -29,6 +29,8 @@ struct Field {
   /// The layout's column in whose place it stands, if that is one after the features.
   std::string stands_for;
   Added added = Added::no;
+  /// It was the index of a pandas frame.
+  bool is_index = false;
 };
 
 /// What is known of a table's columns before its rows are read, in whatever format.

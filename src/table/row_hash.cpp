@@ -11,6 +11,7 @@
 #include <numeric>
 
 #include "base/random.hpp"
+#include "base/truth_words.hpp"
 
 namespace leanset {
 namespace {
@@ -24,6 +25,11 @@ std::uint64_t hash_number(double value, std::uint64_t salt) {
   return scramble(std::bit_cast<std::uint64_t>(value) + salt);
 }
 
+std::uint64_t hash_word(std::string_view word, std::uint64_t salt) {
+  word = with_one_truth_spelling(word);
+  return XXH3_64bits_withSeed(word.data(), word.size(), salt);
+}
+
 class ColumnHasher {
  public:
   ColumnHasher(const Column& column, std::size_t number)
@@ -33,8 +39,7 @@ class ColumnHasher {
     by_code_.resize(column.dictionary_size(), salt_);
     for (std::size_t code = 1; code < by_code_.size(); ++code) {
       by_code_[code] = column.is_numeric() ? hash_number(column.numbers[code], salt_)
-                                           : XXH3_64bits_withSeed(column.words[code].data(),
-                                                                  column.words[code].size(), salt_);
+                                           : hash_word(column.words[code], salt_);
     }
   }
 

@@ -129,6 +129,7 @@ class Scorer {
       }
     }
     if (writer_) writer_->finish();
+    std::ranges::for_each(stream_.notes(), monitor_.note);
     counts_.rows = comm_.sum(counts_.rows);
     counts_.rows_with_unseen_values = comm_.sum(counts_.rows_with_unseen_values);
     comm_.sum_each(counts_.predicted);

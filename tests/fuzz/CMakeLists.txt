@@ -3,7 +3,7 @@ file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/bas
      ${PROJECT_SOURCE_DIR}/src/parallel/*.cpp ${PROJECT_SOURCE_DIR}/src/table/*.cpp
      ${PROJECT_SOURCE_DIR}/src/roles/*.cpp ${PROJECT_SOURCE_DIR}/src/io/*.cpp
      ${PROJECT_SOURCE_DIR}/src/export/*.cpp)
-list(FILTER reader_sources EXCLUDE REGEX "version.cpp$")
+list(FILTER reader_sources EXCLUDE REGEX "version.cpp$|/io/arrow/")
 add_library(sanitized_reader STATIC ${reader_sources})
 leanset_compile_options(sanitized_reader)
 target_include_directories(sanitized_reader PUBLIC ${PROJECT_SOURCE_DIR}/include

@@ -189,7 +189,6 @@ BAD = {
     "binary": (bytes(range(256)) * 9, "binary"),
     "late NUL": (CLEAN + lines(ROWS) * 90 + "1,t\0p,2,dos\n", "line 8192: a NUL"),
     "UTF-16": (CLEAN.encode("utf-16"), "--encoding utf-16"),
-    "JSON": ('{"ts":1,"proto":"tcp"}\n{"ts":2,"proto":"udp"}\n', "is JSON"),
     "one column": ("a b\n1 2\n3 4\n", "one column"),
     "too many columns": ("1," * 200_000 + "a\n", "the limit is 100000"),
     "endless line": (CLEAN + "x" * (17 << 20), "line 92: "),

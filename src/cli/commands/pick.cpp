@@ -30,7 +30,7 @@ class PickCommand : public Command {
     options.add("--random SHARE", &options_.random_share,
                 "the share of the batch to draw at random, for testing; it may be 0");
     options.add("--export FILE", &options_.export_path,
-                "write the batch as .csv, with .gz to compress; - is standard output",
+                "write the batch as .csv, .csv.gz or .parquet; - is standard output",
                 {.file = File::written_or_piped});
     declare_classifier(options, classifier_);
   }

@@ -30,7 +30,7 @@ class PredictCommand : public Command {
     options.add("--group-by COL", &options_.reading.group_by,
                 "set the threshold for rows with unseen values of this column");
     options.add("--export FILE", &options_.export_path,
-                "write the new rows as .csv, with .gz to compress; - is standard output",
+                "write the new rows as .csv, .csv.gz or .parquet; - is standard output",
                 {.file = File::written_or_piped});
     declare_classifier(options, classifier_);
   }

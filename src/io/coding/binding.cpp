@@ -121,6 +121,14 @@ void refuse_lacking(const Plan& plan, const std::string& input, const Names& col
                           shown_list(columns)));
 }
 
+Names absent_features(const Plan& plan, const Binding& binding) {
+  Names absent;
+  for (std::size_t feature = 0; feature < binding.features.size(); ++feature) {
+    if (!binding.features[feature]) absent.push_back(plan.features[feature].name);
+  }
+  return absent;
+}
+
 Binding bind(const Plan& plan, const Header& header, const BindingRules& rules) {
   ColumnFinder finder(header);
   Binding binding;
@@ -135,6 +143,8 @@ Binding bind(const Plan& plan, const Header& header, const BindingRules& rules) 
   if (header.is_batch && rules.is_provisional && 2 * lacking.size() <= plan.features.size()) {
     lacking.clear();
   }
+  // A file that lacks nearly all the features is another kind of log.
+  if (header.omits_missing_cells && 4 * lacking.size() <= 3 * plan.features.size()) lacking.clear();
   if (plan.metadata) binding.metadata = require(plan.metadata->name);
   if (!plan.time_of_day.empty()) binding.time_of_day = require(plan.time_of_day);
 

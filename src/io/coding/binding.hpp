@@ -46,6 +46,8 @@ void complete_header(Header& header, const ReadOptions& options,
 
 [[noreturn]] void refuse_lacking(const Plan& plan, const std::string& input, const Names& columns);
 
+Names absent_features(const Plan& plan, const Binding& binding);
+
 /// Throws if the file lacks a column of the plan.
 Binding bind(const Plan& plan, const Header& header, const BindingRules& rules);
 

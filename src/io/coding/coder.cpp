@@ -37,7 +37,7 @@ Coder::Coder(const Binding& binding, const Header& header, std::size_t expected_
     ColumnBuilder& builder = table.features[feature];
     if (const std::optional<std::size_t> column = binding.features[feature]) {
       builder.begin_input(header, *column, expected_rows);
-    } else {
+    } else if (!header.omits_missing_cells) {
       table.lacking.emplace(builder.name(), header.input);
     }
   }

@@ -11,6 +11,7 @@
 
 #include "base/option_name.hpp"
 #include "base/time_text.hpp"
+#include "base/truth_words.hpp"
 #include "io/coding/kinds.hpp"
 #include "io/coding/sort_distinct.hpp"
 #include "io/coding/time_builder.hpp"
@@ -80,17 +81,15 @@ std::vector<Code> add_words(const ColumnBuilder& column, const std::vector<std::
   return codes;
 }
 
-// A spreadsheet saves `true` as `TRUE`, and pandas as `True`, so all three are one category. It
-// takes a spelling that is known, if there is one. `texts` and `entries` stay sorted.
+// A spreadsheet saves `true` as `TRUE`, pandas as `True` and Zeek as `T`, so all are one category.
+// It takes a spelling that is known, if there is one. `texts` and `entries` stay sorted.
 void unify_truth_values(std::span<const std::string> known, std::vector<std::string>& texts,
                         std::vector<Spelled>& entries) {
-  using Spellings = std::array<std::string_view, 3>;
   const auto is_known = [&](std::string_view text) { return std::ranges::count(known, text) > 0; };
   const auto is_read = [&](std::string_view text) {
     return std::ranges::binary_search(texts, text);
   };
-  for (const Spellings& spellings :
-       {Spellings{"True", "true", "TRUE"}, {"False", "false", "FALSE"}}) {
+  for (const TruthSpellings& spellings : truth_spellings) {
     const auto* kept = std::ranges::find_if(spellings, is_read);
     if (kept == spellings.end()) continue;
     if (std::ranges::any_of(spellings, is_known)) kept = std::ranges::find_if(spellings, is_known);

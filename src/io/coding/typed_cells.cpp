@@ -63,15 +63,20 @@ void ColumnBuilder::look_up(const ColumnBatch& batch, std::size_t column, Scratc
   const auto look_up_all = [&]<class Cells>(const Cells& cells) {
     if constexpr (std::is_same_v<Cells, TextCells>) {
       look_up_text({batch, cells, column}, scratch);
-    } else if constexpr (std::is_same_v<Cells, CategoryCells>) {
+    } else if constexpr (requires { cells.dictionary; }) {
       if (category_version_ != cells.version) {
         category_entries_.assign(cells.dictionary.size(), not_met);
         category_version_ = cells.version;
       }
       for (std::size_t row = 0; row < entries.size(); ++row) {
         const std::int32_t code = cells.codes[batch.indices[row]];
-        if (code >= 0 && category_entries_[code] == not_met) {
-          category_entries_[code] = look_up_copy(cells.dictionary[code], column, batch.lines[row]);
+        if (code >= 0 && category_entries_[code] == not_met) [[unlikely]] {
+          const auto& value = cells.dictionary[code];
+          if constexpr (std::is_same_v<Cells, CodedNumbers>) {
+            category_entries_[code] = look_up_number(value, column, batch.lines[row]);
+          } else {
+            category_entries_[code] = look_up_copy(value, column, batch.lines[row]);
+          }
         }
         entries[row] = code < 0 ? missing_code : category_entries_[code];
       }

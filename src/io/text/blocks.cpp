@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "io/limits.hpp"
+#include "io/text/decompress.hpp"
+#include "io/text/other_formats.hpp"
 #include "io/text/records.hpp"
 #include "io/text/scan.hpp"
 #include "leanset/error.hpp"
@@ -29,6 +31,14 @@ std::uint64_t hash_contents(const File& file) {
   return hash;
 }
 
+bool may_hold_json(File& file, const SourceOptions& options) {
+  const std::string_view start = trim(without_byte_order_mark(file.peek()));
+  return start.empty() || start.starts_with('{') || is_packed(file.peek()) ||
+         !options.encoding.empty();
+}
+
+}  // namespace
+
 // On a shared file system all ranks see one file. Otherwise one rank reads each copy through.
 void require_same_contents(const Communicator& comm, const File& file) {
   const std::vector<File::Identity> seen = comm.all_gather_one(file.identity());
@@ -42,20 +52,28 @@ void require_same_contents(const Communicator& comm, const File& file) {
   comm.barrier();
 }
 
-}  // namespace
-
 BlockReader::BlockReader(const Communicator& comm, const FileLocation& location,
                          const SourceOptions& options)
-    : comm_(comm), missing_(options.missing), known_columns_(options.known_columns) {
+    : comm_(comm),
+      location_(location),
+      missing_(options.missing),
+      known_columns_(options.known_columns) {
   bool on_disk = false;
   if (comm.is_root()) {
     auto file = std::make_unique<File>(location);
     on_disk = file->is_plain_file();
+    // JSON lines are read twice, first for their fields.
+    if (!on_disk && !location.copy && !options.is_stream && may_hold_json(*file, options)) {
+      location_.copy = copy_pipe(*file);
+      file = std::make_unique<File>(location_);
+    }
     source_ = open_text(std::move(file), options.encoding);
     is_plain_ = source_->is_plain_file();
   }
-  const auto facts = comm.all_gather_one(std::array{on_disk, is_plain_}).front();
+  const bool has_copy = location_.copy != nullptr;
+  const auto facts = comm.all_gather_one(std::array{on_disk, is_plain_, has_copy}).front();
   is_plain_ = facts[1];
+  is_rereadable_ = facts[0] || facts[2];
   if (facts[0]) {
     file_ = std::make_unique<File>(location);
     require_same_contents(comm, *file_);
@@ -64,6 +82,10 @@ BlockReader::BlockReader(const Communicator& comm, const FileLocation& location,
 
 std::int64_t BlockReader::size() const {
   return file_ ? file_->identity().size : static_cast<std::int64_t>(earlier_bytes_ + offset_);
+}
+
+Names BlockReader::passed_over() const {
+  return comm_.all_gather(source_ ? source_->passed_over() : Names()).front();
 }
 
 std::span<char> BlockReader::room(std::size_t bytes) {
@@ -100,6 +122,7 @@ TextHeader BlockReader::read_start() {
   while (true) {
     read_more(std::max(first_read, 2 * filled_));
     const TextStart opening{input_, waiting_lines(), source_ended_, missing_, known_columns_};
+    refuse_other_format(input_, waiting());
     if (const std::size_t nul = waiting().find('\0'); nul != std::string_view::npos) {
       opening.refuse(nul, not_text());
     }
@@ -120,7 +143,7 @@ std::optional<TextHeader> BlockReader::next_header() {
     input_ = source_->name();
     source_ended_ = false;
     header = read_start();
-    start = {input_, std::string(waiting_lines())};
+    start = {input_, std::string(waiting_lines()), source_->member()};
   }
   started_ = true;
   start = std::move(comm_.all_gather(start).front());
@@ -131,6 +154,7 @@ std::optional<TextHeader> BlockReader::next_header() {
   const std::string_view text(start[1].append(text_padding, ' ').data(), length);
   if (!header) header = read_header({input_, text, true, missing_});
   if (!header) return std::nullopt;
+  header->member = start[2];
   dialect_ = header->dialect;
   widening_ = std::clamp<std::size_t>(header->fields.size() / 250, 1, 8);
   earlier_bytes_ += std::exchange(offset_, header->bytes);

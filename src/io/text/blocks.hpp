@@ -24,6 +24,9 @@ struct TextBlock {
   std::int64_t first_line = 1;
 };
 
+/// Throws unless all ranks see the same bytes. They call it together.
+void require_same_contents(const Communicator& comm, const File& file);
+
 /// Hands the text under one path to the ranks in rounds: a block each, in rank order. The ranks
 /// read a plain file's byte ranges themselves. Anything else is read once, by the root, and
 /// scattered. All ranks make every call together.
@@ -31,7 +34,7 @@ class BlockReader {
  public:
   BlockReader(const Communicator& comm, const FileLocation& location, const SourceOptions& options);
 
-  /// Starts on the next table: a zip file may hold several.
+  /// Starts on the next table: a zip or tar file may hold several.
   std::optional<TextHeader> next_header();
   /// This rank's block of about `bytes`, which may be empty; nothing after the table's last round.
   /// If `most_records` is given, in every call, the round has no more than that.
@@ -45,6 +48,10 @@ class BlockReader {
   std::size_t expected_rows() const { return expected_rows_; }
   /// Of all that came before the table's first row.
   std::uint64_t header_checksum() const { return header_checksum_; }
+  /// As ByteSource::passed_over.
+  Names passed_over() const;
+  /// Where a second reader would find the same text, if that can be read twice.
+  const FileLocation* second_reading() const { return is_rereadable_ ? &location_ : nullptr; }
 
  private:
   struct Part {
@@ -69,6 +76,7 @@ class BlockReader {
   [[noreturn]] void refuse_endless_record() const;
 
   const Communicator& comm_;
+  FileLocation location_;
   Names missing_;
   Names known_columns_;
   /// On the root alone.
@@ -76,6 +84,7 @@ class BlockReader {
   /// On every rank, if the path is a file on disk.
   std::unique_ptr<File> file_;
   bool is_plain_ = false;
+  bool is_rereadable_ = false;
   bool started_ = false;
   bool source_ended_ = false;
 

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <array>
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
@@ -14,6 +15,7 @@
 #include "base/option_name.hpp"
 #include "io/text/cells.hpp"
 #include "io/text/decompress.hpp"
+#include "io/text/members.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset::io {
@@ -32,7 +34,17 @@ class Converted final : public ByteSource {
   }
   ~Converted() override { iconv_close(converter_); }
 
-  std::size_t read(std::span<char> into) override {
+  bool next_member() override {
+    waiting_.clear();
+    converted_.clear();
+    iconv(converter_, nullptr, nullptr, nullptr, nullptr);
+    return source_->next_member();
+  }
+  std::string member() const override { return source_->member(); }
+  std::string name() const override { return source_->name(); }
+
+ private:
+  std::size_t read_next(std::span<char> into) override {
     while (converted_.empty() && convert_more()) {
     }
     if (converted_.empty()) flush();
@@ -40,10 +52,7 @@ class Converted final : public ByteSource {
     converted_.erase(0, count);
     return count;
   }
-  bool next_member() override { return source_->next_member(); }
-  std::string name() const override { return source_->name(); }
 
- private:
   // Some encodings, such as windows-1255, hold a letter back until they know that no mark follows.
   void flush() {
     converted_.resize(64);
@@ -85,9 +94,28 @@ class Converted final : public ByteSource {
 
 }  // namespace
 
-void make_rereadable(FileLocation& location) {
-  File file(location);
-  if (file.is_plain_file()) return;
+std::size_t ByteSource::read(std::span<char> into) {
+  if (peeked_.empty()) return read_next(into);
+  const std::size_t count = peeked_.copy(into.data(), into.size());
+  peeked_.erase(0, count);
+  return count;
+}
+
+std::string_view ByteSource::peek() {
+  // Most marks are at the very start. Only tar's is further on, and no line ends before it, so a
+  // pipe of text need not be waited for.
+  constexpr std::size_t longest_mark = 10;
+  std::array<char, 512> piece{};
+  while (peeked_.size() < (peeked_.find('\n') == std::string::npos ? piece.size() : longest_mark)) {
+    const std::size_t count = read_next(piece);
+    if (count == 0) break;
+    peeked_.append(piece.data(), count);
+  }
+  return peeked_;
+}
+
+std::shared_ptr<std::FILE> copy_pipe(File& file) {
+  if (file.is_plain_file()) return nullptr;
   std::error_code ignored;
   std::string path = std::filesystem::temp_directory_path(ignored) / "leanset-XXXXXX";
   const auto fail = [&] {
@@ -100,12 +128,13 @@ void make_rereadable(FileLocation& location) {
   unlink(path.c_str());
   std::FILE* const copy = fdopen(descriptor, "w");
   if (copy == nullptr) fail();
-  location.copy.reset(copy, std::fclose);
+  std::shared_ptr<std::FILE> owner(copy, std::fclose);
   std::vector<char> piece(1 << 16);
   while (const std::size_t count = file.read(piece)) {
     if (std::fwrite(piece.data(), 1, count, copy) != count) fail();
   }
   if (std::fflush(copy) != 0) fail();
+  return owner;
 }
 
 File::File(const FileLocation& location)
@@ -142,18 +171,6 @@ std::size_t File::read_next(std::span<char> into) {
   }
 }
 
-std::size_t File::read(std::span<char> into) {
-  if (peeked_.empty()) return read_next(into);
-  const std::size_t count = peeked_.copy(into.data(), into.size());
-  peeked_.erase(0, count);
-  return count;
-}
-
-std::string_view File::peek(std::size_t count) {
-  for (char byte = 0; peeked_.size() < count && read_next({&byte, 1}) == 1;) peeked_ += byte;
-  return peeked_;
-}
-
 void File::read_at(std::uint64_t offset, std::span<char> into) const {
   while (!into.empty()) {
     const ssize_t count = pread(descriptor_, into.data(), into.size(), static_cast<off_t>(offset));
@@ -167,8 +184,8 @@ void File::read_at(std::uint64_t offset, std::span<char> into) const {
 
 std::unique_ptr<ByteSource> open_text(std::unique_ptr<File> file, const std::string& encoding) {
   std::unique_ptr<ByteSource> source = decompress(std::move(file));
-  if (encoding.empty()) return source;
-  return std::make_unique<Converted>(std::move(source), encoding);
+  if (!encoding.empty()) source = std::make_unique<Converted>(std::move(source), encoding);
+  return source->member().empty() ? std::move(source) : without_notes(std::move(source));
 }
 
 }  // namespace leanset::io

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/names.hpp"
+#include "io/json/json_header.hpp"
 #include "io/text/records.hpp"
 #include "io/text/scan.hpp"
 #include "leanset/error.hpp"
@@ -34,10 +35,7 @@ std::optional<TextHeader> read_header(const TextStart& opening) {
   const std::size_t start = opening.text.size() - text.size();
   if (opening.complete && trim(text).empty())
     throw Error(fmt::format("{} is empty", opening.input));
-  if (text.starts_with("{\"")) {
-    throw Error(fmt::format("{} is JSON, and only CSV, ARFF and Zeek's tab-separated logs are read",
-                            opening.input));
-  }
+  if (is_json_lines(text)) return read_json_header(opening, start);
   const std::optional<Format> format = format_of(text);
   if (!format && !opening.complete) return std::nullopt;
 

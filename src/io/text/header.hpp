@@ -22,6 +22,8 @@ struct TextHeader : Header {
   /// For each column of an ARFF file, the token that a sparse row leaves out.
   Names omitted;
   std::size_t bytes = 0;
+  /// It is Suricata's log in JSON lines, of whose events only the flows are rows.
+  bool is_event_log = false;
 };
 
 /// The start of an input.

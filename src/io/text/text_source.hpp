@@ -8,7 +8,7 @@
 
 namespace leanset::io {
 
-/// CSV, ARFF or a Zeek log, compressed or not.
+/// CSV, ARFF, JSON lines or a Zeek log, compressed or not.
 std::unique_ptr<Source> open_text_source(const Communicator& comm, const FileLocation& file,
                                          const SourceOptions& options);
 
