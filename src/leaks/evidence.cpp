@@ -5,12 +5,24 @@
 #include <numeric>
 #include <optional>
 
+#include "base/names.hpp"
 #include "base/number_text.hpp"
 #include "leaks/vocabulary.hpp"
 #include "roles/classes.hpp"
 #include "table/exchange.hpp"
 
 namespace leanset::leaks {
+namespace {
+
+/// Truth values count as 0 and 1.
+std::optional<double> number_at(const Column& column, Code code) {
+  if (column.is_numeric()) return column.numbers[code];
+  const std::string word = lower_case(column.words[code]);
+  if (word == "true" || word == "false") return word == "true" ? 1 : 0;
+  return parse_number(word);
+}
+
+}  // namespace
 
 LabelledRows label_rows(const Communicator& comm, const Table& shard, const Column* label) {
   LabelledRows rows{.table = {.features = shard.features, .classes = shard.classes},
@@ -106,8 +118,7 @@ ValueProfile profile_values(const Column& column, const Counts& counts) {
     profile.commonest_rows = std::max(profile.commonest_rows, rows);
     profile.most_labels = std::max<std::size_t>(profile.most_labels, end - first);
     if (first->code == missing_code) continue;
-    const std::optional<double> number =
-        column.is_numeric() ? column.numbers[first->code] : parse_number(column.words[first->code]);
+    const std::optional<double> number = number_at(column, first->code);
     if (number && std::isfinite(*number)) {
       profile.numbers.push_back(*number);
     } else if (column.words[first->code] != "-") {

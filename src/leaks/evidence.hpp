@@ -42,7 +42,7 @@ struct ValueProfile {
   Weight commonest_rows = 0;
   /// The most labels that share a value.
   std::size_t most_labels = 0;
-  /// In rising order, also of a nominal column if all its words are numbers. Otherwise empty.
+  /// In rising order, also of a nominal column if its words are numbers or truth values.
   std::vector<double> numbers;
   /// Most of its words are protocols, services or states.
   bool has_traffic_words = false;

@@ -1,14 +1,14 @@
 // Counting every feature by label would add a third to the time of reading. So a sample of each
 // label's rows rules most features out, and only the others are counted in full. A feature that
-// copies the label or marks a class without error does so in any sample, and is never ruled out.
+// copies the label without error does so in any sample, and is never ruled out.
 
 #include "leaks/leaks.hpp"
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "base/joined.hpp"
+#include "leaks/give_aways.hpp"
 #include "leaks/label_copies.hpp"
 #include "leaks/row_order.hpp"
 #include "leaks/rules.hpp"
@@ -21,13 +21,11 @@ namespace {
 using roles::FindingKind;
 using roles::Findings;
 
-/// What a rule must reach on the sample, which may be unlucky.
-constexpr double least_f1_on_sample = 0.95;
-
-/// For each feature, whether the sample leaves it possible.
+/// What the sample leaves possible.
 struct Suspects {
+  /// For each feature.
   std::vector<std::int64_t> copies_label;
-  std::vector<std::int64_t> marks_class;
+  std::vector<Rule> rules;
 };
 
 Suspects find_suspects(const Communicator& comm, const Shard& shard, const LabelledRows& rows) {
@@ -39,20 +37,18 @@ Suspects find_suspects(const Communicator& comm, const Shard& shard, const Label
   });
   comm.sum_each(has_many);
 
-  Suspects suspects{std::vector<std::int64_t>(features.size()),
-                    std::vector<std::int64_t>(features.size())};
-  for_each_owned_feature(
-      comm, sample_rows(rows, shard),
-      [&](std::size_t at, const Column& column, const Counts& counts) {
-        suspects.copies_label[at] = has_many[at] == 0 && may_copy_label(rows, column, counts);
-        suspects.marks_class[at] = std::ranges::any_of(
-            rules_of_feature(shard.table, at, column, counts, rows.class_of_label,
-                             Against::all_others, least_f1_on_sample),
-            has_enough_rows);
-      });
-  comm.sum_each(suspects.copies_label);
-  comm.sum_each(suspects.marks_class);
-  return suspects;
+  std::vector<std::int64_t> copies_label(features.size());
+  std::vector<std::vector<Rule>> rules;
+  const RuleSearch search{shard.table, rows.class_of_label, Against::all_others,
+                          least_f1_on_sample};
+  for_each_owned_feature(comm, sample_rows(rows, shard),
+                         [&](std::size_t at, const Column& column, const Counts& counts) {
+                           copies_label[at] =
+                               has_many[at] == 0 && may_copy_label(rows, column, counts);
+                           rules.push_back(rules_of_feature(search, at, column, counts));
+                         });
+  comm.sum_each(copies_label);
+  return {copies_label, joined(comm.all_gather(joined(rules)))};
 }
 
 struct Verdict {
@@ -109,34 +105,14 @@ std::map<std::size_t, FindingKind> find_leaks(const Communicator& comm, const ro
   return leaks;
 }
 
-std::vector<GiveAway> find_give_aways(const Communicator& comm, const Table& suspects) {
-  // To tell the normal class from the rest is to tell the attacks.
-  const bool has_one_attack = suspects.classes.size() == 2;
-  std::multimap<int, GiveAway> by_place_in_class;
-  std::map<ClassId, int> found;
-  for (const Rule& rule : find_rules(comm, suspects, Against::all_others, give_away_f1)) {
-    const bool is_all = rule.label == all_attacks;
-    const bool repeats = is_all ? has_one_attack : rule.label == 0 && suspects.has_normal_class;
-    if (repeats || !gives_away(rule)) continue;
-    const Column& column = suspects.features[rule.feature];
-    by_place_in_class.emplace(found[rule.label]++,
-                              GiveAway{column.name, is_all ? "" : suspects.classes[rule.label],
-                                       describe(rule, column), rule.f1});
-  }
-  std::vector<GiveAway> give_aways;
-  give_aways.reserve(by_place_in_class.size());
-  for (auto& [place, one] : by_place_in_class) give_aways.push_back(std::move(one));
-  return give_aways;
-}
-
 }  // namespace
 
 Judgement judge_values(const Communicator& comm, const roles::Plan& plan, const Shard& shard,
                        const Column* label, const Findings& left_out) {
   const Table& table = shard.table;
   const LabelledRows rows = label_rows(comm, table, label);
-  const std::vector<std::int64_t> none(table.features.size());
-  const Suspects suspects = label ? find_suspects(comm, shard, rows) : Suspects{none, none};
+  Suspects suspects = label ? find_suspects(comm, shard, rows)
+                            : Suspects{std::vector<std::int64_t>(table.features.size())};
   const auto leaks = find_leaks(comm, plan, shard, rows, suspects, left_out);
 
   Judgement judgement;
@@ -145,11 +121,8 @@ Judgement judge_values(const Communicator& comm, const roles::Plan& plan, const 
     if (kind == FindingKind::second_label) finding.reason += ": it encodes " + plan.label;
     judgement.findings.push_back(std::move(finding));
   }
-  std::vector<std::size_t> marking;
-  for (std::size_t at = 0; at < table.features.size(); ++at) {
-    if (suspects.marks_class[at] > 0 && !leaks.contains(at)) marking.push_back(at);
-  }
-  judgement.give_aways = find_give_aways(comm, take_features(table, marking));
+  std::erase_if(suspects.rules, [&](const Rule& rule) { return leaks.contains(rule.feature); });
+  judgement.give_aways = confirm_give_aways(comm, table, std::move(suspects.rules));
   return judgement;
 }
 

@@ -93,6 +93,7 @@ Selection best_range(const Target& target, Gains gains) {
 Selection best_list(const Target& target, Gains gains, std::size_t most) {
   Selection list;
   std::vector<std::size_t>& places = list.places;
+  places.reserve(target.values.size());
   for (std::size_t at = 0; at < target.values.size(); ++at) {
     if (gains.of(target.values[at]) > 0) places.push_back(at);
   }
@@ -136,22 +137,23 @@ Selection best_selection(const Target& target, bool is_numeric, double least_f1)
 
 /// One for each class, and then one for all attacks. The normal class is always compared with all
 /// the other rows.
-std::vector<Target> make_targets(const Table& table, const Counts& counts,
-                                 std::span<const ClassId> class_of_label, Against against) {
+std::vector<Target> make_targets(const RuleSearch& search, const Counts& counts,
+                                 std::span<const char> is_wanted) {
+  const Table& table = search.table;
   struct Rows {
     Weight all = 0;
     Weight normal = 0;
   };
   std::vector<Target> targets(table.classes.size() + 1);
   const auto others_of = [&](std::size_t target, Rows rows, Weight own) {
-    return against == Against::normal && target != 0 ? rows.normal : rows.all - own;
+    return search.against == Against::normal && target != 0 ? rows.normal : rows.all - own;
   };
   Rows before;
   for (auto first = counts.begin(), end = first; first != counts.end(); first = end) {
     Rows here;
     for (; end != counts.end() && end->code == first->code; ++end) {
       here.all += end->weight;
-      if (class_of_label[end->label] == 0) here.normal += end->weight;
+      if (search.class_of_label[end->label] == 0) here.normal += end->weight;
     }
     const auto add = [&](std::size_t place, const Count& count) {
       Target& target = targets[place];
@@ -164,9 +166,10 @@ std::vector<Target> make_targets(const Table& table, const Counts& counts,
       target.rows += count.weight;
     };
     for (const Count& count : std::span(first, end)) {
-      const ClassId label = class_of_label[count.label];
-      add(label, count);
-      if (table.has_normal_class && label != 0) add(table.classes.size(), count);
+      const ClassId label = search.class_of_label[count.label];
+      if (is_wanted[label]) add(label, count);
+      if (table.has_normal_class && label != 0 && is_wanted.back())
+        add(table.classes.size(), count);
     }
     before = {before.all + here.all, before.normal + here.normal};
   }
@@ -237,17 +240,23 @@ std::string describe(const Rule& rule, const Column& feature) {
   return rule.is_negated ? "not " + taken : taken;
 }
 
-std::vector<Rule> rules_of_feature(const Table& table, std::size_t feature, const Column& column,
-                                   const Counts& counts, std::span<const ClassId> class_of_label,
-                                   Against against, double least_f1) {
-  const std::vector<Target> targets = make_targets(table, counts, class_of_label, against);
+std::vector<Rule> rules_of_feature(const RuleSearch& search, std::size_t feature,
+                                   const Column& column, const Counts& counts,
+                                   std::span<const ClassId> classes) {
+  const auto& [table, class_of_label, against, least_f1] = search;
+  const std::size_t attacks = table.classes.size();
+  std::vector<char> is_wanted(attacks + 1, classes.empty());
+  for (const ClassId label : classes) is_wanted[std::min<std::size_t>(label, attacks)] = true;
+  const bool wants_first = is_wanted[0] && against != Against::normal;
+  is_wanted[0] = is_wanted[0] || is_wanted[attacks] || attacks == 2;
+  const std::vector<Target> targets = make_targets(search, counts, is_wanted);
   std::vector<Selection> taken;
   taken.reserve(targets.size());
   for (const Target& target : targets) {
     taken.push_back(best_selection(target, column.is_numeric(), least_f1));
   }
   std::vector<Rule> rules;
-  for (std::size_t label = against == Against::normal ? 1 : 0; label < targets.size(); ++label) {
+  for (std::size_t label = wants_first ? 0 : 1; label < targets.size(); ++label) {
     // The attacks may lie on both sides of the normal rows, or have too many values to list.
     const bool is_negated =
         targets[label].rows == targets[0].other_rows && label > 0 &&
@@ -256,7 +265,7 @@ std::vector<Rule> rules_of_feature(const Table& table, std::size_t feature, cons
     if (taken[from].places.empty()) continue;
     Rule rule = make_rule(targets[from], taken[from], column, counts, is_negated);
     rule.feature = feature;
-    rule.label = label < table.classes.size() ? label : all_attacks;
+    rule.label = label < attacks ? label : all_attacks;
     if (rule.lesser_f1 >= least_f1) rules.push_back(rule);
   }
   return rules;
@@ -264,16 +273,27 @@ std::vector<Rule> rules_of_feature(const Table& table, std::size_t feature, cons
 
 std::vector<Rule> find_rules(const Communicator& comm, const Table& shard, Against against,
                              double least_f1) {
+  Trials trials;
+  for (std::size_t feature = 0; feature < shard.features.size(); ++feature) trials[feature] = {};
+  return find_rules(comm, shard, trials, against, least_f1);
+}
+
+std::vector<Rule> find_rules(const Communicator& comm, const Table& shard, const Trials& trials,
+                             Against against, double least_f1) {
   if (against == Against::normal && !shard.has_normal_class) return {};
   std::vector<ClassId> classes(shard.classes.size());
   std::iota(classes.begin(), classes.end(), 0);
+  std::vector<std::size_t> features;
+  features.reserve(trials.size());
+  for (const auto& [feature, labels] : trials) features.push_back(feature);
   std::vector<std::vector<Rule>> owned;
   for_each_owned_feature(
-      comm, shard, [&](std::size_t feature, const Column& column, const Counts& counts) {
-        owned.push_back(
-            rules_of_feature(shard, feature, column, counts, classes, against, least_f1));
+      comm, take_features(shard, features),
+      [&](std::size_t at, const Column& column, const Counts& counts) {
+        owned.push_back(rules_of_feature({shard, classes, against, least_f1}, features[at], column,
+                                         counts, trials.at(features[at])));
       });
-  std::vector<Rule> rules = joined(comm.all_gather(joined(std::move(owned))));
+  std::vector<Rule> rules = joined(comm.all_gather(joined(owned)));
   std::ranges::sort(rules, {}, [](const Rule& rule) {
     return std::tuple(-rule.lesser_f1, -rule.rows, rule.label, rule.feature);
   });

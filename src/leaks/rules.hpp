@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstddef>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -61,9 +62,23 @@ std::string describe(const Rule& rule, const Column& feature);
 std::vector<Rule> find_rules(const Communicator& comm, const Table& shard, Against against,
                              double least_f1);
 
-/// The same for one feature, from its counts. Their labels are the places in `class_of_label`.
-std::vector<Rule> rules_of_feature(const Table& table, std::size_t feature, const Column& column,
-                                   const Counts& counts, std::span<const ClassId> class_of_label,
-                                   Against against, double least_f1);
+/// Some features, each with the classes to try it for. No classes stand for all.
+using Trials = std::map<std::size_t, std::vector<ClassId>>;
+std::vector<Rule> find_rules(const Communicator& comm, const Table& shard, const Trials& trials,
+                             Against against, double least_f1);
+
+struct RuleSearch {
+  /// It gives the classes.
+  const Table& table;
+  /// For each label of the counts.
+  std::span<const ClassId> class_of_label;
+  Against against = Against::all_others;
+  double least_f1 = 0;
+};
+
+/// The same for one feature, from its counts, in the order of the classes.
+std::vector<Rule> rules_of_feature(const RuleSearch& search, std::size_t feature,
+                                   const Column& column, const Counts& counts,
+                                   std::span<const ClassId> classes = {});
 
 }  // namespace leanset::leaks

@@ -59,21 +59,13 @@ def test_a_left_out_column_is_never_guessed_to_be_the_label():
 def test_encoded_second_labels_are_left_out(ranks, tmp_path):
     names = ["label_num", "Label_enc", "label_bin", "label2", "attack_num", "class_int",
              "is_benign", "y"]
-    columns = {name: [0, 0, 0, at + 1] for at, name in enumerate(names)}
+    columns = {name: [0, 0, 0, at + 2] for at, name in enumerate(names)} | {"y": [0, 0, 0, 1]}
     (tmp_path / "a.csv").write_text(flows("abcd", **columns, k=[2, 0, 3, 1]))
     data = data_of(tmp_path / "a.csv", ranks=ranks)
     assert (data["features"], data["left_out"]) == (["dur"], [*names, "k"])
     assert all(reason.startswith("a second label") for reason in data["left_out_reasons"])
     assert data_of(tmp_path / "a.csv", "--keep", "y,k,label2")["features"] == [
         "dur", "label2", "y", "k"]
-
-
-def test_a_column_that_may_be_a_feature_stays_with_a_note():
-    text = flows(["normal", "dos", "scan"], dst_port=[80, 53, 22], bad=[0, 1, 1], y=[1, 2] * 60)
-    assert data_of("-", stdin=text)["features"] == ["dur", "dst_port", "bad", "y"]
-    for command in ("inspect", "rank"):
-        assert "value: 'dst_port', 'bad';" in run(command, "-", stdin=text).stderr
-    assert "decides" not in run("inspect", "-", "--keep", "dst_port,bad", stdin=text).stderr
 
 
 @pytest.mark.parametrize("text, features", [

@@ -149,10 +149,15 @@ def test_counts_agree_with_pandas_at_any_rank_count(tmp_path):
 
 
 def test_accuracy_alone_leaves_each_row_out():
-    # 1 is a tie, so no row is right. Three of 2 are. 3 goes by 2, rightly; 4 by 3, wrongly.
+    # Two rows of 1 are right, and three of 2. 3 goes by 2, rightly; 4 by 3, wrongly.
     rows = zip("1111222234", "aabbbbbaba")
     text = "x,label\n" + "".join(f"{value},{label}\n" for value, label in rows)
-    assert run_json("inspect", "-", stdin=text)["inspection"]["accuracy_alone"] == [0.4]
+    assert run_json("inspect", "-", stdin=text)["inspection"]["accuracy_alone"] == [0.6]
+
+
+def test_a_constant_column_is_as_good_as_a_guess(tmp_path):
+    path = table(tmp_path, rows=40, same=cycle(5), x=None, label=cycle("dos", "benign"))
+    assert run_json("inspect", path)["inspection"]["accuracy_alone"][0] == 0.5
 
 
 def test_a_column_that_gives_the_label_away_is_shown(tmp_path):

@@ -1,0 +1,70 @@
+#include "leaks/give_aways.hpp"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+namespace leanset::leaks {
+namespace {
+
+/// Each class's first rule, then each one's second, and so on. Returns how many classes there are.
+std::size_t take_turns(std::vector<Rule>& rules) {
+  std::map<ClassId, int> found;
+  std::multimap<int, Rule> by_turn;
+  for (const Rule& rule : rules) by_turn.emplace(found[rule.label]++, rule);
+  rules.clear();
+  for (const auto& [turn, rule] : by_turn) rules.push_back(rule);
+  return found.size();
+}
+
+/// To tell the normal class from the rest is to tell all attacks, which may be one class.
+bool repeats_another(const Table& table, const Rule& rule) {
+  if (rule.label == all_attacks) return table.classes.size() == 2;
+  return rule.label == 0 && table.has_normal_class;
+}
+
+/// Dozens of features mark the classes of some data sets, and counting one costs half as much as
+/// reading it. So beyond each class's best, only a few are tried, unless the table is small.
+Trials choose_trials(const Table& table, std::int64_t rows, std::vector<Rule> rules) {
+  // A list fits a sample more easily than a range does.
+  std::ranges::sort(rules, {}, [](const Rule& rule) {
+    const double penalty = rule.listed > 1 ? 0.01 * static_cast<double>(rule.listed) : 0;
+    return std::tuple(penalty - rule.lesser_f1, rule.label, rule.feature);
+  });
+  const std::size_t classes = take_turns(rules);
+  constexpr std::int64_t cells_that_cost_little = 50'000;
+  const std::size_t most_features =
+      std::max<std::size_t>(table.features.size() / 16, cells_that_cost_little / (rows + 1));
+  Trials trials;
+  for (std::size_t at = 0; at < rules.size(); ++at) {
+    if (at < classes || trials.size() < most_features || trials.contains(rules[at].feature)) {
+      trials[rules[at].feature].push_back(rules[at].label);
+    }
+  }
+  return trials;
+}
+
+}  // namespace
+
+std::vector<GiveAway> confirm_give_aways(const Communicator& comm, const Table& shard,
+                                         std::vector<Rule> sample_rules) {
+  std::erase_if(sample_rules, [&](const Rule& rule) {
+    return !has_enough_rows(rule) || repeats_another(shard, rule);
+  });
+  const Trials trials =
+      choose_trials(shard, comm.sum(std::ssize(shard.labels)), std::move(sample_rules));
+  std::vector<Rule> rules = find_rules(comm, shard, trials, Against::all_others, give_away_f1);
+  std::erase_if(rules, [](const Rule& rule) { return !gives_away(rule); });
+  take_turns(rules);
+
+  std::vector<GiveAway> give_aways;
+  give_aways.reserve(rules.size());
+  for (const Rule& rule : rules) {
+    const Column& column = shard.features[rule.feature];
+    give_aways.push_back({column.name, rule.label == all_attacks ? "" : shard.classes[rule.label],
+                          describe(rule, column), rule.f1});
+  }
+  return give_aways;
+}
+
+}  // namespace leanset::leaks
