@@ -26,7 +26,7 @@ std::optional<double> number_at(const Column& column, Code code) {
 
 LabelledRows label_rows(const Communicator& comm, const Table& shard, const Column* label) {
   LabelledRows rows{.table = {.features = shard.features, .classes = shard.classes},
-                    .normal = shard.has_normal_class ? shard.classes.front() : ""};
+                    .has_normal_class = shard.has_normal_class};
   Table& table = rows.table;
   if (label == nullptr) {
     table.classes = {""};
@@ -116,6 +116,7 @@ ValueProfile profile_values(const Column& column, const Counts& counts) {
     ++profile.values;
     profile.rows += rows;
     profile.commonest_rows = std::max(profile.commonest_rows, rows);
+    profile.rarest_rows = std::min(profile.rarest_rows, rows);
     profile.most_labels = std::max<std::size_t>(profile.most_labels, end - first);
     if (first->code == missing_code) continue;
     const std::optional<double> number = number_at(column, first->code);
@@ -126,6 +127,10 @@ ValueProfile profile_values(const Column& column, const Counts& counts) {
       traffic_margin += is_traffic_word(column.words[first->code]) ? rows : -rows;
     }
   }
+  Weight below = 0;
+  const auto middle = std::ranges::find_if(
+      counts, [&](const Count& count) { return 2 * (below += count.weight) >= profile.rows; });
+  if (column.is_numeric()) profile.median = column.numbers[middle->code];
   if (has_words) profile.numbers.clear();
   if (!column.is_numeric()) std::ranges::sort(profile.numbers);
   profile.has_traffic_words = has_words && traffic_margin >= 0;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -20,8 +21,8 @@ struct LabelledRows {
   std::vector<ClassId> class_of_label;
   /// On all ranks.
   std::vector<std::int64_t> rows_of_label;
-  /// The name of class 0 if that is the normal class, or else empty.
-  std::string normal;
+  /// If so, it is class 0.
+  bool has_normal_class = false;
 };
 
 /// `label` is the nominal column that the classes come from. Without one, all rows have one label.
@@ -40,10 +41,13 @@ struct ValueProfile {
   /// A missing cell counts as a value.
   std::size_t values = 0;
   Weight commonest_rows = 0;
+  Weight rarest_rows = INT64_MAX;
   /// The most labels that share a value.
   std::size_t most_labels = 0;
   /// In rising order, also of a nominal column if its words are numbers or truth values.
   std::vector<double> numbers;
+  /// Of a numeric column.
+  double median = NAN;
   /// Most of its words are protocols, services or states.
   bool has_traffic_words = false;
 

@@ -74,7 +74,7 @@ Counts by_class(const LabelledRows& rows, const Counts& counts) {
 }
 
 bool is_attack(const LabelledRows& rows, ClassId label) {
-  return !rows.normal.empty() && rows.class_of_label[label] != 0;
+  return rows.has_normal_class && rows.class_of_label[label] != 0;
 }
 
 bool words_copy_label(const LabelledRows& rows, const Counts& counts, Standard standard) {
@@ -103,12 +103,24 @@ Counts shared_with_normal_rows(const LabelledRows& rows, Counts counts) {
   return counts;
 }
 
+bool has_normal_label(const LabelledRows& rows, const Column& column) {
+  std::set<std::string> normal;
+  for (std::size_t label = 0; label < rows.class_of_label.size(); ++label) {
+    if (rows.rows_of_label[label] > 0 && rows.has_normal_class && !is_attack(rows, label)) {
+      normal.insert(loose_name(rows.table.classes[label]));
+    }
+  }
+  return std::ranges::any_of(column.words, [&](const std::string& word) {
+    const std::string name = loose_name(word);
+    // A 0 or a dash may stand for anything.
+    return name.size() > 1 && normal.contains(name);
+  });
+}
+
 std::optional<FindingKind> judge_words(const LabelledRows& rows, const Column& column,
                                        const Counts& counts, const ValueProfile& profile,
                                        NameSays name) {
-  const std::string normal = loose_name(rows.normal);
-  const bool names_normal_class =
-      !normal.empty() && std::ranges::count(column.words, normal, loose_name) > 0;
+  const bool names_normal_class = has_normal_label(rows, column);
   const bool may_measure =
       name.category || (name.quantity && profile.values <= 2) || profile.has_traffic_words;
   if (may_measure && !names_normal_class) return std::nullopt;
@@ -123,9 +135,10 @@ std::optional<FindingKind> judge_words(const LabelledRows& rows, const Column& c
   return std::nullopt;
 }
 
-/// As an encoder numbers classes. pandas gives a missing one -1.
+/// As an encoder numbers classes. pandas gives a missing one -1, and LIBSVM the second of two.
 bool is_numbering(const ValueProfile& profile) {
-  return profile.is_consecutive() && std::abs(profile.numbers.front()) <= 1;
+  return (profile.is_consecutive() && std::abs(profile.numbers.front()) <= 1) ||
+         profile.numbers == std::vector{-1.0, 1.0};
 }
 
 bool has_traffic_numbers(const ValueProfile& profile) {
@@ -138,7 +151,7 @@ bool are_coarser_codes(const Counts& counts, const ValueProfile& profile, NameSa
   // Three classes may well send 1, 2 and 3 packets.
   if (is_numbering(profile) && profile.values >= 4) return true;
   if (name.quantity) return false;
-  if (is_numbering(profile) || profile.numbers == std::vector{-1.0, 1.0}) return true;
+  if (is_numbering(profile)) return true;
   // A measurement may have a usual value, and others in an attack or two.
   return profile.values >= 3 && 2 * profile.most_labels <= counts.size() &&
          !has_traffic_numbers(profile);
@@ -166,6 +179,10 @@ bool are_finer_codes(const Counts& counts, const ValueProfile& profile) {
 bool are_codes(const LabelledRows& rows, const Counts& counts, const ValueProfile& profile,
                NameSays name) {
   if (name.category || profile.values > most_codes) return false;
+  // The packets of a few scripted attacks have a size each, but normal traffic has not.
+  const auto labels = std::ranges::count_if(rows.rows_of_label, [](Weight one) { return one > 0; });
+  const bool is_varied = profile.rows >= 100 && (rows.has_normal_class || labels > 4);
+  if (!is_numbering(profile) && !is_varied) return false;
   if (label_decides_value(counts, {})) return are_coarser_codes(counts, profile, name);
   if (name.quantity) return false;
   const Counts classes = by_class(rows, counts);

@@ -144,13 +144,18 @@ bool RowOrder::keeps_rising(Steps steps) const {
   return tells_classes_ && seldom_falls && steps.rises + 1 >= roles::fewest_to_judge;
 }
 
+// Rows may be sorted by a measurement too. That mostly has a usual value, or a long tail.
+bool RowOrder::is_sorting_measurement(Steps steps, const ValueProfile& profile) const {
+  if (10 * profile.commonest_rows > rows_) return true;
+  return !is_sorted_ && steps.falls == 0 &&
+         profile.numbers.back() - profile.median > 10 * (profile.median - profile.numbers.front());
+}
+
 std::optional<FindingKind> RowOrder::judge(std::size_t feature, const Column& column,
                                            const ValueProfile& profile, NameSays name) const {
   if (!may_follow(feature) || name.category || profile.has_traffic_words) return std::nullopt;
   const Steps steps = steps_[feature];
-  // Rows may also be sorted by a measurement. That mostly has a usual value, or repeats.
-  if (column.is_numeric() && keeps_rising(steps) &&
-      shortest_stretch * profile.commonest_rows <= rows_) {
+  if (column.is_numeric() && keeps_rising(steps) && !is_sorting_measurement(steps, profile)) {
     const bool surely_counts =
         10 * steps.rises >= 9 * rows_ &&
         (profile.is_consecutive() || (is_sorted_ && steps.falls == 0 && profile.is_whole()));
@@ -161,12 +166,12 @@ std::optional<FindingKind> RowOrder::judge(std::size_t feature, const Column& co
   if (steps.rises + steps.falls != values - 1 || values * shortest_stretch > rows_) {
     return std::nullopt;
   }
-  // A switch that is thrown once has two stretches too.
+  // A switch that is thrown once has two stretches too, and a measurement has rare values.
   const bool is_name =
       profile.numbers.empty()
           ? (!name.quantity || values > 2) && rows_ - profile.commonest_rows >= fewest_on_a_side
           : !name.quantity && values > 2 && profile.is_whole() &&
-                5 * profile.commonest_rows <= 4 * rows_;
+                profile.rarest_rows >= shortest_stretch && 5 * profile.commonest_rows <= 4 * rows_;
   return is_name ? std::optional(FindingKind::capture) : std::nullopt;
 }
 

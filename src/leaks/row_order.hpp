@@ -31,6 +31,7 @@ class RowOrder {
 
  private:
   bool keeps_rising(Steps steps) const;
+  bool is_sorting_measurement(Steps steps, const ValueProfile& profile) const;
 
   std::int64_t rows_ = 0;
   std::vector<Steps> steps_;
