@@ -1,12 +1,19 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <limits>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "leanset/context.hpp"
 #include "leanset/data.hpp"
+#include "leanset/learner.hpp"
 #include "leanset/results.hpp"
+
+// Two looks at the data itself: `inspect` describes it, and `audit` searches it for faults.
 
 namespace leanset {
 
@@ -63,5 +70,119 @@ struct Leaks {
 
 /// Says what was read, and what was left out. The results have a DataSummary and an Inspection.
 Results inspect(const Input& input, const ReadOptions& options = {}, const Context& context = {});
+
+struct AuditOptions {
+  /// The audit trains several models, so by default each is half the usual size.
+  static constexpr int default_trees = 50;
+
+  /// Without `order_by` and `group_by`, the columns of times and of hosts are looked for.
+  ReadOptions reading;
+  /// Rows to compare with the input. They need no labels.
+  Input test;
+  LearnerPtr learner = make_forest({.trees = default_trees});
+  std::uint64_t seed = 1;
+  /// Where to write the RowFindings, if anywhere: a .csv or .csv.gz file, or "-" for standard
+  /// output.
+  std::string export_path;
+};
+
+/// The last three are about rows of AuditOptions::test, and the others about rows of the input.
+enum class RowFault : std::uint8_t {
+  suspect_label,
+  absurd_value,
+  conflict,
+  ambiguous,
+  also_in_test,
+  duplicate,
+  near_duplicate,
+  also_in_training,
+  unseen_label,
+  absurd_test_value,
+};
+inline constexpr std::array<std::string_view, 10> row_fault_names{
+    "suspect_label", "absurd_value",   "conflict",         "ambiguous",    "also_in_test",
+    "duplicate",     "near_duplicate", "also_in_training", "unseen_label", "absurd_test_value"};
+
+struct RowFinding {
+  /// The row's position, from 0, among the data rows of its files, and its "file:line".
+  std::int64_t source_row = 0;
+  std::string source;
+  RowFault finding = RowFault::duplicate;
+  std::string class_name;
+  /// The likelier class, or the feature that has an absurd value. It may be empty.
+  std::string suggested;
+  /// The chance that the label is wrong, the distance to a near-duplicate, or the absurd value.
+  double score = std::numeric_limits<double>::quiet_NaN();
+  /// The position of the row that it repeats or conflicts with, or -1.
+  std::int64_t other_row = -1;
+};
+/// By kind, and then by position, but with the likeliest wrong labels first. A row may have
+/// several.
+using RowFindings = std::vector<RowFinding>;
+
+/// Its counts are of rows in the files, whatever their weights.
+struct ClassAudit {
+  std::string name;
+  std::int64_t rows = 0;
+  std::int64_t distinct_rows = 0;
+  /// The distinct rows that are no near-duplicate.
+  std::int64_t different_rows = 0;
+  std::int64_t conflicting_rows = 0;
+  std::int64_t suspect_rows = 0;
+  std::int64_t ambiguous_rows = 0;
+  /// In cross-validation, with each distinct row tested once.
+  double f_measure = 0;
+};
+
+/// Each class's F1 on random test rows, and in a harder test. Distinct rows count once.
+struct HarderTest {
+  static constexpr std::string_view without_features = "without_features";
+  static constexpr std::string_view later_traffic = "later_traffic";
+  static constexpr std::string_view unseen_hosts = "unseen_hosts";
+  static constexpr std::string_view test_file = "test_file";
+
+  /// One of those four.
+  std::string name;
+  /// The features that were left out, or the column that split the rows.
+  std::vector<std::string> columns;
+  /// By class. One that has no test row has NaN.
+  std::vector<double> usual_f_measure;
+  std::vector<double> f_measure;
+  std::vector<Weight> test_rows;
+};
+
+struct FeatureDrift {
+  std::string name;
+  /// The largest gap between the two files' shares of a range, or of a set of categories.
+  double distance = 0;
+  bool has_moved = false;
+};
+
+/// How the test rows differ from the training rows, whatever their labels.
+struct Drift {
+  /// The rows that were drawn from each side.
+  std::int64_t rows = 0;
+  /// The area under the ROC curve of a model that tells the two apart: 0.5 if it cannot.
+  double auc = 0.5;
+  /// That area, or a feature's distance, is beyond chance and large enough to matter.
+  bool is_found = false;
+  /// The largest distance first.
+  std::vector<FeatureDrift> features;
+};
+
+struct Audit {
+  std::string classifier;
+  /// Those of the cross-validation. There are none if no row can be spared for testing.
+  int folds = 0;
+  std::vector<ClassAudit> classes;
+  /// If not, the model errs so often where it is surest that no label is called suspect.
+  bool can_judge_labels = false;
+  std::vector<HarderTest> tests;
+  std::optional<Drift> drift;
+};
+
+/// Finds what would make a score untrue. The results have a DataSummary, an Audit and RowFindings,
+/// and with test rows a TestDataSummary and any UnseenLabels.
+Results audit(const Input& input, const AuditOptions& options = {}, const Context& context = {});
 
 }  // namespace leanset
