@@ -72,14 +72,14 @@ struct Leaks {
 Results inspect(const Input& input, const ReadOptions& options = {}, const Context& context = {});
 
 struct AuditOptions {
-  /// The audit trains several models, so by default each is half the usual size.
-  static constexpr int default_trees = 50;
+  /// The audit trains several models, and judges labels by their scores.
+  static constexpr ForestOptions default_forest{.trees = 50, .smooth_leaves = true};
 
   /// Without `order_by` and `group_by`, the columns of times and of hosts are looked for.
   ReadOptions reading;
   /// Rows to compare with the input. They need no labels.
   Input test;
-  LearnerPtr learner = make_forest({.trees = default_trees});
+  LearnerPtr learner = make_forest(default_forest);
   std::uint64_t seed = 1;
   /// Where to write the RowFindings, if anywhere: a .csv or .csv.gz file, or "-" for standard
   /// output.
@@ -134,6 +134,15 @@ struct ClassAudit {
   double f_measure = 0;
 };
 
+/// A value that many normal rows have and next to no attack has, or the other way round.
+struct MarkerValue {
+  std::string feature;
+  std::string value;
+  /// The shares of the normal rows, and of the attacks, that have it.
+  double normal_share = 0;
+  double attack_share = 0;
+};
+
 /// Each class's F1 on random test rows, and in a harder test. Distinct rows count once.
 struct HarderTest {
   static constexpr std::string_view without_features = "without_features";
@@ -177,6 +186,13 @@ struct Audit {
   std::vector<ClassAudit> classes;
   /// If not, the model errs so often where it is surest that no label is called suspect.
   bool can_judge_labels = false;
+  /// These two tell attacks from normal rows, or without a normal class each class from the rest.
+  /// The first has each class's best feature, if any reaches an F1 of 0.5. The second has all that
+  /// give a class away, the best first.
+  std::vector<GiveAway> best_features;
+  std::vector<GiveAway> give_aways;
+  /// The commonest first.
+  std::vector<MarkerValue> markers;
   std::vector<HarderTest> tests;
   std::optional<Drift> drift;
 };

@@ -112,6 +112,9 @@ struct KnnOptions {
 struct ForestOptions {
   int trees = 100;
   std::optional<int> max_depth;
+  /// A node is split only if it has 20 rows, or 1/200 of the sample's if that is fewer. So
+  /// a score rests on more rows than the nearest, and is more like a probability.
+  bool smooth_leaves = false;
 };
 
 /// XGBoost's main settings, with the defaults of its Python package.

@@ -67,7 +67,8 @@ Table interleave_samples(const Table& training, const Table& test, Weight count,
     Column column = *columns[1];
     if (column.is_numeric()) {
       std::vector<double> cells(rows);
-      for (std::size_t row = 0; row < rows; ++row) cells[row] = columns[row % 2]->numbers[code_of(row)];
+      for (std::size_t row = 0; row < rows; ++row)
+        cells[row] = columns[row % 2]->numbers[code_of(row)];
       column = numeric_column(column.name, cells);
     } else {
       column.codes = Codes::make(column.words.size(), rows, code_of);

@@ -162,7 +162,8 @@ void AuditedRows::list_unseen_labels(const UnseenLabels& labels, RowFindings& fi
   const Table& table = data_.shard.table;
   std::vector<MarkedRow> own;
   for (Row row = 0; row < table.rows(); ++row) {
-    if (is_unseen[column.codes[row]] != 0) own.push_back({table.source_rows[row], table.labels[row]});
+    if (is_unseen[column.codes[row]] != 0)
+      own.push_back({table.source_rows[row], table.labels[row]});
   }
   for (const MarkedRow& one : joined(comm_.gather(own))) {
     findings.push_back(finding_at(one.source_row, RowFault::unseen_label, one.label));

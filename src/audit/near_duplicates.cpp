@@ -1,6 +1,6 @@
 // Two rows are near if they have the same class and categories, and their numbers lie within a
-// small Euclidean distance. Counters span many orders of magnitude, so a number stands at its signed
-// logarithm, and the index scales each feature's range to 1.
+// small Euclidean distance. Counters span many orders of magnitude, so a number stands at its
+// signed logarithm, and the index scales each feature's range to 1.
 //
 // A row goes if one of its few nearest rows is near and earlier. In a crowd, all those few may be
 // later ones. Such rows are searched again among the rows that are left, and each round takes away
@@ -37,8 +37,8 @@ Table with_logarithms_and_class(const Communicator& comm, Table table) {
   }
   std::vector<std::string> words{""};
   words.insert(words.end(), table.classes.begin(), table.classes.end());
-  const Codes codes =
-      Codes::make(words.size(), table.rows(), [&](std::size_t row) { return table.labels[row] + 1; });
+  const Codes codes = Codes::make(words.size(), table.rows(),
+                                  [&](std::size_t row) { return table.labels[row] + 1; });
   table.features.push_back({.words = std::move(words), .codes = codes});
   return table;
 }

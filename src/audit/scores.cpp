@@ -58,7 +58,8 @@ Array<Votes> votes_by_row(const Communicator& comm, const std::vector<Votes>& ow
   const Array<Votes> all = concatenate<Votes>(comm, own);
   return fill_on_host<Votes>(comm, all.size(), [&](std::span<Votes> ordered) {
     const Run part = part_on_host(comm, all.size());
-    for (const Votes& votes : all.span().subspan(part.first, part.count)) ordered[votes.row] = votes;
+    for (const Votes& votes : all.span().subspan(part.first, part.count))
+      ordered[votes.row] = votes;
   });
 }
 

@@ -27,7 +27,6 @@ struct Votes {
 };
 
 /// The table has distinct rows, and `group` is the stretch of them that have this row's features.
-Votes collect_votes(const Table& table, Row row, Run group,
-                    std::span<const double> scores);
+Votes collect_votes(const Table& table, Row row, Run group, std::span<const double> scores);
 
 }  // namespace leanset

@@ -232,7 +232,8 @@ LabelCheck check_labels(const Communicator& comm, const Table& table,
     if (likely != no_class) check.outvoted.push_back({row, likely, chance});
   }
   const double threshold = best_threshold(table, check.outvoted, wrong_labels);
-  for (OutvotedRow& one : check.outvoted) one.is_suspect = check.can_judge && one.chance > threshold;
+  for (OutvotedRow& one : check.outvoted)
+    one.is_suspect = check.can_judge && one.chance > threshold;
   return check;
 }
 

@@ -6,6 +6,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
   // In the order that `--help` shows them.
   commands.push_back(inspect_command());
+  commands.push_back(audit_command());
   commands.push_back(curve_command());
   commands.push_back(forecast_command());
   commands.push_back(evaluate_command());

@@ -11,6 +11,7 @@ std::vector<std::unique_ptr<Command>> all_commands();
 
 // Each is defined in its own file under commands/, and listed in commands.cpp.
 std::unique_ptr<Command> inspect_command();
+std::unique_ptr<Command> audit_command();
 std::unique_ptr<Command> curve_command();
 std::unique_ptr<Command> forecast_command();
 std::unique_ptr<Command> evaluate_command();

@@ -114,6 +114,7 @@ RawInput read_training_rows(const Communicator& comm, const OpenInput& input,
       plan = std::move(made.plan);
       needs_label &= made.needs_label;
       if (!keep.time) plan.times.clear();
+      if (!keep.hosts) plan.hosts.clear();
     }
     Binding binding = bind(plan, header, {.needs_label = needs_label, .is_provisional = true});
     if (plan.label.empty() && binding.label) refuse_late_labels(header);

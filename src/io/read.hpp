@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "leanset/data.hpp"
@@ -25,6 +26,8 @@ struct KeptRows {
   bool unlabelled = false;
   /// If no column orders or groups the rows, the time column is kept, if there is one.
   bool time = false;
+  /// The data gets `hosts`, if a column has addresses.
+  bool hosts = false;
   /// The data has `marks` even if no file is a batch.
   bool marks = false;
 
@@ -44,6 +47,8 @@ struct Data {
   std::shared_ptr<const RowOrigin> origin;
   /// The shard's labels as the input spells them. It has no words if no row has a label.
   Column labels;
+  /// The addresses of the shard's rows, as categories.
+  std::optional<Column> hosts;
   /// One for each of the shard's rows, or none at all if no row on any rank is from a batch.
   std::vector<roles::Mark> marks;
   /// Of training data. The findings are in the order of the columns.

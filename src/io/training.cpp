@@ -220,6 +220,7 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
 void settle_metadata(const Communicator& comm, const Plan& plan, RawTable& raw, Data& data) {
   Table& table = data.shard.table;
   const bool day_first = plan.layout != nullptr && plan.layout->day_first;
+  if (raw.hosts) data.hosts = settle_nominal(comm, *raw.hosts);
   // The latest rows may be picked ones, which give no fair test.
   if (comm.sum(std::ranges::count(data.marks, roles::Mark::picked)) > 0) raw.times.clear();
   for (TimeBuilder& builder : raw.times) {

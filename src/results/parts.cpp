@@ -5,6 +5,7 @@
 #include "archive/layout.hpp"
 #include "base/option_name.hpp"
 #include "results/alerts/alerts.hpp"
+#include "results/audit/audit.hpp"
 #include "results/batch/batch.hpp"
 #include "results/comparison/comparison.hpp"
 #include "results/curve/curve.hpp"
@@ -45,6 +46,8 @@ std::vector<Part> all_parts() {
       {lay_out_unseen_labels, {15, summarise_unseen_labels}},
       {lay_out_failures, {8, summarise_failures}},
       {lay_out_inspection, {20, summarise_inspection}},
+      {lay_out_audit, {20, summarise_audit}, {{20, draw_audit}}},
+      {lay_out_row_findings},
       {lay_out_protocol, {110, summarise_protocol}},
       {lay_out_curve, {100, summarise_curve}, {{70, draw_final_confusion}}},
       {lay_out_analysis, {120, summarise_analysis}, {{10, nullptr, draw_curves}}},

@@ -41,6 +41,8 @@ struct Plan {
   /// Where the rows' times may be found, the likeliest first: in one column, or in a date and a
   /// time of day. They are among those left out.
   std::vector<Names> times;
+  /// The first address among those left out, which is taken for the source's. It may be empty.
+  std::string hosts;
   /// The other columns, as their names and the options decide.
   Findings left_out;
   /// The columns that the options ask to keep.

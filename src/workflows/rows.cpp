@@ -101,13 +101,19 @@ void add_unseen_labels(Job& job, std::span<const roles::LabelRows> training,
   if (!unseen.empty()) job.results.add(std::move(unseen));
 }
 
-Shard read_test_rows(Job& job, const Data& training, const Input& input, ReadOptions reading) {
-  // These options speak of the training data alone.
+/// Without the options that speak of the training data alone.
+ReadOptions for_test_rows(ReadOptions reading) {
   reading.label.clear();
   reading.order_by.clear();
   reading.group_by.clear();
   reading.head.reset();
-  Data test = read_conforming(job.comm, input, training.schema, reading, job.monitor);
+  return reading;
+}
+
+Shard read_test_rows(Job& job, const Data& training, const Input& input,
+                     const ReadOptions& reading) {
+  Data test =
+      read_conforming(job.comm, input, training.schema, for_test_rows(reading), job.monitor);
   test.summary.tests_on_random_rows = test.summary.picked_rows > 0;
   job.results.add(TestDataSummary{spelt(test.summary, job.context)});
   const Sides sides =
@@ -188,6 +194,15 @@ Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const K
   job.results.add(spelt(data.summary, job.context));
   if (!data.leaks.columns.empty() || !data.leaks.give_aways.empty()) job.results.add(data.leaks);
   return data;
+}
+
+Data read_rows_to_compare(Job& job, const Data& training, const Input& input,
+                          const ReadOptions& reading) {
+  Data test = read_conforming(job.comm, input, training.schema, for_test_rows(reading), job.monitor,
+                              {.source_rows = true, .unlabelled = true});
+  job.results.add(TestDataSummary{spelt(test.summary, job.context)});
+  add_unseen_labels(job, count_labels(job.comm, training), count_labels(job.comm, test));
+  return test;
 }
 
 TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadOptions& reading,

@@ -20,6 +20,11 @@ void check_files(Job& job, const Input& input, const ReadOptions& reading, const
 /// Reads the input, and adds its DataSummary and any Leaks to the results.
 Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep = {});
 
+/// Reads every row of a test input, labelled or not, with its source row. Adds its TestDataSummary
+/// and any UnseenLabels.
+Data read_rows_to_compare(Job& job, const Data& training, const Input& input,
+                          const ReadOptions& reading);
+
 struct TrainingAndTest {
   Shard training;
   /// It conforms to `training`. There is none unless test rows were asked for.

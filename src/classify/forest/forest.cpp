@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -23,6 +24,7 @@ class Forest : public Learner {
   LearnerIdentity identity() const override {
     LearnerIdentity own{.name = "forest", .options = {{"trees", fmt::to_string(options_.trees)}}};
     if (options_.max_depth) own.options["max-depth"] = fmt::to_string(*options_.max_depth);
+    if (options_.smooth_leaves) own.options["smooth-leaves"] = "true";
     return own;
   }
 
@@ -39,7 +41,9 @@ class Forest : public Learner {
       streams.emplace_back(seed, tree);
     }
     const int max_depth = options_.max_depth.value_or(std::numeric_limits<int>::max());
-    const Trees own = grow_trees(levels, rows, streams, max_depth);
+    const std::size_t fewest_to_split =
+        options_.smooth_leaves ? std::min<std::size_t>(sample.rows.size() / 200, 20) : 0;
+    const Trees own = grow_trees(levels, rows, streams, {max_depth, fewest_to_split});
     return make_model(table, {.classes = table.classes.size(),
                               .axes = std::move(levels.axes),
                               .sizes = concatenate<Trees::Size>(comm, own.sizes),

@@ -19,10 +19,10 @@ namespace {
 
 class Grower {
  public:
-  Grower(const Levels& levels, const RowsByClass& sample, int max_depth)
+  Grower(const Levels& levels, const RowsByClass& sample, TreeLimits limits)
       : levels_(levels),
         sample_(sample),
-        max_depth_(max_depth),
+        limits_(limits),
         features_(levels.axes.size()),
         tries_(static_cast<std::size_t>(std::sqrt(features_.size()))),
         entries_(sample.rows.size()),
@@ -46,7 +46,8 @@ class Grower {
       pending_.pop_back();
       const NodeRows rows{{&entries_[node.first_entry], node.entries},
                           std::span(runs_).subspan(node.first_run)};
-      const bool may_split = rows.runs.size() > 1 && node.depth < max_depth_;
+      const bool may_split = rows.runs.size() > 1 && node.depth < limits_.max_depth &&
+                             node.entries >= limits_.fewest_to_split;
       if (const auto split = may_split ? choose_split(rows, random) : std::nullopt) {
         divide(node, *split);
       } else {
@@ -188,7 +189,7 @@ class Grower {
 
   const Levels& levels_;
   const RowsByClass& sample_;
-  int max_depth_;
+  TreeLimits limits_;
   std::vector<std::uint32_t> features_;
   std::size_t tries_;
   std::vector<Entry> entries_;
@@ -206,9 +207,9 @@ class Grower {
 }  // namespace
 
 Trees grow_trees(const Levels& levels, const RowsByClass& sample, std::span<const Random> streams,
-                 int max_depth) {
+                 TreeLimits limits) {
   Trees trees;
-  Grower grower(levels, sample, max_depth);
+  Grower grower(levels, sample, limits);
   for (const Random& stream : streams) grower.grow(stream, trees);
   return trees;
 }

@@ -47,8 +47,14 @@ struct Trees {
   std::vector<Vote> votes;
 };
 
+struct TreeLimits {
+  int max_depth;
+  /// In distinct rows of the bootstrap.
+  std::size_t fewest_to_split;
+};
+
 /// Grows a tree on a bootstrap of the sample for each stream, until its leaves are pure.
 Trees grow_trees(const Levels& levels, const RowsByClass& sample, std::span<const Random> streams,
-                 int max_depth);
+                 TreeLimits limits);
 
 }  // namespace leanset::forest

@@ -150,6 +150,7 @@ Binding bind(const Plan& plan, const Header& header, const BindingRules& rules) 
 
   const Names names = header.names();
   for (const Names& time : plan.times) binding.times.push_back(find_all(names, time));
+  if (!plan.hosts.empty()) binding.hosts = find_name(names, plan.hosts);
   if (const Place weights = roles::find_weights(finder.rest())) {
     finder.take(names[*weights]);
     if (!plan.ignores_weights) binding.weight = weights;

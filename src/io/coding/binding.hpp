@@ -29,6 +29,7 @@ struct Binding {
   std::vector<std::optional<std::size_t>> features;
   std::optional<std::size_t> label;
   std::optional<std::size_t> coarse_label;
+  std::optional<std::size_t> hosts;
   std::optional<std::size_t> metadata;
   std::optional<std::size_t> time_of_day;
   std::optional<std::size_t> weight;

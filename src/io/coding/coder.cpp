@@ -28,6 +28,7 @@ RawTable::RawTable(const Plan& plan, bool keep_unlabelled)
   for (const auto& feature : plan.features) features.emplace_back(feature.name, feature.kind);
   if (plan.metadata) metadata.emplace(plan.metadata->name, plan.metadata->kind);
   for (const Names& columns : plan.times) times.emplace_back(columns);
+  if (!plan.hosts.empty()) hosts.emplace(plan.hosts, Kind::nominal);
 }
 
 Coder::Coder(const Binding& binding, const Header& header, std::size_t expected_rows,
@@ -41,6 +42,7 @@ Coder::Coder(const Binding& binding, const Header& header, std::size_t expected_
       table.lacking.emplace(builder.name(), header.input);
     }
   }
+  if (table.hosts && binding.hosts) table.hosts->begin_input(header, *binding.hosts, expected_rows);
   if (binding.label) table.label.begin_input(header, *binding.label, expected_rows);
   if (table.metadata && binding.metadata)
     table.metadata->begin_input(header, *binding.metadata, expected_rows);
@@ -64,6 +66,7 @@ void Coder::add(ColumnBatch& batch) {
   for (std::size_t time = 0; time < table_.times.size(); ++time) {
     table_.times[time].add(batch, binding_.times[time], header_.dialect);
   }
+  if (table_.hosts) add_column(batch, binding_.hosts, *table_.hosts);
   if (header_.is_batch) add_marks(batch);
   if (binding_.weight || batch.columns.size() > header_.fields.size()) {
     add_weights(batch, binding_.weight.value_or(header_.fields.size()));

@@ -24,6 +24,7 @@ struct RawTable {
   std::optional<ColumnBuilder> metadata;
   /// One for each of the plan's times.
   std::vector<TimeBuilder> times;
+  std::optional<ColumnBuilder> hosts;
   /// It ends with the last row of a batch.
   std::vector<roles::Mark> marks;
   /// For each planned feature that a batch lacks, the first such batch.

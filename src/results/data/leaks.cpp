@@ -58,6 +58,8 @@ void lay_out_leaks(const ArchiveLayout& root, Results& results) {
 void summarise_leaks(const Results& results, Summary& summary) {
   const auto* const leaks = results.find<Leaks>();
   if (leaks == nullptr || leaks->give_aways.empty()) return;
+  // An audit's verdict names them.
+  if (const auto* audit = results.find<Audit>(); audit && !audit->give_aways.empty()) return;
   summary.caveat(
       fmt::format("One feature alone marks a class: {}. If it tells of the capture, {} it.",
                   name_give_aways(leaks->give_aways), option_name("drop")));

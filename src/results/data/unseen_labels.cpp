@@ -31,11 +31,14 @@ void summarise_unseen_labels(const Results& results, Summary& summary) {
     names.push_back(shorten(one.label, longest_name_in_caveat));
     rows += one.test_rows;
   }
-  summary.caveat(fmt::format(
-      "{} {} that training lacks ({}). More rows of the known ones will not teach {}.",
-      format_count(rows, "test row has", "test rows have"),
-      names.size() == 1 ? "a label" : format_count(std::ssize(names), "label", "labels"),
-      format_list(names, 3), names.size() == 1 ? "it" : "them"));
+  // An audit's verdict says it.
+  if (!results.find<Audit>()) {
+    summary.caveat(fmt::format(
+        "{} {} that training lacks ({}). More rows of the known ones will not teach {}.",
+        format_count(rows, "test row has", "test rows have"),
+        names.size() == 1 ? "a label" : format_count(std::ssize(names), "label", "labels"),
+        format_list(names, 3), names.size() == 1 ? "it" : "them"));
+  }
   summary.heading("Labels that training lacks");
   summary.table(std::move(table));
 }
