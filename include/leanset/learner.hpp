@@ -112,8 +112,8 @@ struct KnnOptions {
 struct ForestOptions {
   int trees = 100;
   std::optional<int> max_depth;
-  /// A node is split only if it has 20 rows, or 1/200 of the sample's if that is fewer. So
-  /// a score rests on more rows than the nearest, and is more like a probability.
+  /// A node with under 20 rows is not split, unless it has one of a rare class. So a score rests on
+  /// more rows than the nearest, and is more like a probability.
   bool smooth_leaves = false;
 };
 

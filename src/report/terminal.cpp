@@ -12,8 +12,13 @@ namespace {
 
 constexpr std::string_view gap = "  ";
 
-/// `lead` starts the first line, and the others are indented as far.
+/// `lead` starts the first line, and the others are indented as far. So they are past the number of
+/// a paragraph that starts like "2. ".
 std::string wrap(const std::string& paragraph, std::string_view lead) {
+  const std::size_t digits = paragraph.find_first_not_of("0123456789");
+  if (lead.empty() && digits > 0 && digits <= 2 && paragraph.compare(digits, 2, ". ") == 0) {
+    return wrap(paragraph.substr(digits + 2), paragraph.substr(0, digits + 2));
+  }
   std::string text(lead);
   std::size_t column = lead.size();
   std::istringstream words(printable(paragraph));

@@ -15,7 +15,7 @@ Parameters grow_forest(const Table& table, int trees, int max_depth) {
   std::vector<Random> streams;
   streams.reserve(trees);
   for (int tree = 0; tree < trees; ++tree) streams.emplace_back(1, tree);
-  Trees grown = grow_trees(levels, rows, streams, max_depth);
+  Trees grown = grow_trees(levels, rows, streams, {max_depth});
   return {table.classes.size(), levels.axes, std::move(grown.sizes), std::move(grown.nodes),
           std::move(grown.votes)};
 }

@@ -4,7 +4,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -41,9 +40,7 @@ class Forest : public Learner {
       streams.emplace_back(seed, tree);
     }
     const int max_depth = options_.max_depth.value_or(std::numeric_limits<int>::max());
-    const std::size_t fewest_to_split =
-        options_.smooth_leaves ? std::min<std::size_t>(sample.rows.size() / 200, 20) : 0;
-    const Trees own = grow_trees(levels, rows, streams, {max_depth, fewest_to_split});
+    const Trees own = grow_trees(levels, rows, streams, {max_depth, options_.smooth_leaves});
     return make_model(table, {.classes = table.classes.size(),
                               .axes = std::move(levels.axes),
                               .sizes = concatenate<Trees::Size>(comm, own.sizes),

@@ -46,8 +46,8 @@ class Grower {
       pending_.pop_back();
       const NodeRows rows{{&entries_[node.first_entry], node.entries},
                           std::span(runs_).subspan(node.first_run)};
-      const bool may_split = rows.runs.size() > 1 && node.depth < limits_.max_depth &&
-                             node.entries >= limits_.fewest_to_split;
+      const bool may_split =
+          rows.runs.size() > 1 && node.depth < limits_.max_depth && !is_too_small(rows);
       if (const auto split = may_split ? choose_split(rows, random) : std::nullopt) {
         divide(node, *split);
       } else {
@@ -78,6 +78,18 @@ class Grower {
     std::uint32_t lane;
     std::int32_t level;
   };
+
+  /// For smooth leaves: under 20 rows, and under a twentieth of the sample's of each of its
+  /// classes.
+  bool is_too_small(const NodeRows& rows) const {
+    constexpr std::size_t fewest = 20;
+    const std::size_t count = rows.entries.size();
+    if (!limits_.smooth_leaves || count >= fewest) return false;
+    return std::ranges::all_of(rows.runs, [&](const ClassRun& run) {
+      const auto at = std::ranges::lower_bound(sample_.labels, run.label) - sample_.labels.begin();
+      return fewest * count < sample_.starts[at + 1] - sample_.starts[at];
+    });
+  }
 
   Pending draw_bootstrap(Random& random) {
     std::uint32_t drawn = 0;

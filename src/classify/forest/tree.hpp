@@ -48,9 +48,8 @@ struct Trees {
 };
 
 struct TreeLimits {
-  int max_depth;
-  /// In distinct rows of the bootstrap.
-  std::size_t fewest_to_split;
+  int max_depth = 0;
+  bool smooth_leaves = false;
 };
 
 /// Grows a tree on a bootstrap of the sample for each stream, until its leaves are pure.

@@ -8,6 +8,8 @@ namespace {
 
 class AuditCommand : public Command {
  public:
+  AuditCommand() { classifier_.options.forest = AuditOptions::default_forest; }
+
   About about() const override {
     return {.name = "audit",
             .summary = "find what would make a score untrue, and list the rows",
@@ -16,7 +18,7 @@ class AuditCommand : public Command {
 
   void declare(Options& options) override {
     declare_data(options, input_, options_.reading);
-    options.add("--test DATA", &options_.test.files,
+    options.add("--test DATA", &options_.test,
                 "files of rows to compare with, labelled or not, up to the next option",
                 {.file = File::read});
     options.add("--order-by COL", &options_.reading.order_by,
@@ -27,11 +29,11 @@ class AuditCommand : public Command {
     options.add("--export FILE", &options_.export_path,
                 "list the rows found as .csv, with .gz to compress; - is standard output",
                 {.file = File::written_or_piped});
-    declare_classifier(options, classifier_, learners_);
+    declare_classifier(options, classifier_);
   }
 
   std::optional<Results> run(const CommonOptions& common) override {
-    options_.learner = make_learner(classifier_, learners_);
+    options_.learner = classifier_.learner();
     options_.seed = common.seed;
     return audit(input_, options_, common.context);
   }
@@ -39,8 +41,7 @@ class AuditCommand : public Command {
  private:
   Input input_;
   AuditOptions options_;
-  std::string classifier_ = options_.learner->identity().name;
-  LearnerOptions learners_{.forest = AuditOptions::default_forest};
+  Classifier classifier_{options_.learner};
 };
 
 }  // namespace

@@ -35,7 +35,7 @@ void describe_features(const Audit& audit, Summary& summary) {
     summary.table(std::move(best));
     summary.paragraph(
         "An attack is told from the normal rows, or without a normal class from all others. The "
-        "last column counts the features that do so with an F1 of 0.98.");
+        "last column counts the features that do so with an F1 of 0.98 on both sides.");
   }
   TextTable markers{{"feature", "value", "of normal rows", "of attacks"}};
   for (const MarkerValue& one : audit.markers) {
@@ -74,11 +74,13 @@ void describe_drift(const Drift& drift, Summary& summary) {
 }
 
 void list_suspects(const RowFindings& findings, Summary& summary) {
-  constexpr std::size_t most_listed = 20;
+  constexpr std::size_t most_listed = 10;
+  constexpr std::size_t longest_source = 40;
   TextTable table{{"row", "class", "likely class", "chance of error"}};
   for (const RowFinding& one : findings) {
     if (one.finding != RowFault::suspect_label || table.rows.size() == most_listed) break;
-    table.rows.push_back({one.source, one.class_name, one.suggested, format_percent(one.score, 0)});
+    table.rows.push_back({shorten(one.source, longest_source), one.class_name, one.suggested,
+                          format_percent(one.score, 0)});
   }
   if (table.rows.empty()) return;
   summary.heading("The most suspect labels");

@@ -7,7 +7,8 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <numeric>
+#include <iterator>
+#include <optional>
 #include <set>
 #include <utility>
 
@@ -20,35 +21,47 @@
 namespace leanset {
 namespace {
 
-/// A smaller fall in a class's F1, or in their mean, may be chance.
+/// A fall in macro-F1, or in a class's F1, counts if it is this large and is not likely to be
+/// chance.
 constexpr double least_mean_fall = 0.02;
 constexpr double least_class_fall = 0.1;
+constexpr double least_deviations = 2.5;
 
 /// Over the classes that have enough test rows.
 struct Fall {
   std::int64_t classes = 0;
   double usual = 0;
   double harder = 0;
-  std::size_t worst_class = 0;
-  double worst = 0;
+  /// The class that falls most, if its fall counts.
+  std::optional<std::size_t> worst_class;
+  bool counts = false;
 
   double mean() const { return usual - harder; }
 };
 
 Fall fall_in(const HarderTest& test) {
   Fall fall;
+  double worst = least_class_fall;
+  double variances = 0;
   for (std::size_t at = 0; at < test.test_rows.size(); ++at) {
     const double drop = test.usual_f_measure[at] - test.f_measure[at];
     if (test.test_rows[at] < fewest_test_rows || !std::isfinite(drop)) continue;
     ++fall.classes;
     fall.usual += test.usual_f_measure[at];
     fall.harder += test.f_measure[at];
-    if (drop <= fall.worst) continue;
-    fall.worst = drop;
+    // That of a share of so many rows.
+    const double middle = test.f_measure[at] + drop / 2;
+    const double variance = middle * (1 - middle) / static_cast<double>(test.test_rows[at]);
+    variances += variance;
+    if (drop < worst || drop < least_deviations * std::sqrt(variance)) continue;
+    worst = drop;
     fall.worst_class = at;
   }
-  fall.usual /= static_cast<double>(std::max<std::int64_t>(fall.classes, 1));
-  fall.harder /= static_cast<double>(std::max<std::int64_t>(fall.classes, 1));
+  const auto classes = static_cast<double>(std::max<std::int64_t>(fall.classes, 1));
+  fall.usual /= classes;
+  fall.harder /= classes;
+  const double by_chance = least_deviations * std::sqrt(variances) / classes;
+  fall.counts = fall.worst_class || fall.mean() >= std::max(least_mean_fall, by_chance);
   return fall;
 }
 
@@ -69,10 +82,11 @@ class AuditVerdict {
     judge_absurd_values();
     for (const HarderTest& test : audit_.tests) judge_test(test);
     if (!find_test(HarderTest::later_traffic)) {
-      add_unchecked(fmt::format("later traffic, which needs times ({})", option_name("order-by")));
+      add_unchecked(fmt::format("later traffic, which takes times ({})", option_name("order-by")));
     }
     if (!find_test(HarderTest::unseen_hosts)) {
-      add_unchecked(fmt::format("unseen hosts, which needs several ({})", option_name("group-by")));
+      add_unchecked(fmt::format("unseen hosts, which takes several in a class ({})",
+                                option_name("group-by")));
     }
     if (!results.find<TestDataSummary>()) return;
     judge_shared_rows();
@@ -135,11 +149,11 @@ class AuditVerdict {
         has_all ? ""
                 : fmt::format(" (over the {} with enough test rows)",
                               format_count(fall.classes, "class", "classes")));
-    if (fall.worst < least_class_fall || fall.classes == 1) return text;
+    if (!fall.worst_class || fall.classes == 1) return text;
+    const std::size_t worst = *fall.worst_class;
     return fmt::format("{}, and the F1 of {} is {} against {}", text,
-                       brief(audit_.classes[fall.worst_class].name),
-                       format_fixed(test.f_measure[fall.worst_class]),
-                       format_fixed(test.usual_f_measure[fall.worst_class]));
+                       brief(audit_.classes[worst].name), format_fixed(test.f_measure[worst]),
+                       format_fixed(test.usual_f_measure[worst]));
   }
 
   void judge_left_out_columns() {
@@ -262,27 +276,40 @@ class AuditVerdict {
   }
 
   void judge_absurd_values() {
-    const std::int64_t cells = count(RowFault::absurd_value) + count(RowFault::absurd_test_value);
-    if (cells == 0) return add_absent("absurd values");
+    std::int64_t cells = 0;
     std::set<std::string> features;
-    for (const RowFinding& one : results_.get<RowFindings>()) {
-      if (one.finding != RowFault::absurd_value && one.finding != RowFault::absurd_test_value)
-        continue;
-      features.insert(brief(one.suggested));
+    for (const DataSummary* data :
+         {results_.find<DataSummary>(),
+          static_cast<const DataSummary*>(results_.find<TestDataSummary>())}) {
+      for (std::size_t at = 0; data && at < data->infinite_cells.size(); ++at) {
+        if (data->infinite_cells[at] <= 0) continue;
+        cells += std::min(data->infinite_cells[at], INT64_MAX - cells);
+        features.insert(brief(data->features[at]));
+      }
     }
+    if (cells == 0) return add_absent("absurd values");
+    const std::int64_t absurd = count(RowFault::absurd_value) + count(RowFault::absurd_test_value);
+    std::vector<std::string> kinds;
+    if (absurd > 0) kinds.push_back(format_count(absurd, "absurd cell", "absurd cells"));
+    if (cells > absurd)
+      kinds.push_back(format_count(cells - absurd, "infinite cell", "infinite cells"));
     add_fault(std::max(share(cells), least_mean_fall),
-              fmt::format("Absurd values: {} in {}. leanset reads them as missing; in other tools, "
-                          "one is enough to flatten a feature's scale.",
-                          format_count(cells, "cell", "cells"),
-                          format_list({features.begin(), features.end()}, 3)));
+              fmt::format("Absurd values: {}, in {}. leanset reads them as missing. Do the same in "
+                          "other tools, where one can ruin a feature's scale.",
+                          format_list(kinds), format_list({features.begin(), features.end()}, 3)));
   }
 
   void judge_test(const HarderTest& test) {
     if (test.name == HarderTest::without_features) return;
     const Fall fall = fall_in(test);
+    const auto untested = std::ranges::count(test.test_rows, 0);
+    if (test.name == HarderTest::unseen_hosts && untested > 0 && fall.classes > 0) {
+      add_unchecked(fmt::format("unseen hosts for {} from too few",
+                                format_count(untested, "class that comes", "classes that come")));
+    }
     if (fall.classes == 0) {
       add_unchecked(fmt::format("the score {}, for lack of test rows", title_of(test)));
-    } else if (fall.mean() < least_mean_fall && fall.worst < least_class_fall) {
+    } else if (!fall.counts) {
       add_absent(fmt::format("a fall {}, where {}", title_of(test), scores_in(test, fall)));
     } else {
       const bool is_by_order = test.name == HarderTest::later_traffic;
@@ -343,7 +370,7 @@ class AuditVerdict {
                     "0.5 is chance. {}. Label some of the new traffic, as `pick` chooses it.",
                     auc,
                     moved.empty() ? "No single feature has moved"
-                                  : "What moved: " + format_list(moved, 3)));
+                                  : "It shows most in " + format_list(moved, 3)));
   }
 
   const Results& results_;
