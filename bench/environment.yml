@@ -3,6 +3,7 @@ name: leanset-bench
 channels: [conda-forge]
 dependencies:
   - python=3.12
+  - cleanlab
   - faiss-cpu
   - h5py
   - imbalanced-learn

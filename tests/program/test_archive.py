@@ -16,6 +16,7 @@ from conftest import ROOT, archive_contents, assert_same_archives, refusal, run,
 
 JOBS = {
     "inspect": "inspect {flows}",
+    "audit": "audit timed.csv --test unseen.csv --trees 5",
     "curve": "curve {flows} --classifier naive-bayes --sizes 200:1400:200 --repeats 3 --target 0.9",
     "forecast": "forecast curve.h5 --at 3x",
     "later": "curve timed.csv --trees 3 --metric recall-at-fpr",

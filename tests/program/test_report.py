@@ -114,6 +114,7 @@ def test_the_page_opens_with_the_answer_and_stands_alone(synth, tmp_path):
 @pytest.mark.parametrize("command", [
     ["inspect"], ["rank"], ["curve", *QUICK], ["evaluate", "--holdout", "30%", *BAYES], ["reduce"],
     ["reduce", "--holdout", "30%", *BAYES], ["compare", "--holdout", "30%", "-k", 2],
+    ["audit", "--test", "NEW", "--trees", 5],
     ["pick", "--from", "NEW", "-n", 20, "--export", "OUT"],
     ["predict", "--on", "NEW", *BAYES, "--export", "OUT"]], ids=lambda command: command[0])
 def test_every_command_answers_briefly_and_keeps_the_rest_for_details(command, synth, tmp_path):

@@ -17,6 +17,8 @@ BAYES_TRIALS = f"{FEW_TRIALS} --classifier naive-bayes"
 SYNTHETIC_JOBS = [
     "inspect {flows}",
     "inspect {arff} --drop 1,3 --head 2500",
+    "audit {flows} --test {later} --trees 10 --export {export}",
+    "audit {later} --classifier naive-bayes --group-by 3",
     "rank {flows}",
     "rank {flows} --queries 300 --seed 7",
     "curve {later} --trees 3 --target 0.9",
@@ -63,6 +65,7 @@ REAL_JOBS = [
     *(f"rank {path}" for path in [NSL_TEST, WEB, ZEEK, "{data}/arff/labor.arff"]),
     f"curve {NSL} --head 62984 --target R2L=0.7 --classifier naive-bayes --duplicates keep"
     " --sizes 1%:50%:1%",
+    f"audit {ZEEK} --trees 10 --export {{export}}",
     f"curve {ZEEK} --trees 3 --target 0.95",
     f"curve {UNSW} {FEW_TRIALS} --classifier gaussian-nb",
     f"curve {CIC} {FEW_TRIALS} --classifier forest --trees 10 --order-by Timestamp",

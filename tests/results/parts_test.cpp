@@ -55,6 +55,7 @@ const std::vector<Results>& small_runs() {
                .learner = forest,
                .sampling = Sampling::picked},
               context),
+        audit(input, {.reading = reading, .test = input, .learner = forest}, context),
         pick(Input(), {.pool = input, .count = 10}, context),
         predict(input, {.reading = reading, .on = input, .learner = forest, .fpr = "5%"}, context),
         compare(input,
@@ -156,10 +157,11 @@ std::vector<std::function<void(Results&)>> part_adders() {
 }
 
 TEST(Parts, AreShownAloneAndInPairs) {
-  const auto adders = part_adders<DataSummary, Inspection, Protocol, Curve, Analysis, Overlap,
-                                  Search, Ranking, ReductionRecord, Assessment, Evaluations,
-                                  Comparison, Timing, RowSearch, RowSelection, PickedBatch, Alerts,
-                                  LaterTraffic, UnseenLabels, Replay, LabelBudget>();
+  const auto adders =
+      part_adders<DataSummary, Inspection, Protocol, Curve, Analysis, Overlap, Search, Ranking,
+                  ReductionRecord, Assessment, Evaluations, Comparison, Timing, RowSearch,
+                  RowSelection, PickedBatch, Alerts, LaterTraffic, UnseenLabels, Replay,
+                  LabelBudget, Audit, RowFindings>();
   for (std::size_t one = 0; one < adders.size(); ++one) {
     for (std::size_t other = one; other < adders.size(); ++other) {
       Results results;
