@@ -184,7 +184,7 @@ struct Audit {
   /// Those of the cross-validation. There are none if no row can be spared for testing.
   int folds = 0;
   std::vector<ClassAudit> classes;
-  /// If not, the model errs so often where it is surest that no label is called suspect.
+  /// If not, the model is too seldom both sure and right for any label to be called suspect.
   bool can_judge_labels = false;
   /// These two tell attacks from normal rows, or without a normal class each class from the rest.
   /// The first has each class's best feature, if any reaches an F1 of 0.5. The second has all that

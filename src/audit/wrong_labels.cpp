@@ -77,8 +77,12 @@ class NoiseModel {
     for (int round = 0; round < rounds; ++round) refit();
   }
 
-  /// The share of wrong labels among the anchor points.
-  double noise() const { return noise_; }
+  /// Features that tell nothing give few anchor points, or look like labels that are mostly wrong.
+  bool is_credible() const {
+    constexpr double fewest_anchors = 10;
+    constexpr double most_noise = 0.3;
+    return anchors_ >= fewest_anchors && noise_ < most_noise;
+  }
 
   double log_likelihood() const {
     double sum = 0;
@@ -146,6 +150,7 @@ class NoiseModel {
         if (label != truth) wrong += count;
       }
     }
+    anchors_ = all;
     set_rates(std::move(counts), std::clamp(wrong / (all + 1), 1e-7, 0.99));
   }
 
@@ -174,6 +179,8 @@ class NoiseModel {
   /// T, as [true class, label], and the sums of its columns.
   Grid<double> rates_;
   std::vector<double> rates_by_label_;
+  /// The anchor points, and the share of them whose labels are wrong.
+  double anchors_ = 0;
   double noise_ = 0;
 };
 
@@ -189,11 +196,11 @@ Calibration fit_calibration(const Communicator& comm, const Table& table,
     });
     best.*parameter = values[std::ranges::max_element(fits) - fits.begin()];
   };
-  const std::vector<float> sharpnesses{0.5, 1, 1.3, 1.7, 2.5};
-  tune(&Calibration::model_weight, {0.3, 3, 100});
-  tune(&Calibration::sharpness, sharpnesses);
-  tune(&Calibration::doubt, {0, 0.01, 0.03, 0.1, 0.3});
-  tune(&Calibration::sharpness, sharpnesses);
+  for (int round = 0; round < 2; ++round) {
+    tune(&Calibration::model_weight, {0.3, 3, 100});
+    tune(&Calibration::sharpness, {0.5, 1, 1.3, 1.7, 2.5, 4});
+    tune(&Calibration::doubt, {0, 0.01, 0.03, 0.1, 0.3});
+  }
   return best;
 }
 
@@ -221,9 +228,7 @@ LabelCheck check_labels(const Communicator& comm, const Table& table,
   const Calibration calibration = fit_calibration(comm, table, votes);
   if (!comm.is_root()) return {};
   const NoiseModel model(table, votes, calibration);
-  // Features that tell nothing look like labels that are mostly wrong.
-  constexpr double most_noise = 0.3;
-  LabelCheck check{.can_judge = model.noise() < most_noise};
+  LabelCheck check{.can_judge = model.is_credible()};
   double wrong_labels = 0;
   for (Row row = 0; row < table.rows(); ++row) {
     const double chance = model.chance_of_wrong_label(row);

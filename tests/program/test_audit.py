@@ -12,15 +12,13 @@ CLASSES = np.array(["normal", "dos", "scan", "worm"])
 QUICK = ["--trees", 20]
 
 
-def traffic(rows, seed=1, apart=6.0):
-    """Four clouds at the corners of a square, so that no one feature tells a class."""
+def traffic(rows, seed=1, apart=8.0):
+    """Clouds on a grid, which is laid out so that no one feature tells a class."""
     random = np.random.default_rng(seed)
-    labels = random.integers(4, size=rows)
+    cells = random.integers(3, size=(rows, 2))
+    labels = np.array([[0, 1, 2], [3, 0, 1], [2, 3, 0]])[cells[:, 0], cells[:, 1]]
     numbers = random.normal(size=(rows, 5))
-    numbers[:, 0] += apart * (labels % 2)
-    numbers[:, 1] += apart * (labels // 2)
-    numbers[:, :2] *= random.choice([-1, 1], size=(rows, 1))
-    numbers[:, :2] = numbers[:, :2] @ [[1, 1], [-0.2, 1]]
+    numbers[:, :2] += apart * cells
     frame = pd.DataFrame(numbers.round(5), columns=list("abcde"))
     return frame.assign(proto=random.choice(["tcp", "udp"], rows), label=CLASSES[labels])
 
@@ -88,7 +86,8 @@ def test_duplicates_conflicts_and_shared_rows_are_those_of_pandas(tmp_path):
     by_class = pd.DataFrame({name: found.audit[name] for name in ("rows", "distinct_rows")},
                             index=found.audit["classes"])
     assert by_class.rows.to_dict() == frame.label.value_counts().to_dict()
-    assert by_class.distinct_rows.to_dict() == frame.drop_duplicates().label.value_counts().to_dict()
+    distinct = frame.drop_duplicates()
+    assert by_class.distinct_rows.to_dict() == distinct.label.value_counts().to_dict()
     assert found.results["findings"]["finding"] == list(found.findings.finding)
 
 
@@ -106,7 +105,7 @@ def test_rows_with_a_little_jitter_count_as_one(tmp_path):
 @pytest.mark.parametrize("classifier", [["forest"], ["xgboost"], ["knn", "--neighbours", 15]],
                          ids=lambda words: words[0])
 def test_wrong_labels_are_told_from_ambiguous_rows(classifier, tmp_path):
-    """Half of the worms are drawn as scans are, so no model can tell those two apart."""
+    """Some worms are drawn as scans are, so no model can tell those apart."""
     frame = traffic(6000, apart=9)
     frame.loc[(frame.label == "scan") & (frame.c > 0) & (frame.index % 2 == 0), "label"] = "worm"
     truth, flipped = frame.label.copy(), range(1, 6000, 51)
@@ -128,7 +127,7 @@ def test_no_label_is_suspect_where_the_features_tell_nothing(tmp_path):
 
 def test_a_rare_class_is_kept_and_trusted(tmp_path):
     frame = traffic(8000, apart=12)
-    frame.loc[::800, ["c", "d", "label"]] = [9, 9, "rare"]
+    frame.loc[::800, ["a", "b", "label"]] = [40, 40, "rare"]
     found = Audited(tmp_path, frame)
     at = found.audit["classes"].index("rare")
     assert (found.audit["rows"][at], found.audit["suspect_rows"][at]) == (10, 0)
@@ -154,10 +153,11 @@ def test_features_that_give_classes_away_are_named_and_left_out_of_a_test(tmp_pa
 def test_a_fall_on_later_traffic_and_on_unseen_hosts(tmp_path):
     """Each host, and so each stretch of time, has a value of its own for each class."""
     frame = traffic(3000, apart=0)
-    host = frame.index // 100
-    code = np.random.default_rng(1).permutation(120)[4 * host + frame.label.map(
+    host = frame.index // 200
+    code = np.random.default_rng(1).permutation(60)[4 * host + frame.label.map(
         list(CLASSES).index)]
-    frame = frame.assign(a=code + frame.a / 20, b=code, src_ip=[f"10.0.0.{one}" for one in host],
+    frame = frame.assign(a=code + frame.a / 20, b=code + frame.b / 20, c=code,
+                         src_ip=[f"10.0.0.{one}" for one in host],
                          timestamp=pd.date_range("2020-01-01", periods=3000, freq="s"))
     tests = Audited(tmp_path, frame).audit["tests"]
     for name, column in (("later_traffic", "timestamp"), ("unseen_hosts", "src_ip")):
@@ -244,7 +244,7 @@ def test_every_check_gives_the_same_on_any_ranks(tmp_path):
     for name, options, ranks in (("one", ["--threads", 1], None), ("four", [], 4)):
         run("audit", "flows.csv", "--test", "later.csv", *QUICK, *options, "-o", f"{name}.h5",
             "--export", f"{name}.csv", cwd=tmp_path, ranks=ranks)
-    assert_same_archives(tmp_path / "one.h5", tmp_path / "four.h5")
+    assert_same_archives(tmp_path / "one.h5", tmp_path / "four.h5", ["@job"])
     assert (tmp_path / "one.csv").read_text() == (tmp_path / "four.csv").read_text()
     assert len(run_json("report", tmp_path / "one.h5")["audit"]["tests"]) == 4
 

@@ -255,7 +255,7 @@ class AuditVerdict {
 
   void judge_labels() {
     if (!audit_.can_judge_labels) {
-      add_unchecked("wrong labels, as the model often errs even where it is surest");
+      add_unchecked("wrong labels, as the model is seldom both sure and right");
       return;
     }
     const std::int64_t rows = count(RowFault::suspect_label);
