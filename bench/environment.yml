@@ -9,6 +9,7 @@ dependencies:
   - imbalanced-learn
   - pandas
   - polars
+  - pyarrow
   - py-xgboost-cpu
   - scikit-learn
   - scikit-learn-intelex

@@ -1,6 +1,9 @@
 """From a file to the coded table. Both sides are timed inside their process."""
 
 import gzip
+import json
+
+import polars as pl
 
 import data_sets as sets
 from harness import Bench, case
@@ -13,3 +16,38 @@ def read_kdd(bench: Bench) -> None:
     for job, path in ("read KDD'99, 75 MB", plain), ("read KDD'99, gzip", packed):
         bench.versus(job, bench.phase("read", "inspect", path),
                      {"Polars": float(bench.peer("polars_read.py", path).output)}, 2)
+
+
+@case
+def read_parquet(bench: Bench) -> None:
+    """Needs a --program that was built with Apache Arrow. pyarrow writes the files, as for pandas."""
+    if not any(bench.program.parent.glob("libleanset_parquet*")):
+        bench.record("read Parquet", "not in this build", "", "", "", True)
+        return
+    kdd = pl.read_csv(bench.data / sets.KDD_TRAINING, has_header=False, infer_schema_length=None)
+    cic = pl.concat([pl.read_csv(path, infer_schema_length=None)
+                     for path in sorted((bench.data / "cic-ids2017/by-class").iterdir())],
+                    how="vertical_relaxed")
+    for name, frame in ("KDD'99", kdd.rename({kdd.columns[-1]: "label"})), ("CIC-IDS2017", cic):
+        path = bench.scratch / "flows.parquet"
+        frame.to_pandas().to_parquet(path)
+        bench.versus(f"read {name}, Parquet", bench.phase("read", "inspect", path),
+                     {"leanset on CSV": bench.phase("read", "inspect", bench.saved("flows", frame))},
+                     1)
+
+
+@case
+def read_json_lines(bench: Bench) -> None:
+    """IoT-23's log, twenty times over, as Zeek would write it in JSON."""
+    lines = (bench.data / "iot23/conn.log.labeled").read_text().splitlines()
+    names, types = (next(line.split()[1:] for line in lines if line.startswith(mark))
+                    for mark in ("#fields", "#types"))
+    kinds = {"time": float, "interval": float, "count": int, "port": int}
+    records = ({name: kinds.get(kind, str)(cell)
+                for name, kind, cell in zip(names, types, line.split()) if cell != "-"}
+               for line in lines if not line.startswith("#"))
+    path = bench.scratch / "conn.json"
+    path.write_text("".join(json.dumps(one, separators=(",", ":")) + "\n" for one in records) * 20)
+    bench.versus(f"read Zeek's JSON lines, {path.stat().st_size / 1e6:.0f} MB",
+                 bench.phase("read", "inspect", path),
+                 {"Polars": float(bench.peer("polars_read.py", path).output)}, 1.5)

@@ -2,9 +2,10 @@
 file(GLOB_RECURSE reader_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/src/base/*.cpp
      ${PROJECT_SOURCE_DIR}/src/parallel/*.cpp ${PROJECT_SOURCE_DIR}/src/table/*.cpp
      ${PROJECT_SOURCE_DIR}/src/roles/*.cpp ${PROJECT_SOURCE_DIR}/src/io/*.cpp
-     ${PROJECT_SOURCE_DIR}/src/export/*.cpp)
+     ${PROJECT_SOURCE_DIR}/src/leaks/*.cpp)
 list(FILTER reader_sources EXCLUDE REGEX "version.cpp$|/io/arrow/")
-add_library(sanitized_reader STATIC ${reader_sources})
+add_library(sanitized_reader STATIC)
+leanset_add_sources(sanitized_reader ${source_root} SOURCES ${reader_sources})
 leanset_compile_options(sanitized_reader)
 target_include_directories(sanitized_reader PUBLIC ${PROJECT_SOURCE_DIR}/include
                            PRIVATE ${PROJECT_BINARY_DIR}/generated ${UTFCPP_INCLUDE_DIR})

@@ -66,6 +66,9 @@ class ColumnBuilder {
   Code look_up(const ColumnBatch& batch, std::size_t row, std::size_t column);
   /// The entry of a token that is in no batch.
   Code look_up_copy(std::string_view token, std::size_t column, std::int64_t line);
+  template <class Cells>
+  void look_up_codes(const ColumnBatch& batch, std::size_t column, const Cells& cells,
+                     std::span<Code> entries);
   void append(std::span<const Code> entries);
   /// Makes the numbers of this magnitude or more infinite. Returns how many cells had one.
   std::int64_t make_infinite_from(double limit);
@@ -156,7 +159,8 @@ class ColumnBuilder {
   /// The entries of cells that came as numbers, by their bytes.
   TokenTable typed_numbers_;
   std::size_t typed_number_count_ = 0;
-  /// For the dictionary that the last categories had: the entry of each that has been met.
+  /// For the dictionary that the last categories had: the entry of a missing cell, and then of each
+  /// value that has been met.
   std::vector<Code> category_entries_;
   std::optional<std::size_t> category_version_;
 

@@ -49,6 +49,41 @@ Code ColumnBuilder::look_up_number(Number number, std::size_t column, std::int64
   return entry;
 }
 
+template <class Cells>
+void ColumnBuilder::look_up_codes(const ColumnBatch& batch, std::size_t column, const Cells& cells,
+                                  std::span<Code> entries) {
+  if (category_version_ != cells.version) {
+    category_entries_.assign(1 + cells.dictionary.size(), not_met);
+    category_entries_.front() = missing_code;
+    category_version_ = cells.version;
+  }
+  // Most batches bring no new value, so a first loop without branches settles them.
+  Code* const known = category_entries_.data() + 1;
+  const std::int32_t* const codes = cells.codes;
+  const std::uint32_t* const indices = batch.indices.data();
+  Code all_bits = 0;
+  for (std::size_t row = 0; row < entries.size(); ++row) {
+    entries[row] = known[std::max(codes[indices[row]], -1)];
+    all_bits |= entries[row];
+  }
+  for (std::size_t row = 0; all_bits == not_met && row < entries.size(); ++row) {
+    if (entries[row] != not_met) continue;
+    const std::int32_t code = codes[indices[row]];
+    if (known[code] == not_met) {
+      const auto& value = cells.dictionary[code];
+      if constexpr (std::is_same_v<Cells, CodedNumbers>) {
+        // A dictionary has each number once, so asking the table pays only for a small one.
+        const bool is_plain = cells.dictionary.size() > most_typed_numbers && !all_spelled_ &&
+                              takes_plain_numbers_ && std::isfinite(value);
+        known[code] = is_plain ? add_entry(value) : look_up_number(value, column, batch.lines[row]);
+      } else {
+        known[code] = look_up_copy(value, column, batch.lines[row]);
+      }
+    }
+    entries[row] = known[code];
+  }
+}
+
 Code ColumnBuilder::look_up(const ColumnBatch& batch, std::size_t row, std::size_t column) {
   if (const auto* const text = std::get_if<TextCells>(&batch.columns[column])) {
     return look_up_token((*text)[batch.indices[row]], column, batch.lines[row]);
@@ -64,22 +99,7 @@ void ColumnBuilder::look_up(const ColumnBatch& batch, std::size_t column, Scratc
     if constexpr (std::is_same_v<Cells, TextCells>) {
       look_up_text({batch, cells, column}, scratch);
     } else if constexpr (requires { cells.dictionary; }) {
-      if (category_version_ != cells.version) {
-        category_entries_.assign(cells.dictionary.size(), not_met);
-        category_version_ = cells.version;
-      }
-      for (std::size_t row = 0; row < entries.size(); ++row) {
-        const std::int32_t code = cells.codes[batch.indices[row]];
-        if (code >= 0 && category_entries_[code] == not_met) [[unlikely]] {
-          const auto& value = cells.dictionary[code];
-          if constexpr (std::is_same_v<Cells, CodedNumbers>) {
-            category_entries_[code] = look_up_number(value, column, batch.lines[row]);
-          } else {
-            category_entries_[code] = look_up_copy(value, column, batch.lines[row]);
-          }
-        }
-        entries[row] = code < 0 ? missing_code : category_entries_[code];
-      }
+      look_up_codes(batch, column, cells, entries);
     } else {
       for (std::size_t row = 0; row < entries.size(); ++row) {
         entries[row] = look_up_number(cells[batch.indices[row]], column, batch.lines[row]);

@@ -16,7 +16,7 @@ bool starts_event_log(const TextHeader& header, std::string_view text) {
   std::string type;
   Names others;
   parser.for_each_line(text, 1, [&](std::string_view record) {
-    parser.parse(record, [&](JsonKeys::Id key, auto&, std::string_view token) {
+    parser.parse(record, [&](JsonKeys::Id key, std::string_view token) {
       const std::string& name = parser.keys().name(key);
       if (name == "event_type") type = trim(token);
       if (token.front() == '{' || name == "flow_id") others.push_back('"' + name + '"');

@@ -71,7 +71,6 @@ class JsonSplitter::Rows {
   }
 
  private:
-  using Value = JsonLineParser::Value;
   static constexpr std::size_t usual_batch_rows = 512;
   static constexpr std::size_t no_column = SIZE_MAX;
   /// Cells are copied in whole steps, which may run past their ends.
@@ -81,10 +80,10 @@ class JsonSplitter::Rows {
     std::ranges::fill(cells_, std::string_view());
     if (!rewritten_.empty()) rewritten_.clear();
     has_escapes_ = record.find('\\') != npos;
-    return parser_.parse(record, [&](JsonKeys::Id key, Value& value, std::string_view token) {
+    return parser_.parse(record, [&](JsonKeys::Id key, std::string_view token) {
       if (key == columns_.size()) columns_.push_back(find_column(parser_.keys().name(key)));
       if (token.front() == '{') return;
-      const std::string_view cell = token.front() == '[' ? join(value) : text_of(value, token);
+      const std::string_view cell = token.front() == '[' ? join(token) : text_of(token);
       if (cell.empty()) return;
       const std::size_t column = columns_[key];
       if (column == no_column) {
@@ -107,38 +106,35 @@ class JsonSplitter::Rows {
   }
 
   /// Of a value that is neither an object nor an array.
-  std::string_view text_of(Value& value, std::string_view token) {
+  std::string_view text_of(std::string_view token) {
     while (is_blank(token.back())) token.remove_suffix(1);
-    const char first = token.front();
-    if (first == '"') {
-      const bool is_plain = !has_escapes_ || token.find('\\') == npos;
-      return is_plain ? token.substr(1, token.size() - 2) : unescape(value);
+    if (token.front() == '"' && !has_escapes_) return {token.data() + 1, token.size() - 2};
+    return is_digit(token.front()) ? token : text_of_rare(token);
+  }
+
+  std::string_view text_of_rare(std::string_view token) {
+    if (token.front() == '"') {
+      if (token.find('\\') == npos) return token.substr(1, token.size() - 2);
+      return rewritten_.emplace_back(unescape_json(token));
     }
-    if (is_digit(first) || first == '-' || token == "true" || token == "false") return token;
+    if (token == "true" || token == "false" || token.front() == '-') return token;
     if (token == "null") return {};
     // Python writes these, though JSON has no such numbers.
     if (token == "NaN" || token == "Infinity") return token;
     parser_.refuse(fmt::format("{} is not a JSON value", shown(token)));
   }
 
-  // No cell may hold a NUL, so it is spelt as Zeek spells it.
-  std::string_view unescape(Value& value) {
-    std::string& text = rewritten_.emplace_back();
-    for (const char letter : std::string_view(value.get_string())) {
-      letter == '\0' ? text += "\\x00" : text += letter;
-    }
-    return text;
-  }
-
   /// With commas between its elements, as in Zeek's tab-separated logs.
-  std::string_view join(Value& array) {
+  std::string_view join(std::string_view array) {
+    array = trim(array);
     std::string text;
-    for (Value element : array.get_array()) {
+    simdjson::ondemand::document elements =
+        array_parser_.iterate(array.data(), array.size(), array.size() + text_padding);
+    for (simdjson::ondemand::value element : elements.get_array()) {
       const std::string_view token = element.raw_json_token();
-      if (token.empty()) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
+      if (token.data() >= array.end()) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
       const bool is_nested = token.front() == '{' || token.front() == '[';
-      text.append(is_nested ? trim(simdjson::to_json_string(element).value())
-                            : text_of(element, token));
+      text.append(is_nested ? trim(simdjson::to_json_string(element).value()) : text_of(token));
       text += ',';
     }
     if (text.empty()) return rewritten_.emplace_back(empty_value);
@@ -185,6 +181,7 @@ class JsonSplitter::Rows {
   const TextHeader& header_;
   bool is_stream_;
   JsonLineParser parser_;
+  simdjson::ondemand::parser array_parser_;
   std::unordered_map<std::string_view, std::size_t> places_;
   /// By key.
   std::vector<std::size_t> columns_ = {no_column};

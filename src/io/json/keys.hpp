@@ -13,6 +13,10 @@
 
 namespace leanset::io {
 
+/// A string without its quotes and escapes. No cell may hold a NUL, so that becomes \x00, as Zeek
+/// writes it. An escape that is not valid throws a simdjson_error.
+std::string unescape_json(std::string_view quoted);
+
 /// The keys that JSON lines have had, numbered in the order in which they were met. A log writes
 /// its keys in one order, so each is looked for first among those that have followed the last one.
 class JsonKeys {
@@ -28,8 +32,7 @@ class JsonKeys {
   const std::set<std::pair<Id, Id>>& neighbours() const { return neighbours_; }
 
   /// `text` starts after the key's opening quote, runs to the line's end, and has padding.
-  /// `unescaped()` gives the key's text, and is called only for a new one.
-  Id find(Id previous, Id parent, std::string_view text, auto unescaped) {
+  Id find(Id previous, Id parent, std::string_view text) {
     Start start{};
     std::memcpy(start.data(), text.data(), sizeof start);
     for (const Id follower : keys_[previous].followers) {
@@ -41,9 +44,7 @@ class JsonKeys {
         return follower;
       }
     }
-    std::pair place(parent, spelling_of(text));
-    const auto known = ids_.find(place);
-    return link(previous, known == ids_.end() ? add(std::move(place), unescaped()) : known->second);
+    return find_slowly(previous, parent, text);
   }
 
  private:
@@ -60,9 +61,8 @@ class JsonKeys {
     std::string spelling;
   };
 
-  static std::string spelling_of(std::string_view text);
-  Id add(std::pair<Id, std::string> place, std::string_view text);
-  Id link(Id previous, Id key);
+  Id find_slowly(Id previous, Id parent, std::string_view text);
+  Id add(Id parent, const std::string& spelling);
 
   std::vector<Key> keys_ = {Key{.start = {1}}};
   std::vector<std::string> names_ = {""};

@@ -20,7 +20,6 @@ namespace leanset::io {
 /// and leaves them as text. So a number is parsed only if its column is used, and only once.
 class JsonLineParser {
  public:
-  using Value = simdjson::ondemand::value;
   static_assert(text_padding >= simdjson::SIMDJSON_PADDING);
 
   explicit JsonLineParser(const TextHeader& header) : header_(header) {}
@@ -40,12 +39,15 @@ class JsonLineParser {
     }
   }
 
-  /// Calls `use(key, value, token)` for each field, and for an object before the fields in it. The
-  /// token is the value's first, with any blanks after it. Returns false if the line is an event
-  /// that is no row.
+  /// Calls `use(key, token)` for each field, and for an object before the fields in it. The token
+  /// is the value as it is written, with any blanks after it, but only the brace of an object.
+  /// Returns false if the line is an event that is no row.
   bool parse(std::string_view record, auto use) {
     if (record.size() > longest_record) {
       refuse(fmt::format("the line is longer than the limit of {} MiB", longest_record >> 20));
+    }
+    if (keys_.size() > most_columns) {
+      refuse(fmt::format("the lines have more keys than the limit of {}", most_columns));
     }
     try {
       simdjson::ondemand::document document =
@@ -56,7 +58,6 @@ class JsonLineParser {
         document.rewind();
       }
       end_ = record.data() + record.size();
-      previous_ = JsonKeys::root;
       parse_object(document.get_object(), JsonKeys::root, 1, use);
       if (document.current_location().error() == simdjson::OUT_OF_BOUNDS) return true;
     } catch (const simdjson::simdjson_error& error) {
@@ -77,22 +78,21 @@ class JsonLineParser {
     return true;
   }
 
-  void parse_object(simdjson::ondemand::object object, JsonKeys::Id parent, int depth, auto& use) {
+  // Returns the last key. No value's address is passed on: it would then be put together in
+  // memory, and reading it back stalls the processor for longer than all the rest takes.
+  JsonKeys::Id parse_object(simdjson::ondemand::object object, JsonKeys::Id parent, int depth,
+                            auto& use) {
     if (depth > deepest) refuse(fmt::format("objects are nested more than {} deep", deepest));
+    JsonKeys::Id key = parent;
     for (simdjson::ondemand::field field : object) {
-      const JsonKeys::Id key = keys_.find(previous_, parent, {field.key().raw(), end_}, [&] {
-        if (keys_.size() > most_columns) {
-          refuse(fmt::format("the lines have more keys than the limit of {}", most_columns));
-        }
-        return std::string_view(field.unescaped_key());
-      });
-      previous_ = key;
-      Value& value = field.value();
-      const std::string_view token = value.raw_json_token();
+      key = keys_.find(key, parent, {field.key().raw(), end_});
+      std::string_view token = field.value().raw_json_token();
       if (token.data() >= end_) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
-      use(key, value, token);
-      if (token.front() == '{') parse_object(value.get_object(), key, depth + 1, use);
+      if (token.front() == '[') token = field.value().get_array().raw_json();
+      use(key, token);
+      if (token.front() == '{') key = parse_object(field.value().get_object(), key, depth + 1, use);
     }
+    return key;
   }
 
   const TextHeader& header_;
@@ -100,7 +100,6 @@ class JsonLineParser {
   JsonKeys keys_;
   std::int64_t line_ = 1;
   const char* end_ = nullptr;
-  JsonKeys::Id previous_ = JsonKeys::root;
 };
 
 }  // namespace leanset::io

@@ -46,7 +46,7 @@ std::int64_t JsonSurvey::add(std::string_view text, std::int64_t first_line, std
                              std::int64_t most_rows) {
   std::int64_t rows = 0;
   parser_.for_each_line(text, first_line, [&](std::string_view record) {
-    rows += parser_.parse(record, [&](JsonKeys::Id key, auto&, std::string_view token) {
+    rows += parser_.parse(record, [&](JsonKeys::Id key, std::string_view token) {
       if (key == sightings_.size()) sightings_.push_back({offset + (record.data() - text.data())});
       sightings_[key].shapes |= shape_of(token.front());
     });
