@@ -6,24 +6,13 @@
 #include <cmath>
 #include <iterator>
 
-#include "base/names.hpp"
-#include "base/option_name.hpp"
 #include "export/cell_text.hpp"
 #include "export/text_file.hpp"
-#include "leanset/error.hpp"
 
 namespace leanset {
 
-void check_findings_export(const std::string& path) {
-  const std::string name = lower_case(path);
-  if (path.empty() || path == "-" || name.ends_with(".csv") || name.ends_with(".csv.gz")) return;
-  throw UsageError(fmt::format(
-      "{} {}: findings are written as CSV, so the name must end in .csv or .csv.gz, or be -",
-      option_name("export"), path));
-}
-
 void write_findings(const RowFindings& findings, const std::string& path, bool overwrite) {
-  TextFile file(path, ending_of(path).compressed, overwrite);
+  TextFile file(path, overwrite);
   const auto cell = [](const std::string& text) { return cell_text(text, ExportFormat::csv); };
   std::string text = "source_row,source,finding,class,suggested,score,other_row\n";
   const auto out = std::back_inserter(text);

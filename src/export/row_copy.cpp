@@ -53,7 +53,7 @@ void check_source_rows_export(const std::string& path) {
   if (path.empty() || path == "-") return;
   if (name.ends_with(".csv") || name.ends_with(".csv.gz") || name.ends_with(".parquet")) return;
   throw UsageError(fmt::format(
-      "{} {}: rows of the input are written only as CSV or Parquet, so the name must end in .csv, "
+      "{} {}: these rows are written only as CSV or Parquet, so the name must end in .csv, "
       ".csv.gz or .parquet, or be -",
       option_name("export"), path));
 }

@@ -10,6 +10,7 @@
 #include "audit/findings_file.hpp"
 #include "audit/scores.hpp"
 #include "audit/telling_features.hpp"
+#include "export/row_copy.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {
@@ -123,7 +124,7 @@ void run_audit(Job& job, const Input& input, const AuditOptions& options) {
 
 Results audit(const Input& input, const AuditOptions& options, const Context& context) {
   require_learners({&options.learner, 1});
-  check_findings_export(options.export_path);
+  check_source_rows_export(options.export_path);
   if (std::ranges::count(input.files, "-") + std::ranges::count(options.test.files, "-") > 1) {
     throw UsageError("standard input, '-', can be read only once");
   }

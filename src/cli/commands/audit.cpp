@@ -27,7 +27,7 @@ class AuditCommand : public Command {
                 "test on rows with unseen values of this column",
                 {.if_absent = "the first address"});
     options.add("--export FILE", &options_.export_path,
-                "list the rows found as .csv, with .gz to compress; - is standard output",
+                "list the rows found as .csv, .csv.gz or .parquet; - is standard output",
                 {.file = File::written_or_piped});
     declare_classifier(options, classifier_);
   }

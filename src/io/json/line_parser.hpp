@@ -88,7 +88,7 @@ class JsonLineParser {
       key = keys_.find(key, parent, {field.key().raw(), end_});
       std::string_view token = field.value().raw_json_token();
       if (token.data() >= end_) throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
-      if (token.front() == '[') token = field.value().get_array().raw_json();
+      if (token.front() == '[') token = field.value().get_array().value().raw_json();
       use(key, token);
       if (token.front() == '{') key = parse_object(field.value().get_object(), key, depth + 1, use);
     }
