@@ -39,11 +39,15 @@ std::vector<std::size_t> input_order(const RowOrigin& origin,
 /// The columns of all the input's tables, and then the added ones.
 class FileColumns {
  public:
-  FileColumns(const RowOrigin& origin, const std::vector<InputColumn>& added) : added_(added) {
+  FileColumns(const RowOrigin& origin, const std::vector<InputColumn>& added)
+      : origin_(origin), added_(added) {
     for (const RowOrigin::SourceTable& table : origin.tables) {
       io::Names names = table.names;
       if (table.has_row_weights) names.emplace_back(roles::exported_weight);
       places_.push_back(columns_.place(names, table.spelt_names));
+    }
+    for (const RowOrigin::SourceTable& table : origin.tables) {
+      if (!table.label.empty()) label_place_ = columns_.place({table.label_column}, {}).front();
     }
     const io::Names& names = columns_.names;
     for (const InputColumn& column : added) {
@@ -58,7 +62,9 @@ class FileColumns {
 
   std::string header_line() const { return columns_.header_line(); }
 
-  RowCopier copier(std::size_t table, const io::Dialect& dialect) const {
+  /// Starts on a table's rows.
+  RowCopier copier(std::size_t table, const io::Dialect& dialect) {
+    if (label_place_) others_[*label_place_] = csv_cell(origin_.tables[table].label);
     auto sources = sources_of(places_[table], others_.size());
     for (const std::size_t place : added_places_) sources[place].reset();
     return {dialect, std::move(sources)};
@@ -73,10 +79,13 @@ class FileColumns {
   }
 
  private:
+  const RowOrigin& origin_;
   const std::vector<InputColumn>& added_;
   CopiedColumns columns_;
   /// For each table.
   std::vector<std::vector<std::size_t>> places_;
+  /// Of the labels that the files' names give.
+  std::optional<std::size_t> label_place_;
   std::vector<std::size_t> added_places_;
   std::vector<std::string> others_;
 };

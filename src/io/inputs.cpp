@@ -24,23 +24,30 @@ bool is_partition(const std::filesystem::path& folder) {
 }
 
 /// Spark and pandas part a table among folders that are named `column=value`.
-void list_folder(const std::string& folder, Names& files, Names& notes) {
+void list_folder(const std::string& folder, bool with_subfolders, Names& files, Names& notes) {
   namespace fs = std::filesystem;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string path = entry.path().string();
     if (entry.path().filename().string().starts_with('.')) continue;
-    if (entry.is_directory() && is_partition(path)) list_folder(path, files, notes);
+    if (entry.is_directory() && (with_subfolders || is_partition(path))) {
+      list_folder(path, with_subfolders, files, notes);
+    }
     if (entry.is_regular_file()) (is_named_as_note(path) ? notes : files).push_back(path);
   }
 }
 
-void add_files(const Communicator& comm, const std::string& path, OpenInput& input) {
+void add_files(const Communicator& comm, const std::string& path, bool with_subfolders,
+               OpenInput& input) {
   namespace fs = std::filesystem;
   Names files;
   std::error_code unreadable;
   if (comm.is_root() && path != "-" && fs::is_directory(path, unreadable)) {
     Names notes;
-    list_folder(path, files, notes);
+    list_folder(path, with_subfolders, files, notes);
+    if (files.empty()) {
+      notes.clear();
+      list_folder(path, true, files, notes);
+    }
     if (files.empty()) throw Error(fmt::format("{} is a folder with no files", path));
     std::ranges::sort(files);
     std::ranges::sort(notes);
@@ -73,12 +80,38 @@ bool may_have_rows(const FileLocation& file, const SourceOptions& options) {
   }
 }
 
+Names path_of(const OpenInput& input, const std::string& file, const std::string& member = "") {
+  namespace fs = std::filesystem;
+  if (file == "-") return {};
+  const auto argument = std::ranges::find_if(input.arguments, [&](const std::string& given) {
+    return file == given || file.starts_with((fs::path(given) / "").string());
+  });
+  const auto whole = [](const fs::path& path) {
+    std::error_code unknown;
+    return (fs::absolute(path, unknown) / "").lexically_normal().parent_path();
+  };
+  const fs::path above = whole(argument == input.arguments.end() ? file : *argument).parent_path();
+  Names path = {above.filename().string()};
+  for (const fs::path& part : (whole(file) / member).lexically_relative(above)) {
+    if (!part.empty() && part != ".") path.push_back(part.string());
+  }
+  return path;
+}
+
 }  // namespace
 
 std::unique_ptr<Source> open_file(const Communicator& comm, const FileLocation& file,
                                   const SourceOptions& options) {
   const bool is_parquet = comm.sum(comm.is_root() && is_parquet_file(file)) > 0;
   return (is_parquet ? open_parquet_source : open_text_source)(comm, file, options);
+}
+
+std::vector<Names> paths_of(const OpenInput& input) {
+  std::vector<Names> paths;
+  for (const FileLocation& file : input.files) {
+    if (file.path != "-") paths.push_back(path_of(input, file.path));
+  }
+  return paths;
 }
 
 OpenInput open_input(const Communicator& comm, const Input& input, const ReadOptions& options,
@@ -90,9 +123,10 @@ OpenInput open_input(const Communicator& comm, const Input& input, const ReadOpt
   if (options.block_bytes == 0) throw UsageError("a block must have at least one byte");
   OpenInput open{.columns = input.columns,
                  .options = {options.encoding, options.missing, options.block_bytes},
-                 .head = options.head};
+                 .head = options.head,
+                 .arguments = input.files};
   open.options.head = options.head;
-  for (const std::string& path : input.files) add_files(comm, path, open);
+  for (const std::string& path : input.files) add_files(comm, path, options.label_from_file, open);
   for (FileLocation& location : open.files) {
     if (!is_read_again || !comm.is_root()) break;
     File file(location);
@@ -101,19 +135,20 @@ OpenInput open_input(const Communicator& comm, const Input& input, const ReadOpt
   return open;
 }
 
-std::vector<Header> read_later_headers(const Communicator& comm, const OpenInput& input) {
+std::vector<Header> read_later_headers(const Communicator& comm, const OpenInput& input,
+                                       std::size_t first) {
   std::vector<Header> headers;
   const auto add = [&](const std::unique_ptr<Source>& source) {
     if (std::optional<Header> header = source->next_table()) headers.push_back(std::move(*header));
   };
-  for (std::size_t next = 1; next < input.files.size(); ++next) {
+  for (std::size_t next = first; next < input.files.size(); ++next) {
     const FileLocation& file = input.files[next];
     std::error_code unknown;
     const bool is_on_disk =
         file.path != "-" && std::filesystem::is_regular_file(file.path, unknown);
     if (comm.sum(comm.is_root() && is_on_disk) > 0) add(open_file(comm, file, input.options));
   }
-  if (!input.files.empty() && !input.columns.empty()) {
+  if (first <= input.files.size() && !input.columns.empty()) {
     add(open_memory_source(comm, input.columns, input.options));
   }
   return headers;
@@ -146,6 +181,9 @@ Header* InputReader::next_table() {
   header_.reset();
   while (source_ || (rows_left_ != 0 && open_next_source())) {
     if (rows_left_ != 0) header_ = source_->next_table();
+    if (header_ && records_.size() < input_.files.size()) {
+      header_->path = path_of(input_, input_.files[records_.size()].path, header_->member);
+    }
     if (header_) return &*header_;
     record_.size = source_->size();
     records_.push_back(record_);

@@ -23,6 +23,8 @@ struct OpenInput {
   std::optional<std::int64_t> head;
   /// On the root: which of the folders' files were passed over.
   Names notes;
+  /// The files and folders as they were given.
+  Names arguments = {};
 };
 
 /// The one place that chooses a file's format. All ranks call it together.
@@ -33,9 +35,13 @@ std::unique_ptr<Source> open_file(const Communicator& comm, const FileLocation& 
 OpenInput open_input(const Communicator& comm, const Input& input, const ReadOptions& options,
                      bool is_read_again);
 
-/// The first header of each source but the first. Pipes are passed over, as reading would use them
-/// up.
-std::vector<Header> read_later_headers(const Communicator& comm, const OpenInput& input);
+/// The Heading::path of each file.
+std::vector<Names> paths_of(const OpenInput& input);
+
+/// The first header of each source from the `first` on. Pipes are passed over, as reading would use
+/// them up.
+std::vector<Header> read_later_headers(const Communicator& comm, const OpenInput& input,
+                                       std::size_t first = 1);
 
 /// Of a file, or of the columns in memory.
 struct SourceRecord {

@@ -21,6 +21,9 @@ struct RowOrigin {
     io::Names spelt_names;
     /// Some of its rows come with a weight that is in no column, as in ARFF.
     bool has_row_weights = false;
+    /// If its path gives the label of its rows: that label, and the column for it.
+    std::string label = {};
+    std::string label_column = {};
   };
 
   /// Rows whose positions and lines both rise by one. A file with a row on each line needs few.

@@ -8,6 +8,7 @@
 
 #include "base/assert.hpp"
 #include "base/joined.hpp"
+#include "io/coding/labels.hpp"
 #include "io/limits.hpp"
 #include "io/origin.hpp"
 #include "leanset/error.hpp"
@@ -19,8 +20,17 @@ namespace {
 /// so until then it counts from the start of the share.
 class RowTracker {
  public:
-  void begin_table(const Header& header) {
+  void begin_table(const Header& header, bool labels_by_file) {
+    if (labels_by_file) labelled_tables_.push_back(origin_.tables.size());
     origin_.tables.push_back({header.input, header.names(), header.spelt_names});
+  }
+
+  void add_file_labels(const RawTable& raw) {
+    for (std::size_t file = 0; file < labelled_tables_.size(); ++file) {
+      RowOrigin::SourceTable& table = origin_.tables[labelled_tables_[file]];
+      table.label = raw.labelled_files[file].label;
+      table.label_column = raw.label.name();
+    }
   }
 
   void add_lines(const ColumnBatch& batch) {
@@ -64,6 +74,7 @@ class RowTracker {
 
  private:
   RowOrigin origin_;
+  std::vector<std::size_t> labelled_tables_;
   std::vector<std::int64_t> source_rows_;
   std::size_t placed_rows_ = 0;
   std::size_t placed_lines_ = 0;
@@ -129,6 +140,7 @@ RawInput read_raw(const Communicator& comm, const OpenInput& input, const Plan& 
     Binding binding = bind(*header);
     reader.note_absent(absent_features(plan, binding));
     if (keep.ignores_labels) binding.label.reset();
+    binding.labels_by_file &= !keep.ignores_labels;
     if (!result.table) result.table = std::make_unique<RawTable>(plan, keep.unlabelled);
     RawTable& raw = *result.table;
     Coder coder(binding, *header, reader.expected_rows(), raw);
@@ -137,7 +149,7 @@ RawInput read_raw(const Communicator& comm, const OpenInput& input, const Plan& 
       coder.add(batch);
       if (tracker) tracker->add_kept_rows(batch);
     };
-    if (tracker) tracker->begin_table(*header);
+    if (tracker) tracker->begin_table(*header, binding.labels_by_file);
     std::size_t rows_before = raw.rows;
     while (const std::optional<std::int64_t> positions = reader.read_round(code)) {
       rows_of_round.push_back(raw.rows - std::exchange(rows_before, raw.rows));
@@ -146,6 +158,8 @@ RawInput read_raw(const Communicator& comm, const OpenInput& input, const Plan& 
     if (tracker) tracker->end_table(comm.sum(coder.has_weighed() && !binding.weight) > 0);
   }
   LEANSET_ASSERT(result.table != nullptr);
+  const Names numbered = spell_file_labels(plan, *result.table);
+  if (tracker) tracker->add_file_labels(*result.table);
 
   Data& data = result.data;
   for (const SourceRecord& record : reader.records()) {
@@ -155,6 +169,10 @@ RawInput read_raw(const Communicator& comm, const OpenInput& input, const Plan& 
   }
   data.summary.was_cut = reader.was_cut();
   result.notes = reader.notes();
+  if (!numbered.empty()) {
+    result.notes.push_back("files whose names differ only in a final number are one class: " +
+                           shown_list(numbered));
+  }
   count_rows_and_cells(comm, result);
   data.marks = std::move(result.table->marks);
   if (comm.sum(!data.marks.empty()) > 0 || keep.marks) data.marks.resize(result.table->rows);

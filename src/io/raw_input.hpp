@@ -20,7 +20,7 @@ struct RawInput {
   std::unique_ptr<RawTable> table;
   /// On all ranks, by the name of the planned feature.
   std::unordered_map<std::string, std::int64_t> infinite_cells;
-  /// As InputReader::notes.
+  /// For users, as InputReader::notes are.
   Names notes;
 };
 

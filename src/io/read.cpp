@@ -12,9 +12,11 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "base/option_name.hpp"
 #include "io/coding/conform.hpp"
+#include "io/coding/labels.hpp"
 #include "io/planning.hpp"
 #include "io/raw_input.hpp"
 #include "io/training.hpp"
@@ -34,7 +36,8 @@ void require_rows(const DataSummary& summary, const Plan& plan) {
   }
   throw Error(summary.unlabelled_rows == 0
                   ? fmt::format("{} has no rows", input)
-                  : fmt::format("{}: no row has a label in column {}", input, shown(plan.label)));
+                  : fmt::format("{}: no row has a label in column {}; {} names another", input,
+                                shown(plan.label), option_name("label")));
 }
 
 std::vector<Weight> count_classes(const Communicator& comm, const Table& table) {
@@ -88,6 +91,8 @@ Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& opt
   summary.layout = plan.layout ? plan.layout->name : "";
   summary.encoding = options.encoding;
   summary.missing_words = options.missing;
+  summary.label_from_file = plan.labels_by_file();
+  summary.renamed = options.rename;
   summary.features = feature_names(table);
   summary.infinite_cells = summary.absurd_cells;
   for (std::size_t index = 0; index < summary.features.size(); ++index) {
@@ -104,19 +109,20 @@ Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& opt
 /// A pass over training data. The first one makes the plan.
 RawInput read_training_rows(const Communicator& comm, const OpenInput& input,
                             const ReadOptions& options, const KeptRows& keep, bool keeps_unlabelled,
-                            Plan& plan) {
-  bool needs_label = !keep.unlabelled;
+                            std::span<const Input> compared, TrainingPlan& planned) {
+  Plan& plan = planned.plan;
   const auto bind_training = [&](Header& header) {
     complete_header(header, options, plan.columns, plan.label);
     if (plan.columns.empty()) {
-      TrainingPlan made =
-          plan_input(comm, input, header, options, !keep.unlabelled || keep.guesses_label);
-      plan = std::move(made.plan);
-      needs_label &= made.needs_label;
+      planned = plan_input(comm, input, header, options, !keep.unlabelled || keep.guesses_label,
+                           compared);
       if (!keep.time) plan.times.clear();
       if (!keep.hosts) plan.hosts.clear();
     }
-    Binding binding = bind(plan, header, {.needs_label = needs_label, .is_provisional = true});
+    Binding binding = bind(plan, header,
+                           {.needs_label = !keep.unlabelled && planned.needs_label,
+                            .admits_other_columns = options.shared_columns,
+                            .is_provisional = true});
     if (plan.label.empty() && binding.label) refuse_late_labels(header);
     return binding;
   };
@@ -148,9 +154,10 @@ RawInput read_by_schema(const Communicator& comm, const OpenInput& input, const 
   require_conforming(comm, *raw.table, keep.admits_words ? StrayWords::missing : StrayWords::faults,
                      plan.columns);
   note_stray_words(comm, *raw.table, monitor);
-  raw.data.labels = settle_conforming(comm, schema, *raw.table, raw.data.shard.table);
+  NewLabels labels = settle_conforming(comm, schema, plan, *raw.table, raw.data.shard.table);
+  raw.data.labels = std::move(labels.column);
   settle_metadata(comm, plan, *raw.table, raw.data);
-  raw.data.summary.class_mapping = schema.class_mapping;
+  raw.data.summary.class_mapping = std::move(labels.mapping);
   return raw;
 }
 
@@ -195,14 +202,30 @@ void note_unseen_values(const Communicator& comm, const Schema& schema, const Ta
   }
 }
 
+bool can_read_again(const Communicator& comm, const OpenInput& input) {
+  const auto is_used_up = [](const FileLocation& file) {
+    std::error_code unknown;
+    return !file.copy &&
+           (file.path == "-" || !std::filesystem::is_regular_file(file.path, unknown));
+  };
+  return comm.sum(comm.is_root() && std::ranges::any_of(input.files, is_used_up)) == 0;
+}
+
 Data read_training(const Communicator& comm, const OpenInput& input, const ReadOptions& options,
-                   const KeptRows& keep, Monitor& monitor) {
-  Plan plan;
-  RawInput raw = read_training_rows(comm, input, options, keep, keep.ignores_labels, plan);
+                   const KeptRows& keep, std::span<const Input> compared, Monitor& monitor) {
+  TrainingPlan planned;
+  Plan& plan = planned.plan;
+  const auto read_all = [&](bool keeps_unlabelled) {
+    return read_training_rows(comm, input, options, keep, keeps_unlabelled, compared, planned);
+  };
+  RawInput raw = read_all(keep.ignores_labels);
   const DataSummary& summary = raw.data.summary;
   const bool has_labels = summary.rows > 0 && !keep.ignores_labels;
-  if (keep.unlabelled && summary.rows == 0) {
-    raw = read_training_rows(comm, input, options, keep, true, plan);
+  if (keep.unlabelled && summary.rows == 0) raw = read_all(true);
+  // Rows that were left out, as those of a batch are, may have the label that the values chose.
+  if (has_labels && choose_label_by_value(comm, options, plan, *raw.table) &&
+      summary.unlabelled_rows > 0 && can_read_again(comm, input)) {
+    raw = read_all(false);
   }
   std::ranges::for_each(raw.notes, monitor.note);
   if (!keep.unlabelled) require_rows(summary, plan);
@@ -221,12 +244,12 @@ Data read_training(const Communicator& comm, const OpenInput& input, const ReadO
 }  // namespace io
 
 Data read_data(const Communicator& comm, const Input& input, const ReadOptions& options,
-               Monitor& monitor, const KeptRows& keep) {
+               Monitor& monitor, const KeptRows& keep, std::span<const Input> compared) {
   return monitor.time(comm, "read", [&] {
     io::check_class_scheme(options.classes);
     io::OpenInput open = io::open_input(comm, input, options, keep.source_rows || keep.unlabelled);
     open.options.keeps_empty_rows = keep.unlabelled;
-    Data data = io::read_training(comm, open, options, keep, monitor);
+    Data data = io::read_training(comm, open, options, keep, compared, monitor);
     io::note_dropped_rows(data.summary, keep, monitor);
     return data;
   });

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "leanset/data.hpp"
@@ -58,9 +59,10 @@ struct Data {
   std::vector<AbsurdCell> absurd_cells;
 };
 
-/// Reads the input as one table, and decides its features and classes.
+/// Reads the input as one table, and decides its features and classes. `compared` are the rows
+/// that will be read by its schema, for ReadOptions::shared_columns.
 Data read_data(const Communicator& comm, const Input& input, const ReadOptions& options,
-               Monitor& monitor, const KeptRows& keep = {});
+               Monitor& monitor, const KeptRows& keep = {}, std::span<const Input> compared = {});
 
 /// Reads new rows that conform to a schema. Of `options`, the label, the missing words, the
 /// encoding and the head count, and `drop` if it names the weights.

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/coding/conform.hpp"
+#include "io/coding/labels.hpp"
 #include "io/inputs.hpp"
 #include "io/memory/memory_source.hpp"
 #include "io/reread.hpp"
@@ -98,7 +99,8 @@ struct io::StreamState {
       absurd_cells[at] += raw.features[at].make_infinite_from(schema.features[at].absurd_limit);
     }
     Table table{.weights = std::move(raw.weights)};
-    if (raw.rows > 0) settle_conforming(Communicator(), schema, raw, table, rounded_numbers);
+    if (binding.labels_by_file) spell_file_labels(plan, raw, paths_of(input));
+    if (raw.rows > 0) settle_conforming(Communicator(), schema, plan, raw, table, rounded_numbers);
     return table;
   }
 
@@ -136,7 +138,7 @@ RowStream::RowStream(const Input& input, const Schema& schema, const ReadOptions
     state_->rounded_numbers.emplace_back(std::move(numbers));
   }
   state_->open_next_table();
-  has_labels_ = state_->binding.label.has_value();
+  has_labels_ = state_->binding.has_labels();
 }
 
 RowStream::~RowStream() = default;
@@ -147,7 +149,7 @@ std::optional<Table> RowStream::next() {
     std::optional<Table> table = state.read_round([](const io::ColumnBatch&) {});
     if (!table) {
       state.open_next_table();
-      if (state.binding.label && !has_labels_) io::refuse_late_labels(*state.header);
+      if (state.binding.has_labels() && !has_labels_) io::refuse_late_labels(*state.header);
     } else if (table->rows() > 0) {
       return table;
     }

@@ -6,9 +6,9 @@
 
 #include <unordered_map>
 
-#include "base/assert.hpp"
 #include "base/option_name.hpp"
 #include "io/coding/kinds.hpp"
+#include "io/coding/labels.hpp"
 #include "io/coding/settle.hpp"
 #include "io/sheet.hpp"
 #include "leaks/leaks.hpp"
@@ -32,26 +32,6 @@ std::optional<Finding> judge_words(const Communicator& comm, const ColumnBuilder
     if (is_word) words.push_back({text, rows[entry]});
   }
   return roles::judge_words(comm, column.name(), words);
-}
-
-std::vector<roles::Label> count_labels(const Communicator& comm, const Column& column,
-                                       std::span<const roles::Mark> marks) {
-  std::vector<std::int64_t> rows(column.words.size());
-  std::vector<std::int64_t> batch_rows(rows.size());
-  column.codes.visit([&](auto codes) {
-    for (const auto code : codes) ++rows[code];
-    for (std::size_t row = 0; row < marks.size(); ++row) {
-      batch_rows[codes[row]] += marks[row] != roles::Mark::none;
-    }
-  });
-  comm.sum_each(rows);
-  comm.sum_each(batch_rows);
-  LEANSET_ASSERT(rows[missing_code] == 0);
-  std::vector<roles::Label> labels;
-  labels.reserve(rows.size());
-  for (std::size_t code = 1; code < rows.size(); ++code)
-    labels.push_back({column.words[code], rows[code], batch_rows[code] == rows[code]});
-  return labels;
 }
 
 /// Builds the table of training data, and takes out of it what the findings leave out.
@@ -81,17 +61,19 @@ class TrainingTable {
   }
 
   /// Returns the nominal column of the labels.
-  Column add_classes(ColumnBuilder& builder, bool all_numbers, const ReadOptions& options,
+  Column add_classes(RawTable& raw, bool all_numbers, const ReadOptions& options,
                      bool admits_one_class) {
+    const ColumnBuilder& builder = raw.label;
     if (all_numbers) require_sound(roles::fault_in_numbers(comm_, builder.numbers()));
     if (!can_be_nominal(comm_, builder)) {
       require_sound(
           fmt::format("has more than {} different numbers (if they are classes, give it to {})",
                       ColumnBuilder::spelled_numbers, option_name("nominal")));
     }
-    Column label = settle_nominal(comm_, builder);
-    const std::vector<roles::Label> labels = count_labels(comm_, label, marks_);
+    const auto [label, labels] = settle_labels(comm_, plan_, raw, marks_);
     require_sound(roles::fault_in_labels(labels, plan_, all_numbers, summary_.rows));
+    roles::require_evident_label(comm_, labels, plan_, all_numbers, table_.features,
+                                 summary_.input_names);
     const std::vector<Names> class_map = roles::is_class_map(options.classes)
                                              ? read_text_columns(options.classes, options.encoding)
                                              : std::vector<Names>();
@@ -99,10 +81,17 @@ class TrainingTable {
     require_agreement(comm_, fmt::format("{} {}", classes.mapping.labels, classes.mapping.classes),
                       options.classes);
     if (classes.names.size() == 1 && !admits_one_class) {
-      require_sound("has a single class, " + shown(classes.names.front()));
+      require_sound(fmt::format("has a single class, {} (add rows of another)",
+                                shown(classes.names.front())));
+    }
+    if (roles::is_in_doubt(labels, plan_)) {
+      monitor_.note(
+          fmt::format("no column has a label's usual name, so {} is taken for it; {} names another",
+                      shown(plan_.label), option_name("label")));
     }
     table_.classes = std::move(classes.names);
-    table_.has_normal_class = classes.has_normal;
+    table_.has_normal_class = classes.normal > 0;
+    table_.further_normal_classes = std::max<std::size_t>(classes.normal, 1) - 1;
     roles::assign_classes(label, classes.mapping, table_);
     summary_.class_mapping = std::move(classes.mapping);
     return label;
@@ -193,7 +182,7 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
   if (raw.keeps_unlabelled) {
     table.labels = std::vector<ClassId>(raw.rows, no_class);
   } else {
-    label = training.add_classes(raw.label, all_numbers, options, admits_one_class);
+    label = training.add_classes(raw, all_numbers, options, admits_one_class);
   }
 
   const Column* const labels = label ? &*label : nullptr;

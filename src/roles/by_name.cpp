@@ -66,16 +66,13 @@ constexpr std::array<Words, 4> usual_labels = {
     " attackcat attackcategory attacktype attackname detailedlabel ", " label class labels ",
     " attack target category outcome classlabel ", " y isattack malicious anomaly "};
 
-bool has(Words words, const std::string& word) {
-  return words.find(' ' + word + ' ') != Words::npos;
-}
-
 bool fits(const Rule& rule, const std::vector<std::string>& words) {
   const auto has_one_of = [&](Words set) {
-    return std::ranges::any_of(words, [&](const auto& word) { return has(set, word); });
+    return std::ranges::any_of(words, [&](const auto& word) { return is_among(set, word); });
   };
   const auto is_allowed = [&](const std::string& word) {
-    return has(rule.needs, word) || has(rule.also_needs, word) || has(rule.allows, word);
+    return is_among(rule.needs, word) || is_among(rule.also_needs, word) ||
+           is_among(rule.allows, word);
   };
   return has_one_of(rule.needs) && (rule.also_needs.empty() || has_one_of(rule.also_needs)) &&
          (rule.allows == any_word || std::ranges::all_of(words, is_allowed));
@@ -83,8 +80,8 @@ bool fits(const Rule& rule, const std::vector<std::string>& words) {
 
 // Elsewhere, a column called "type" may be anything.
 bool names_type_of_label(const Heading& heading, std::size_t column) {
-  return column > 0 && has(" type family threat ", loose_name(heading.fields[column].name)) &&
-         has(usual_labels[1], loose_name(heading.fields[column - 1].name));
+  return column > 0 && is_among(" type family threat ", loose_name(heading.fields[column].name)) &&
+         is_among(usual_labels[1], loose_name(heading.fields[column - 1].name));
 }
 
 const char* adder_of(Added added) {
@@ -113,12 +110,16 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
+bool is_among(Words words, const std::string& word) {
+  return word.find(' ') == std::string::npos && words.find(' ' + word + ' ') != Words::npos;
+}
+
 std::optional<std::size_t> find_usual_label(std::span<const std::string> names) {
   for (const Words usual : usual_labels) {
     for (std::size_t column = names.size(); column-- > 0;) {
       // Elsewhere than at the end, y is a coordinate.
       const std::string name = loose_name(names[column]);
-      if (has(usual, name) && (name != "y" || column + 1 == names.size())) return column;
+      if (is_among(usual, name) && (name != "y" || column + 1 == names.size())) return column;
     }
   }
   return std::nullopt;
@@ -150,19 +151,51 @@ std::optional<Finding> judge_by_name(const Heading& heading, std::size_t column)
   if (is_label_name(field.name) || names_type_of_label(heading, column)) {
     return found(FindingKind::second_label);
   }
-  if (has(" id uid uuid guid flowid sessionid ", words.back())) return found(FindingKind::id);
+  if (is_among(" id uid uuid guid flowid sessionid ", words.back())) return found(FindingKind::id);
   if (field.is_index) return Finding{field.name, FindingKind::id, "the stored index"};
   if (field.stands_for.empty()) return std::nullopt;
   return layout_finding(field.name, "in the place of this layout's " + field.stands_for);
 }
 
 bool may_name_a_class(std::string_view name) {
-  return has(" attack y malicious anomaly ", loose_name(name));
+  return is_among(" attack y malicious anomaly ", loose_name(name));
 }
 
 bool is_label_name(std::string_view name) {
   const std::vector<std::string> words = words_of(name);
   return fits(label_rule, words) || (!words.empty() && words.back() == "label");
+}
+
+bool is_plain_label_name(std::string_view name) {
+  return fits(label_rule, words_of(name));
+}
+
+bool is_binary_label_name(std::string_view name) {
+  constexpr Rule binary = {
+      FindingKind::second_label,
+      " label labels class attack target malicious anomaly intrusion benign normal ", "",
+      " is binary bin bool flag "};
+  return fits(binary, words_of(name));
+}
+
+bool names_normal_rows(std::string_view name) {
+  constexpr Rule normal = {FindingKind::second_label, " benign normal legit legitimate ", "",
+                           " is flag label "};
+  return fits(normal, words_of(name));
+}
+
+bool suits_last_label(std::string_view name) {
+  return is_label_name(name) || names_normal_rows(name) ||
+         is_among(" y result verdict threat truth groundtruth gt ", loose_name(name));
+}
+
+bool is_feature_name(std::string_view name) {
+  constexpr Rule feature = {FindingKind::other_use,
+                            " proto protocol service state flag flags dir direction port ", "",
+                            " ip tcp l 4 7 app conn dst dest destination type name "};
+  return fits(feature, words_of(name)) ||
+         std::ranges::any_of(known_layouts(),
+                             [&](const Layout& layout) { return lists(layout.nominal, name); });
 }
 
 bool is_note_name(std::string_view name) {

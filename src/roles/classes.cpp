@@ -1,6 +1,7 @@
 #include "roles/classes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
@@ -66,7 +67,7 @@ Names usual_spellings(const std::vector<Label>& labels, const Plan& plan) {
     by_typed_key.emplace(typed_key_of(label.text), label.text);
   }
   Names usual;
-  for (const auto& [text, rows, is_typed] : labels) {
+  for (const auto& [text, rows, is_typed, coarse] : labels) {
     usual.push_back(!is_typed                       ? text
                     : by_key.contains(key_of(text)) ? by_key[key_of(text)]
                                                     : by_typed_key[typed_key_of(text)]);
@@ -75,11 +76,15 @@ Names usual_spellings(const std::vector<Label>& labels, const Plan& plan) {
 }
 
 std::vector<Label> respelt(const std::vector<Label>& labels, const Names& spellings) {
-  std::map<std::string, std::int64_t> rows;
-  for (std::size_t at = 0; at < labels.size(); ++at) rows[spellings[at]] += labels[at].rows;
+  std::map<std::string, Label> by_text;
+  for (std::size_t at = 0; at < labels.size(); ++at) {
+    Label& label = by_text.try_emplace(spellings[at], Label{spellings[at]}).first->second;
+    label.rows += labels[at].rows;
+    if (label.coarse.empty()) label.coarse = labels[at].coarse;
+  }
   std::vector<Label> merged;
-  merged.reserve(rows.size());
-  for (const auto& [text, count] : rows) merged.push_back({text, count});
+  merged.reserve(by_text.size());
+  for (const auto& [text, label] : by_text) merged.push_back(label);
   return merged;
 }
 
@@ -89,23 +94,44 @@ Names names_of(const Renaming& renaming) {
   return {names.begin(), names.end()};
 }
 
-Names usual_normal_names(const Plan& plan) {
-  Names names = {"normal", "benign"};
-  if (plan.layout)
-    names.insert(names.end(), plan.layout->normal.begin(), plan.layout->normal.end());
-  return names;
+// `options.normal` names classes, or else labels, be they fine or coarse.
+Keys named_normal_classes(const std::vector<Label>& labels, const Renaming& class_of,
+                          const Names& classes, const ReadOptions& options) {
+  // A list is split at its commas, which may belong to one name.
+  const std::string whole = fmt::to_string(fmt::join(options.normal, ","));
+  Keys normal;
+  for (const std::string& name : find_name(classes, whole) ? NameList(whole) : options.normal) {
+    bool is_label = false;
+    for (const Label& label : labels) {
+      if (key_of(name) != key_of(label.text) && key_of(name) != key_of(label.coarse)) continue;
+      if (std::ranges::count(classes, key_of(name), key_of) > 0) break;
+      normal.insert(key_of(class_of.at(key_of(label.text))));
+      is_label = true;
+    }
+    if (is_label) continue;
+    normal.insert(key_of(classes[require_name(classes, name, option_name("normal"), "class")]));
+  }
+  return normal;
 }
 
-std::optional<std::string> find_normal(const Names& classes, const Plan& plan,
-                                       const ReadOptions& options) {
-  if (!options.normal.empty()) {
-    return classes[require_name(classes, options.normal.front(), option_name("normal"), "class")];
+// `class_of` has the key of every label.
+Keys normal_classes(const std::vector<Label>& labels, const Renaming& class_of,
+                    const Names& classes, const Plan& plan, const ReadOptions& options) {
+  if (!options.normal.empty()) return named_normal_classes(labels, class_of, classes, options);
+  Names texts;
+  texts.reserve(labels.size());
+  for (const Label& label : labels) texts.push_back(label.text);
+  const Keys by_name = normal_values(texts, plan.label, plan.layout);
+  const Keys normal_labels = add_normal_by_coarse(by_name, {}, labels, plan.deciding_label);
+  Keys attacks;
+  for (const std::string& text : texts) {
+    if (!normal_labels.contains(key_of(text))) attacks.insert(key_of(class_of.at(key_of(text))));
   }
-  for (const std::string& usual : usual_normal_names(plan)) {
-    const auto found = std::ranges::find(classes, usual, key_of);
-    if (found != classes.end()) return *found;
+  Keys normal = normal_values(classes, plan.label, plan.layout);
+  for (const std::string& name : classes) {
+    if (!attacks.contains(key_of(name))) normal.insert(key_of(name));
   }
-  return std::nullopt;
+  return normal;
 }
 
 // A layout's families, if the labels are its attacks: any of them in its own files, all elsewhere.
@@ -131,22 +157,30 @@ Renaming find_families(const Renaming& seen, const Plan& plan, bool asked) {
   return {};
 }
 
-Renaming binary_classes(const Renaming& seen, const Plan& plan, const ReadOptions& options) {
-  const std::optional<std::string> normal = find_normal(names_of(seen), plan, options);
-  if (!normal) {
+Renaming binary_classes(const std::vector<Label>& labels, const Renaming& seen, const Plan& plan,
+                        const ReadOptions& options) {
+  const Keys normal = normal_classes(labels, seen, names_of(seen), plan, options);
+  if (normal.empty()) {
     throw UsageError(fmt::format("{} binary: name the normal class with {}; the classes are {}",
                                  option_name("classes"), option_name("normal"),
                                  shown_list(names_of(seen))));
   }
   Renaming binary = {{"normal", "normal"}};
-  if (options.normal.empty()) {
-    for (const std::string& usual : usual_normal_names(plan)) binary[usual] = "normal";
+  if (options.normal.empty() && plan.layout != nullptr) {
+    for (const std::string& usual : plan.layout->normal) binary[key_of(usual)] = "normal";
   }
   for (const auto& [key, name] : seen) {
-    const bool is_normal = name == *normal || (options.normal.empty() && binary.contains(key));
-    binary[key] = is_normal ? "normal" : "attack";
+    binary[key] = normal.contains(key_of(name)) ? "normal" : "attack";
   }
   return binary;
+}
+
+Renaming renaming_of(const ClassMapping& mapping) {
+  Renaming renaming;
+  for (std::size_t index = 0; index < mapping.labels.size(); ++index) {
+    renaming[mapping.labels[index]] = mapping.classes.at(index);
+  }
+  return renaming;
 }
 
 }  // namespace
@@ -156,8 +190,7 @@ bool is_class_map(std::string_view scheme) {
 }
 
 bool starts_with_normal_class(const Names& classes) {
-  return !std::ranges::is_sorted(classes) ||
-         (!classes.empty() && std::ranges::count(usual_normal_names({}), key_of(classes[0])) > 0);
+  return !std::ranges::is_sorted(classes) || (!classes.empty() && is_normal_name(classes[0]));
 }
 
 Classes make_classes(const std::vector<Label>& labels, const Plan& plan, const ReadOptions& options,
@@ -166,8 +199,9 @@ Classes make_classes(const std::vector<Label>& labels, const Plan& plan, const R
   const bool is_binary = scheme == "binary";
   const bool by_family = scheme.empty() || scheme == "family";
   const Names spellings = usual_spellings(labels, plan);
-  Renaming seen = merge_spellings(respelt(labels, spellings), plan, monitor);
-  Renaming all = is_binary         ? binary_classes(seen, plan, options)
+  const std::vector<Label> usual = respelt(labels, spellings);
+  Renaming seen = merge_spellings(usual, plan, monitor);
+  Renaming all = is_binary         ? binary_classes(usual, seen, plan, options)
                  : by_family       ? find_families(seen, plan, !scheme.empty())
                  : scheme == "raw" ? Renaming()
                                    : parse_class_map(scheme, class_map, seen);
@@ -192,19 +226,40 @@ Classes make_classes(const std::vector<Label>& labels, const Plan& plan, const R
     classes.mapping.labels.push_back(key);
     classes.mapping.classes.push_back(name);
   }
-  if (const auto normal = is_binary ? "normal" : find_normal(classes.names, plan, options)) {
-    const auto place = std::ranges::find(classes.names, *normal);
-    std::rotate(classes.names.begin(), place, place + 1);
-    classes.has_normal = true;
-  }
+  const Keys normal =
+      is_binary ? Keys{"normal"} : normal_classes(usual, seen, classes.names, plan, options);
+  const auto attacks = std::ranges::stable_partition(
+      classes.names, [&](const std::string& name) { return normal.contains(key_of(name)); });
+  classes.normal = classes.names.size() - attacks.size();
   return classes;
 }
 
-void assign_classes(const Column& labels, const ClassMapping& mapping, Table& table) {
-  Renaming renaming;
-  for (std::size_t index = 0; index < mapping.labels.size(); ++index) {
-    renaming[mapping.labels[index]] = mapping.classes.at(index);
+void map_new_normal_labels(const std::vector<Label>& labels, std::string_view coarse_column,
+                           const Table& table, ClassMapping& mapping) {
+  if (!table.has_normal_class) return;
+  const Renaming known = renaming_of(mapping);
+  Keys normal;
+  Keys attacks;
+  for (const Label& label : labels) {
+    const std::string key = key_of(label.text);
+    const auto mapped = known.find(key);
+    const auto place = std::ranges::find(
+        table.classes, mapped == known.end() ? key : key_of(mapped->second), key_of);
+    if (place != table.classes.end()) {
+      (table.is_normal(place - table.classes.begin()) ? normal : attacks).insert(key);
+    } else if (is_normal_name(key)) {
+      normal.insert(key);
+    }
   }
+  for (const std::string& key : add_normal_by_coarse(normal, attacks, labels, coarse_column)) {
+    if (known.contains(key) || std::ranges::count(table.classes, key, key_of) > 0) continue;
+    mapping.labels.push_back(key);
+    mapping.classes.push_back(table.classes.front());
+  }
+}
+
+void assign_classes(const Column& labels, const ClassMapping& mapping, Table& table) {
+  const Renaming renaming = renaming_of(mapping);
   Names names(labels.words.size());
   for (std::size_t code = 1; code < names.size(); ++code) {
     const auto found = renaming.find(key_of(labels.words[code]));

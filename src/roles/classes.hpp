@@ -9,25 +9,19 @@
 #include "leanset/data.hpp"
 #include "leanset/table.hpp"
 #include "parallel/monitor.hpp"
+#include "roles/normal_labels.hpp"
 #include "roles/plan.hpp"
 
 namespace leanset::roles {
 
 inline constexpr std::size_t most_classes = 1'000;
 
-/// A spelling in the label column, and how many rows have it.
-struct Label {
-  std::string text;
-  std::int64_t rows = 0;
-  /// Only rows of batches have it, so an analyst typed it.
-  bool is_typed = false;
-};
-
 struct Classes {
   ClassMapping mapping;
   /// In the order of Table::classes.
   std::vector<std::string> names;
-  bool has_normal = false;
+  /// So many of the first are normal.
+  std::size_t normal = 0;
 };
 
 /// Whether the value of ReadOptions::classes is the path of a class map.
@@ -37,6 +31,11 @@ bool is_class_map(std::string_view scheme);
 /// the map, if the options name one.
 Classes make_classes(const std::vector<Label>& labels, const Plan& plan, const ReadOptions& options,
                      const std::vector<Names>& class_map, Monitor& monitor);
+
+/// Adds the labels that only new rows have, if they are normal. They join the first normal class of
+/// `table`, or they would count as attacks.
+void map_new_normal_labels(const std::vector<Label>& labels, std::string_view coarse_column,
+                           const Table& table, ClassMapping& mapping);
 
 /// Whether the first of a table's classes is the normal one, as far as its name or their order
 /// tell.

@@ -37,11 +37,16 @@ struct Field {
 struct Heading {
   /// What messages call the table.
   std::string input;
+  /// The names of the folder above the file or folder that the user gave, of that itself, and of
+  /// all below it down to the table, which may be in a zip file. Empty if it is in no file.
+  Names path;
   std::vector<Field> fields;
   /// Whether the input itself names its columns.
   bool has_names = false;
   /// The cells of the first row, if nothing names the columns, or they are named 0, 1, 2.
   Names first_row;
+  /// As in ARFF, the format's convention is that the last column is the label.
+  bool ends_with_label = false;
   const Layout* layout = nullptr;
   /// Whether `pick` wrote it, and the column that says why each row was picked.
   bool is_batch = false;

@@ -7,6 +7,7 @@
 #include "leanset/data.hpp"
 #include "roles/heading.hpp"
 #include "roles/layouts.hpp"
+#include "roles/plan.hpp"
 
 // Which columns hold the labels and the weights, by their names and places.
 
@@ -24,17 +25,19 @@ using Place = std::optional<std::size_t>;
 struct Labels {
   Place fine;
   Place coarse;
-  /// Nothing but being last speaks for the fine one.
-  bool is_a_guess = false;
+  LabelBasis basis = LabelBasis::name;
 };
 
 /// By the layout or by a usual name. `columns` has an empty name for each that is ruled out.
 Labels find_labels(const Heading& heading, const Names& columns);
 
-/// The one that the options name, or else what `find_labels` finds. Failing those, it is the last
-/// column that may be a label if one `is_required`, and otherwise there is none.
+/// The one that the options name, or else what `find_labels` finds. Failing those, if one
+/// `is_required`, it is a guess that the values have yet to bear out.
 Labels choose_labels(const Heading& heading, const ReadOptions& options,
                      const std::set<std::size_t>& ruled_out, bool is_required);
+
+/// A sentence for a refusal, without its full stop.
+std::string offer_label_from_file();
 
 Place find_weights(const Names& columns);
 

@@ -72,6 +72,8 @@ Layout parse_layout(std::string_view toml) {
   LayoutFile file(toml);
   Layout layout{.name = file.name(),
                 .needs = file.names("needs"),
+                .needs_any = file.names("needs_any"),
+                .spellings = file.lists("spellings"),
                 .columns = file.names("columns"),
                 .first_row = file.lists("first_row"),
                 .label = file.names("label"),

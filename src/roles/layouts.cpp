@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <unordered_map>
 #include <unordered_set>
 
 #include "base/names.hpp"
@@ -66,6 +67,21 @@ bool lists(const Names& names, std::string_view name) {
   return std::ranges::any_of(names, [&](const auto& other) { return loose_name(other) == loose; });
 }
 
+std::string usual_spelling(std::string_view column) {
+  static const auto usual = [] {
+    std::unordered_map<std::string, std::string> by_name;
+    for (const Layout& layout : known_layouts()) {
+      for (const auto& [name, others] : layout.spellings) {
+        for (const std::string& other : others) by_name[loose_name(other)] = loose_name(name);
+      }
+    }
+    return by_name;
+  }();
+  const std::string name = loose_name(column);
+  const auto found = usual.find(name);
+  return found == usual.end() ? name : found->second;
+}
+
 bool is_known_flag(std::string_view column) {
   return std::ranges::any_of(known_layouts(),
                              [&](auto& layout) { return lists(layout.flags, column); });
@@ -74,11 +90,11 @@ bool is_known_flag(std::string_view column) {
 void recognise_layout(Heading& heading, std::span<const Layout> layouts) {
   std::unordered_set<std::string> present;
   for (const Field& field : heading.fields) present.insert(loose_name(field.name));
+  const auto is_present = [&](const auto& name) { return present.contains(loose_name(name)); };
   const auto fits = [&](const Layout& layout) {
     if (!heading.first_row.empty()) return find_start(layout, heading.first_row).has_value();
-    return !layout.needs.empty() && std::ranges::all_of(layout.needs, [&](const auto& name) {
-      return present.contains(loose_name(name));
-    });
+    return !layout.needs.empty() && std::ranges::all_of(layout.needs, is_present) &&
+           (layout.needs_any.empty() || std::ranges::any_of(layout.needs_any, is_present));
   };
   const auto layout = std::ranges::find_if(layouts, fits);
   if (layout == layouts.end()) return;

@@ -19,6 +19,10 @@ using Lists = std::vector<std::pair<std::string, Names>>;
 struct Layout {
   std::string name;
   Names needs;
+  /// A file must also have one of these, if there are any.
+  Names needs_any;
+  /// Other names of a column, by which the files of different releases are matched.
+  Lists spellings;
 
   /// For files with no header: all the columns, how few of them a file may have, and some
   /// columns' telling values, one of which the first row must have.
@@ -29,7 +33,7 @@ struct Layout {
   /// The first of these that a file has.
   Names label;
   Names coarse_label;
-  /// Names of the normal class, beside "normal" and "benign".
+  /// Labels of normal rows, beside the usual names.
   Names normal;
   /// Other spellings of a class in `label` and `coarse_label`.
   Lists synonyms;
@@ -52,6 +56,9 @@ const std::vector<Layout>& known_layouts();
 
 /// Adds to the heading what a layout knows, if one fits. The first that does is taken.
 void recognise_layout(Heading& heading, std::span<const Layout> layouts = known_layouts());
+
+/// The loose name that all of a column's spellings share, in whatever layout.
+std::string usual_spelling(std::string_view column);
 
 bool is_known_flag(std::string_view column);
 

@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "leanset/error.hpp"
 #include "roles/by_name.hpp"
+#include "roles/file_labels.hpp"
 #include "roles/label_column.hpp"
 #include "roles/layouts.hpp"
 #include "table/bin_suffix.hpp"
@@ -70,6 +71,21 @@ Place choose_metadata(const ReadOptions& options, Plan& plan) {
              : require_column(plan.columns, options.group_by, option_name("group-by"));
   plan.metadata = {plan.columns[column], orders ? Kind::unknown : Kind::nominal};
   return column;
+}
+
+void label_by_file(Plan& plan) {
+  plan.label = file_label_column(plan.columns);
+  plan.label_basis = LabelBasis::file;
+  plan.label_kind = Kind::nominal;
+}
+
+Names find_second_labels(const Plan& plan) {
+  if (!plan.coarse_label.empty()) return {plan.coarse_label};
+  Names names;
+  for (const Finding& finding : plan.left_out) {
+    if (finding.kind == FindingKind::second_label) names.push_back(finding.column);
+  }
+  return names;
 }
 
 std::vector<Names> find_times(const Findings& left_out) {
@@ -132,10 +148,11 @@ Plan plan_training(const Heading& heading, const ReadOptions& options, bool need
   const Place label = labels.fine;
   if (label) {
     plan.label = columns[*label];
-    plan.label_is_a_guess = labels.is_a_guess;
+    plan.label_basis = labels.basis;
     plan.label_kind = nominal.contains(*label) ? Kind::nominal : heading.fields[*label].kind;
   }
-  if (labels.coarse) plan.coarse_label = columns[*labels.coarse];
+  if (labels.coarse) plan.deciding_label = plan.coarse_label = columns[*labels.coarse];
+  if (labels.basis == LabelBasis::file) label_by_file(plan);
 
   for (std::size_t column = 0; column < columns.size(); ++column) {
     const bool is_kept = kept.contains(column);
@@ -167,6 +184,7 @@ Plan plan_training(const Heading& heading, const ReadOptions& options, bool need
          .kind = is_nominal ? Kind::nominal : kind_to_read(field),
          .may_be_text = !plan.keeps(field.name) && !is_nominal && field.kind != Kind::nominal});
   }
+  if (label) plan.second_labels = find_second_labels(plan);
   if (!metadata) plan.times = find_times(plan.left_out);
   const auto address = std::ranges::find(plan.left_out, FindingKind::address, &Finding::kind);
   if (address != plan.left_out.end()) plan.hosts = address->column;

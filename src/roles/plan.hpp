@@ -21,6 +21,9 @@ struct PlannedColumn {
   bool may_be_text = false;
 };
 
+/// Why a column is the label. From `arff` on, nothing but being last speaks for it.
+enum class LabelBasis { option, file, name, values, unusual_name, batch, arff, no_header, last };
+
 /// Which columns are read, by name, and as what.
 struct Plan {
   /// The first file, its layout and its columns. For new rows, the training data's columns.
@@ -31,9 +34,16 @@ struct Plan {
   /// Empty if there is none.
   std::string label;
   std::string coarse_label;
+  /// The column that tells which classes are normal: the coarse label, or another that is 0 or 1.
+  std::string deciding_label;
   Kind label_kind = Kind::unknown;
-  /// Nothing but being last speaks for the label column.
-  bool label_is_a_guess = false;
+  /// With `file`, the files' names are the labels, and `label` is the column that exports add.
+  LabelBasis label_basis = LabelBasis::option;
+  /// For new rows that are labelled by their files: the labels of the training data.
+  Names known_labels;
+  /// The coarse label, and other columns that are left out but may prove to be a finer or a coarser
+  /// label. Their cells are read.
+  Names second_labels;
   std::vector<PlannedColumn> features;
   std::optional<PlannedColumn> metadata;
   /// If the rows are ordered by two columns, the one that is joined to `metadata`.
@@ -51,6 +61,7 @@ struct Plan {
   /// `reduce` wrote the file, so its columns are features even where binning made them equal.
   bool is_reduced = false;
 
+  bool labels_by_file() const { return label_basis == LabelBasis::file; }
   /// Whether the column stays a feature, whatever it holds.
   bool keeps(const std::string& column) const { return is_reduced || kept.contains(column); }
 };

@@ -118,7 +118,7 @@ void drop_needless_rows(const Labelled& known, Table& pool) {
 PickRows read_pick_rows(Job& job, const Input& labelled, const PickOptions& options) {
   const Communicator& comm = job.comm;
   Data data;
-  if (!labelled.empty()) data = read_rows(job, labelled, options.reading, all_kept);
+  if (!labelled.empty()) data = read_rows(job, labelled, options.reading, all_kept, {options.pool});
   const bool pool_decides = data.summary.rows == 0 && !options.pool.empty();
   if (pool_decides) {
     // A file that has only a header still names the label and the features.

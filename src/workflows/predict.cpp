@@ -236,7 +236,7 @@ Results predict(const Input& input, const PredictOptions& options, const Context
     const Communicator& comm = job.comm;
     refuse_to_replace_new_rows(job, options);
     check_files(job, input, options.reading, {}, options.export_path);
-    Data data = read_rows(job, input, options.reading);
+    Data data = read_rows(job, input, options.reading, {}, {options.on, options.calibrate});
     make_empty_columns_nominal(comm, data);
     const Schema schema = data.schema;
     Table training;

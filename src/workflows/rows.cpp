@@ -189,8 +189,9 @@ void check_files(Job& job, const Input& input, const ReadOptions& reading, const
   job.comm.barrier();
 }
 
-Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep) {
-  Data data = read_data(job.comm, input, reading, job.monitor, keep);
+Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep,
+               const std::vector<Input>& compared) {
+  Data data = read_data(job.comm, input, reading, job.monitor, keep, compared);
   job.results.add(spelt(data.summary, job.context));
   if (!data.leaks.columns.empty() || !data.leaks.give_aways.empty()) job.results.add(data.leaks);
   return data;
@@ -211,7 +212,7 @@ TrainingAndTest read_training_and_test(Job& job, const Input& input, const ReadO
   std::optional<HoldoutOptions> holdout =
       holdout_options(reading, test, testing, job.results.provenance.seed);
   if (holdout) holdout->share_of = share_of;
-  const Data data = read_rows(job, input, reading, keep);
+  const Data data = read_rows(job, input, reading, keep, {test.input});
   if (!test.input.empty())
     return {data.shard, read_test_rows(job, data, test.input, reading), data.origin};
   const bool uses_marks = holdout

@@ -17,8 +17,10 @@ namespace leanset {
 void check_files(Job& job, const Input& input, const ReadOptions& reading, const Input& test = {},
                  const std::string& export_path = {});
 
-/// Reads the input, and adds its DataSummary and any Leaks to the results.
-Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep = {});
+/// Reads the input, and adds its DataSummary and any Leaks to the results. `compared` is as for
+/// `read_data`.
+Data read_rows(Job& job, const Input& input, const ReadOptions& reading, const KeptRows& keep = {},
+               const std::vector<Input>& compared = {});
 
 /// Reads every row of a test input, labelled or not, with its source row. Adds its TestDataSummary
 /// and any UnseenLabels.

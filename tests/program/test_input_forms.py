@@ -150,7 +150,7 @@ def test_forms_of_a_class_map(header, line, write):
     path = write(header + "".join(line.format(*pair) for pair in pairs), "map.csv")
     found = run_json("inspect", write(CLEAN), "--classes", path)["data"]
     good = sum(row[-1] == "normal" for row in ROWS)
-    assert (found["classes"], found["class_counts"]) == (["bad", "good"], [len(ROWS) - good, good])
+    assert (found["classes"], found["class_counts"]) == (["good", "bad"], [good, len(ROWS) - good])
 
 
 def test_bytes_that_are_not_utf8(write):

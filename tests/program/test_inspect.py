@@ -47,12 +47,12 @@ def test_values_show_what_a_name_does_not(tmp_path):
                  c=lambda row: f"3/7/2017 8:{row % 9:02}", d=lambda row: f"C{row}x",
                  e=lambda row: f"the host said {row % 25} things", f=cycle(1, 2, 3),
                  g=cycle(1, 2, 3), h=cycle(0, 1), i=cycle(0), j=cycle(0), k=cycle(0, 1))
-    data = data_of(path, ranks=3)
+    data = data_of(path, "--label", "k", ranks=3)
     assert (data["label"], data["features"]) == ("k", ["f", "i", "j"])
     assert [reason.split(":")[0] for reason in data["left_out_reasons"]] == [
         "a row number", "an IP or MAC address", "a timestamp", "an id or free text", "free text",
         "a copy of f", "a copy of k"]
-    assert data_of(path, "--keep", "a,b,c,d,e,g,h")["left_out"] == []
+    assert data_of(path, "--label", "k", "--keep", "a,b,c,d,e,g,h")["left_out"] == []
 
 
 @pytest.mark.parametrize("last, fault", [(lambda row: row / 7, "is continuous"),

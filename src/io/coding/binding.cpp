@@ -6,8 +6,10 @@
 #include <unordered_map>
 
 #include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "leanset/error.hpp"
 #include "roles/by_name.hpp"
+#include "roles/column_names.hpp"
 #include "roles/label_column.hpp"
 #include "roles/layouts.hpp"
 
@@ -55,6 +57,11 @@ class ColumnFinder {
   std::unordered_map<std::string, std::vector<std::size_t>> loose_;
 };
 
+std::string how_to_match() {
+  return fmt::format("give {} OLD=NEW for another spelling, or train with {}",
+                     option_name("rename"), option_name("shared-columns"));
+}
+
 // A further training file may have more columns only if they would be left out.
 void refuse_new_features(const Plan& plan, const Header& header, ColumnFinder& finder) {
   for (const roles::Finding& finding : plan.left_out) finder.take(finding.column);
@@ -66,8 +73,8 @@ void refuse_new_features(const Plan& plan, const Header& header, ColumnFinder& f
     }
   }
   if (!extra.empty()) {
-    throw Error(fmt::format("{} has other columns than {}: it also has {}", header.input,
-                            plan.input, shown_list(extra)));
+    throw Error(fmt::format("{} has other columns than {}: it also has {}; {}", header.input,
+                            plan.input, shown_list(extra), how_to_match()));
   }
 }
 
@@ -85,7 +92,12 @@ std::vector<std::size_t> find_all(const Names& names, const Names& wanted) {
 
 void complete_header(Header& header, const ReadOptions& options, const Names& columns,
                      const std::string& label) {
+  // A layout is known by the new names, or else it gives the old ones.
+  if (header.first_row.empty()) roles::rename_columns(header, options.rename);
   roles::recognise_layout(header);
+  if (!header.first_row.empty()) roles::rename_columns(header, options.rename);
+  roles::match_spellings(header, columns);
+  header.ends_with_label = header.dialect.format == Format::arff;
   Names& missing = header.dialect.missing;
   if (const roles::Layout* layout = header.layout) {
     missing.insert(missing.end(), layout->missing.begin(), layout->missing.end());
@@ -117,8 +129,8 @@ void refuse_late_labels(const Header& header) {
 }
 
 void refuse_lacking(const Plan& plan, const std::string& input, const Names& columns) {
-  throw Error(fmt::format("{} has other columns than {}: it lacks {}", input, plan.input,
-                          shown_list(columns)));
+  throw Error(fmt::format("{} has other columns than {}: it lacks {}; {}", input, plan.input,
+                          shown_list(columns), how_to_match()));
 }
 
 Names absent_features(const Plan& plan, const Binding& binding) {
@@ -157,15 +169,27 @@ Binding bind(const Plan& plan, const Header& header, const BindingRules& rules) 
   }
   // The coarse label may also have been kept as a feature.
   if (!plan.coarse_label.empty()) binding.coarse_label = find_name(names, plan.coarse_label);
+  for (const std::string& name : plan.second_labels) {
+    binding.second_labels.push_back(find_name(names, name));
+  }
   binding.label = finder.take(plan.label);
   // Files of one kind differ in what they call the label, and exports call it "class".
   if (!binding.label) {
     const roles::Labels own = roles::find_labels(header, finder.rest());
-    const bool was_passed_over = own.fine && roles::lists(plan.columns, names[*own.fine]) &&
-                                 names[*own.fine] != roles::exported_label;
+    const bool was_passed_over =
+        own.fine && roles::lists(plan.columns, names[*own.fine]) &&
+        (names[*own.fine] != roles::exported_label || plan.labels_by_file());
     if (own.fine && !was_passed_over) binding.label = finder.take(names[*own.fine]);
   }
-  if (!binding.label && rules.needs_label) lacking.push_back(plan.label);
+  binding.labels_by_file =
+      plan.labels_by_file() && !binding.label && !header.is_batch && !header.path.empty();
+  if (!binding.label && !binding.labels_by_file && rules.needs_label) {
+    if (plan.labels_by_file() && header.path.empty()) {
+      throw Error(fmt::format("{}: {} has no file name, and no column {}",
+                              option_name("label-from-file"), header.input, shown(plan.label)));
+    }
+    lacking.push_back(plan.label);
+  }
 
   if (!lacking.empty()) refuse_lacking(plan, header.input, lacking);
   if (!rules.admits_other_columns && !header.is_batch) refuse_new_features(plan, header, finder);

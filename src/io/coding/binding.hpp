@@ -30,15 +30,21 @@ struct Binding {
   std::optional<std::size_t> label;
   std::optional<std::size_t> coarse_label;
   std::optional<std::size_t> hosts;
+  std::vector<std::optional<std::size_t>> second_labels;
+  /// The file's path gives the label of its rows.
+  bool labels_by_file = false;
   std::optional<std::size_t> metadata;
   std::optional<std::size_t> time_of_day;
   std::optional<std::size_t> weight;
   /// For each of the plan's times, its columns, or none if the file lacks one of them.
   std::vector<std::vector<std::size_t>> times;
+
+  bool has_labels() const { return label || labels_by_file; }
 };
 
-/// Adds what the layout and the options know. A file with no header and no layout takes the names
-/// of earlier `columns`, if it has as many, or all but the `label`.
+/// Adds what the layout and the options know. Another spelling of one of the earlier `columns`
+/// takes its name. A file with no header and no layout takes all their names, if it has as many, or
+/// all but the `label`.
 void complete_header(Header& header, const ReadOptions& options,
                      const std::vector<std::string>& columns, const std::string& label);
 

@@ -26,6 +26,9 @@ RawTable::RawTable(const Plan& plan, bool keep_unlabelled)
       keeps_unlabelled(keep_unlabelled) {
   features.reserve(plan.features.size());
   for (const auto& feature : plan.features) features.emplace_back(feature.name, feature.kind);
+  second_labels.reserve(plan.second_labels.size());
+  for (const std::string& name : plan.second_labels)
+    second_labels.emplace_back(name, Kind::nominal);
   if (plan.metadata) metadata.emplace(plan.metadata->name, plan.metadata->kind);
   for (const Names& columns : plan.times) times.emplace_back(columns);
   if (!plan.hosts.empty()) hosts.emplace(plan.hosts, Kind::nominal);
@@ -44,6 +47,13 @@ Coder::Coder(const Binding& binding, const Header& header, std::size_t expected_
   }
   if (table.hosts && binding.hosts) table.hosts->begin_input(header, *binding.hosts, expected_rows);
   if (binding.label) table.label.begin_input(header, *binding.label, expected_rows);
+  for (std::size_t index = 0; index < table.second_labels.size(); ++index) {
+    if (const auto column = second_label(index)) {
+      table.second_labels[index].begin_input(header, *column, expected_rows);
+    }
+  }
+  if (binding.labels_by_file)
+    table.labelled_files.push_back({header.path, table.label.reserve_word()});
   if (table.metadata && binding.metadata)
     table.metadata->begin_input(header, *binding.metadata, expected_rows);
 }
@@ -62,6 +72,9 @@ void Coder::add(ColumnBatch& batch) {
     add_joined_times(batch, *binding_.metadata, *binding_.time_of_day, *table_.metadata);
   } else if (table_.metadata && binding_.metadata) {
     add_column(batch, binding_.metadata, *table_.metadata);
+  }
+  for (std::size_t index = 0; index < table_.second_labels.size(); ++index) {
+    add_column(batch, second_label(index), table_.second_labels[index]);
   }
   for (std::size_t time = 0; time < table_.times.size(); ++time) {
     table_.times[time].add(batch, binding_.times[time], header_.dialect);
@@ -126,7 +139,8 @@ void Coder::add_joined_times(const ColumnBatch& batch, std::size_t date, std::si
 // Rows without a label leave the batch here, so that their values enter no dictionary.
 void Coder::add_labels(ColumnBatch& batch) {
   std::vector<Code>& entries = scratch_.entries;
-  entries.assign(batch.rows(), missing_code);
+  entries.assign(batch.rows(),
+                 binding_.labels_by_file ? table_.labelled_files.back().entry : missing_code);
   if (binding_.label && !header_.is_batch) table_.label.look_up(batch, *binding_.label, scratch_);
   std::size_t kept = 0;
   for (std::size_t row = 0; row < batch.rows(); ++row) {

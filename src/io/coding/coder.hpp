@@ -19,8 +19,17 @@ namespace leanset::io {
 
 /// One rank's rows, before the ranks have settled what the columns are.
 struct RawTable {
+  /// A table whose rows take their label from its path. That depends on all the other paths.
+  struct LabelledFile {
+    Names path;
+    Code entry = missing_code;
+    std::string label = {};
+  };
+
   std::vector<ColumnBuilder> features;
   ColumnBuilder label;
+  std::vector<ColumnBuilder> second_labels;
+  std::vector<LabelledFile> labelled_files;
   std::optional<ColumnBuilder> metadata;
   /// One for each of the plan's times.
   std::vector<TimeBuilder> times;
@@ -52,6 +61,10 @@ class Coder {
  private:
   void drop_untimed_rows(ColumnBatch& batch);
   void add_labels(ColumnBatch& batch);
+  /// Where the label is not read, no other is.
+  std::optional<std::size_t> second_label(std::size_t index) const {
+    return binding_.label ? binding_.second_labels[index] : std::nullopt;
+  }
   void add_joined_times(const ColumnBatch& batch, std::size_t date, std::size_t time,
                         ColumnBuilder& builder);
   std::string trimmed_cell(const ColumnBatch& batch, std::size_t row, std::size_t column) const;

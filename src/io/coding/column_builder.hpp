@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -69,6 +70,9 @@ class ColumnBuilder {
   template <class Cells>
   void look_up_codes(const ColumnBatch& batch, std::size_t column, const Cells& cells,
                      std::span<Code> entries);
+  /// An entry for a word that is in no cell, and that `spell_word` gives later.
+  Code reserve_word() { return add_entry(NAN); }
+  void spell_word(Code entry, std::string_view word) { keep_spelling(entry, true, word); }
   void append(std::span<const Code> entries);
   /// Makes the numbers of this magnitude or more infinite. Returns how many cells had one.
   std::int64_t make_infinite_from(double limit);

@@ -6,8 +6,10 @@
 
 #include "base/assert.hpp"
 #include "base/option_name.hpp"
+#include "io/coding/labels.hpp"
 #include "io/coding/settle.hpp"
 #include "roles/classes.hpp"
+#include "roles/file_labels.hpp"
 #include "roles/label_column.hpp"
 #include "table/absurd.hpp"
 
@@ -44,6 +46,9 @@ Schema make_schema(const Table& table, const DataSummary& summary) {
 ReadOptions conforming_options(const Schema& schema, ReadOptions options) {
   if (options.encoding.empty()) options.encoding = schema.encoding;
   if (options.missing.empty()) options.missing = schema.missing_words;
+  std::erase_if(options.rename,
+                [&](auto& one) { return std::ranges::count(schema.renamed, one) > 0; });
+  options.rename.insert(options.rename.begin(), schema.renamed.begin(), schema.renamed.end());
   return options;
 }
 
@@ -52,8 +57,14 @@ Plan plan_conforming(const Schema& schema, const ReadOptions& options) {
             .columns = schema.columns,
             .label = schema.label,
             .coarse_label = schema.coarse_label,
+            .deciding_label = schema.coarse_label,
             .label_kind = Kind::nominal,
             .ignores_weights = roles::find_weights(options.drop).has_value()};
+  if (!schema.coarse_label.empty()) plan.second_labels = {schema.coarse_label};
+  if (schema.label_from_file || options.label_from_file) {
+    plan.label_basis = roles::LabelBasis::file;
+    plan.known_labels = schema.class_mapping.labels;
+  }
   for (const FeatureSchema& feature : schema.features) {
     plan.features.push_back(
         {feature.name, feature.kind == FeatureKind::numeric ? Kind::numeric : Kind::nominal});
@@ -68,7 +79,12 @@ Binding bind_conforming(Plan plan, Header& header, const ReadOptions& options, b
         roles::require_column(header.names(), options.label, option_name("label"));
     plan.label = header.fields[given].name;
   }
-  return bind(plan, header, {.needs_label = needs_label, .admits_other_columns = true});
+  Binding binding = bind(plan, header, {.needs_label = needs_label, .admits_other_columns = true});
+  // Where labels are optional, a name such as today.csv is none.
+  if (binding.labels_by_file && !needs_label && !options.label_from_file) {
+    binding.labels_by_file = !roles::known_file_label(header.path, plan.known_labels).empty();
+  }
+  return binding;
 }
 
 void require_conforming(const Communicator& comm, const RawTable& raw, StrayWords words,
@@ -86,8 +102,9 @@ void note_absurd_cells(const Schema& schema, std::span<const std::int64_t> count
   if (!cells.empty()) monitor.note("taken to be missing in the new rows: " + cells);
 }
 
-Column settle_conforming(const Communicator& comm, const Schema& schema, RawTable& raw,
-                         Table& table, std::span<const Array<double>> rounded_numbers) {
+NewLabels settle_conforming(const Communicator& comm, const Schema& schema, const Plan& plan,
+                            RawTable& raw, Table& table,
+                            std::span<const Array<double>> rounded_numbers) {
   LEANSET_ASSERT(raw.features.size() == schema.features.size());
   for (std::size_t index = 0; index < raw.features.size(); ++index) {
     const FeatureSchema& feature = schema.features[index];
@@ -102,9 +119,11 @@ Column settle_conforming(const Communicator& comm, const Schema& schema, RawTabl
   table.classes = schema.classes;
   table.has_normal_class = schema.has_normal_class;
   table.further_normal_classes = schema.further_normal_classes;
-  Column labels = settle_nominal(comm, raw.label);
-  roles::assign_classes(labels, schema.class_mapping, table);
-  return labels;
+  auto [column, labels] = settle_labels(comm, plan, raw);
+  ClassMapping mapping = schema.class_mapping;
+  roles::map_new_normal_labels(labels, plan.deciding_label, table, mapping);
+  roles::assign_classes(column, mapping, table);
+  return {std::move(column), std::move(mapping)};
 }
 
 }  // namespace leanset::io

@@ -16,7 +16,7 @@ namespace leanset::io {
 /// The schema of a table, given the summary of its input.
 Schema make_schema(const Table& table, const DataSummary& summary);
 
-/// With the schema's encoding and missing words, where the options have none.
+/// With the schema's renamings, and its encoding and missing words where the options have none.
 ReadOptions conforming_options(const Schema& schema, ReadOptions options);
 
 Plan plan_conforming(const Schema& schema, const ReadOptions& options);
@@ -33,10 +33,18 @@ void require_conforming(const Communicator& comm, const RawTable& raw, StrayWord
 void note_absurd_cells(const Schema& schema, std::span<const std::int64_t> counts,
                        Monitor& monitor);
 
+struct NewLabels {
+  /// It is nominal.
+  Column column;
+  /// The schema's, with any normal labels that only these rows have.
+  ClassMapping mapping;
+};
+
 /// Gives `table` the raw table's features and labels. Nominal dictionaries and the classes start
 /// with the schema's. A feature that has `rounded_numbers` takes them as its dictionary (see
-/// settle_rounded_up). Returns the nominal column of the labels.
-Column settle_conforming(const Communicator& comm, const Schema& schema, RawTable& raw,
-                         Table& table, std::span<const Array<double>> rounded_numbers = {});
+/// settle_rounded_up).
+NewLabels settle_conforming(const Communicator& comm, const Schema& schema, const Plan& plan,
+                            RawTable& raw, Table& table,
+                            std::span<const Array<double>> rounded_numbers = {});
 
 }  // namespace leanset::io

@@ -23,9 +23,14 @@ std::string what_was_read(const DataSummary& data, const Leaks* leaks, double la
   std::string text = fmt::format("Read {} with {}", format_count(data.rows, "row", "rows"),
                                  format_count(std::ssize(data.features), "feature", "features"));
   if (!data.classes.empty()) {
-    text +=
-        fmt::format(", and {} in '{}'", format_count(std::ssize(data.classes), "class", "classes"),
-                    shorten(data.label, longest_name_in_caveat));
+    text += fmt::format(", and {} {}", format_count(std::ssize(data.classes), "class", "classes"),
+                        data.label_from_file
+                            ? "from the files' names"
+                            : fmt::format("in '{}'", shorten(data.label, longest_name_in_caveat)));
+  }
+  if (data.normal_classes > 1) {
+    const auto first = data.classes.begin();
+    text += fmt::format("; {} are normal", few_names({first, first + data.normal_classes}, 3));
   }
   // Some commands keep the rows that have no label, and count them among their rows.
   const bool keeps_unlabelled = labelled < static_cast<double>(data.rows);
