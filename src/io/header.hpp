@@ -22,6 +22,8 @@ struct Header : roles::Heading {
   Dialect dialect;
   /// The names as the input spells them, with any spaces and repeats. Empty if it has none.
   Names spelt_names;
+  /// Its path in a zip or tar file, if it is in one.
+  std::string member;
   /// What the numbers in ColumnBatch::lines count.
   std::string_view line_unit = "line";
   /// As in JSON lines, a row leaves out its missing cells, so a file may lack a whole column.
