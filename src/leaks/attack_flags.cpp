@@ -34,7 +34,7 @@ std::optional<std::vector<Row>> flagged_attacks(const Table& shard, const Column
     const void* const next = std::memchr(&codes[row], static_cast<int>(*set), codes.size() - row);
     if (next == nullptr) break;
     row = static_cast<const std::byte*>(next) - codes.data();
-    if (shard.labels[row] == 0) return std::nullopt;
+    if (shard.is_normal(shard.labels[row])) return std::nullopt;
     rows.push_back(row);
   }
   return rows;
@@ -58,8 +58,8 @@ std::vector<std::size_t> find_attack_flags(const Communicator& comm, const Table
   }
   comm.sum_each(refuted);
   comm.sum_each(sizes);
-  const std::int64_t attacks =
-      comm.sum(std::ssize(shard.labels) - std::ranges::count(shard.labels, 0));
+  const std::int64_t attacks = comm.sum(
+      std::ranges::count_if(shard.labels, [&](ClassId label) { return !shard.is_normal(label); }));
 
   std::vector<bool> once(shard.rows());
   std::vector<bool> twice(shard.rows());

@@ -26,7 +26,7 @@ std::optional<double> number_at(const Column& column, Code code) {
 
 LabelledRows label_rows(const Communicator& comm, const Table& shard, const Column* label) {
   LabelledRows rows{.table = {.features = shard.features, .classes = shard.classes},
-                    .has_normal_class = shard.has_normal_class};
+                    .normal_classes = shard.normal_classes()};
   Table& table = rows.table;
   if (label == nullptr) {
     table.classes = {""};

@@ -21,8 +21,8 @@ struct LabelledRows {
   std::vector<ClassId> class_of_label;
   /// On all ranks.
   std::vector<std::int64_t> rows_of_label;
-  /// If so, it is class 0.
-  bool has_normal_class = false;
+  /// As in the shard.
+  std::size_t normal_classes = 0;
 };
 
 /// `label` is the nominal column that the classes come from. Without one, all rows have one label.

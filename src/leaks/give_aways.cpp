@@ -20,7 +20,7 @@ std::size_t take_turns(std::vector<Rule>& rules) {
 /// To tell the normal class from the rest is to tell all attacks, which may be one class.
 bool repeats_another(const Table& table, const Rule& rule) {
   if (rule.label == all_attacks) return table.classes.size() == 2;
-  return rule.label == 0 && table.has_normal_class;
+  return rule.label == 0 && table.normal_classes() == 1;
 }
 
 /// Dozens of features mark the classes of some data sets, and counting one costs half as much as

@@ -74,7 +74,7 @@ Counts by_class(const LabelledRows& rows, const Counts& counts) {
 }
 
 bool is_attack(const LabelledRows& rows, ClassId label) {
-  return rows.has_normal_class && rows.class_of_label[label] != 0;
+  return rows.normal_classes > 0 && rows.class_of_label[label] >= rows.normal_classes;
 }
 
 bool words_copy_label(const LabelledRows& rows, const Counts& counts, Standard standard) {
@@ -106,7 +106,7 @@ Counts shared_with_normal_rows(const LabelledRows& rows, Counts counts) {
 bool has_normal_label(const LabelledRows& rows, const Column& column) {
   std::set<std::string> normal;
   for (std::size_t label = 0; label < rows.class_of_label.size(); ++label) {
-    if (rows.rows_of_label[label] > 0 && rows.has_normal_class && !is_attack(rows, label)) {
+    if (rows.rows_of_label[label] > 0 && rows.normal_classes > 0 && !is_attack(rows, label)) {
       normal.insert(loose_name(rows.table.classes[label]));
     }
   }
@@ -181,7 +181,7 @@ bool are_codes(const LabelledRows& rows, const Counts& counts, const ValueProfil
   if (name.category || profile.values > most_codes) return false;
   // The packets of a few scripted attacks have a size each, but normal traffic has not.
   const auto labels = std::ranges::count_if(rows.rows_of_label, [](Weight one) { return one > 0; });
-  const bool is_varied = profile.rows >= 100 && (rows.has_normal_class || labels > 4);
+  const bool is_varied = profile.rows >= 100 && (rows.normal_classes > 0 || labels > 4);
   if (!is_numbering(profile) && !is_varied) return false;
   if (label_decides_value(counts, {})) return are_coarser_codes(counts, profile, name);
   if (name.quantity) return false;

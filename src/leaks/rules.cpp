@@ -135,7 +135,7 @@ Selection best_selection(const Target& target, bool is_numeric, double least_f1)
   return smaller_side_f1(target, list) > smaller_side_f1(target, range) ? list : range;
 }
 
-/// One for each class, and then one for all attacks. The normal class is always compared with all
+/// One for each class, and then one for all attacks. A normal class is always compared with all
 /// the other rows.
 std::vector<Target> make_targets(const RuleSearch& search, const Counts& counts,
                                  std::span<const char> is_wanted) {
@@ -146,14 +146,15 @@ std::vector<Target> make_targets(const RuleSearch& search, const Counts& counts,
   };
   std::vector<Target> targets(table.classes.size() + 1);
   const auto others_of = [&](std::size_t target, Rows rows, Weight own) {
-    return search.against == Against::normal && target != 0 ? rows.normal : rows.all - own;
+    return search.against == Against::normal && !table.is_normal(target) ? rows.normal
+                                                                         : rows.all - own;
   };
   Rows before;
   for (auto first = counts.begin(), end = first; first != counts.end(); first = end) {
     Rows here;
     for (; end != counts.end() && end->code == first->code; ++end) {
       here.all += end->weight;
-      if (search.class_of_label[end->label] == 0) here.normal += end->weight;
+      if (table.is_normal(search.class_of_label[end->label])) here.normal += end->weight;
     }
     const auto add = [&](std::size_t place, const Count& count) {
       Target& target = targets[place];
@@ -168,7 +169,7 @@ std::vector<Target> make_targets(const RuleSearch& search, const Counts& counts,
     for (const Count& count : std::span(first, end)) {
       const ClassId label = search.class_of_label[count.label];
       if (is_wanted[label]) add(label, count);
-      if (table.has_normal_class && label != 0 && is_wanted.back())
+      if (table.has_normal_class && !table.is_normal(label) && is_wanted.back())
         add(table.classes.size(), count);
     }
     before = {before.all + here.all, before.normal + here.normal};
@@ -257,6 +258,7 @@ std::vector<Rule> rules_of_feature(const RuleSearch& search, std::size_t feature
   }
   std::vector<Rule> rules;
   for (std::size_t label = wants_first ? 0 : 1; label < targets.size(); ++label) {
+    if (against == Against::normal && table.is_normal(label)) continue;
     // The attacks may lie on both sides of the normal rows, or have too many values to list.
     const bool is_negated =
         targets[label].rows == targets[0].other_rows && label > 0 &&

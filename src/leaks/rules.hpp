@@ -16,7 +16,7 @@
 
 namespace leanset::leaks {
 
-/// Stands for every class but the normal one.
+/// Stands for every class but the normal ones.
 inline constexpr ClassId all_attacks = no_class;
 
 /// A rule whose `lesser_f1` reaches this gives its class away.

@@ -70,7 +70,7 @@ void run_audit(Job& job, const Input& input, const AuditOptions& options) {
   const Communicator& comm = job.comm;
   check_files(job, input, options.reading, options.test, options.export_path);
   const KeptRows keep{.source_rows = true, .time = true, .hosts = options.reading.group_by.empty()};
-  const Data data = read_rows(job, input, options.reading, keep);
+  const Data data = read_rows(job, input, options.reading, keep, {options.test});
   std::optional<Data> test;
   if (!options.test.empty()) test = read_rows_to_compare(job, data, options.test, options.reading);
 
