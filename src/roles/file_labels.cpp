@@ -108,7 +108,7 @@ FileLabels label_files(std::span<const Names> paths, const Names& known) {
 
 std::string known_file_label(const Names& path, const Names& known) {
   for (auto part = path.rbegin(); part != path.rend(); ++part) {
-    const std::string name = bare_name(*part);
+    std::string name = bare_name(*part);
     if (std::ranges::count(known, key_of(name), key_of) > 0) return name;
     const auto has_its_stem = [&](const std::string& label) {
       return key_of(without_number(label)) == key_of(without_number(name));

@@ -17,8 +17,8 @@ def rows_of(rows=120, seed=1, shift=0, **columns):
     """Two noisy features. Each further column repeats its values in turn, and moves the first."""
     draw = random.Random(seed)
     period = max(map(len, columns.values()), default=1)
-    frame = pd.DataFrame({"rate": [round(draw.gauss(shift + row % period, 1), 3) for row in range(rows)],
-                          "size": [draw.randrange(500) for _ in range(rows)]})
+    rates = [round(draw.gauss(shift + row % period, 1), 3) for row in range(rows)]
+    frame = pd.DataFrame({"rate": rates, "size": [draw.randrange(500) for _ in range(rows)]})
     for name, values in columns.items():
         frame[name] = [values[row % len(values)] for row in range(rows)]
     return frame
@@ -86,6 +86,14 @@ def test_binary_classes_follow_the_coarse_label():
     unsure = rows_of(attack_type=["web", "web", "dos"], label=[0, 1, 1])
     data = data_of(unsure, "--classes", "binary")
     assert (data["label"], data["class_counts"]) == ("label", [40, 80])
+
+
+@pytest.mark.parametrize("one, other", [("caf\u00e9", "cafe\u0301"), ("ok", "\uff4f\uff4b")])
+def test_a_class_map_splits_no_class_in_silence(one, other, tmp_path):
+    path = tmp_path / "map.csv"
+    path.write_text(f"label,class\na,{one}\nb,{other}\nc,bad\n", encoding="utf-8")
+    text = rows_of(label=["a", "b", "c"]).to_csv(index=False)
+    assert "look alike" in refusal("inspect", "-", "--classes", path, stdin=text)
 
 
 def test_a_few_wrong_flags_do_not_hide_the_names(tmp_path):
@@ -184,8 +192,8 @@ def write_files(folder, names, seed=0):
     (["Benign_Final/BenignTraffic1.csv", "XSS/a.csv", "XSS/deep/b.csv"],
      {"Benign_Final": 1, "XSS": 2}),
     (["1.benign.csv", "2.benign.csv", "1.mirai.ack.csv"], {"benign": 2, "mirai.ack": 1}),
-    (["bell/benign_traffic.csv", "bell/mirai/ack.csv", "cam/benign_traffic.csv", "cam/mirai/syn.csv"],
-     {"benign_traffic": 2, "mirai": 2}),
+    (["bell/benign_traffic.csv", "bell/mirai/ack.csv", "cam/benign_traffic.csv",
+      "cam/mirai/syn.csv"], {"benign_traffic": 2, "mirai": 2}),
     (["class_0/part-0.csv", "class_1/part-1.csv"], {"class_0": 1, "class_1": 1}),
     (["attack1.csv", "attack2.csv"], {"attack1": 1, "attack2": 1})])
 def test_a_file_or_a_folder_is_a_class(names, counts, tmp_path):
@@ -232,8 +240,9 @@ def test_rows_keep_the_class_of_their_file(tmp_path):
     assert (data["classes"], data["class_counts"]) == (["benign", "ddos", "scan"], [40, 40, 6])
 
     for calibration in (later, today):
-        scored = run_json("predict", *given, "--on", today, "--fpr", "10%", "--calibrate", calibration,
-                          *FEW_TREES, "--export", tmp_path / "scored.csv", "--overwrite")
+        scored = run_json("predict", *given, "--on", today, "--fpr", "10%", *FEW_TREES,
+                          "--calibrate", calibration, "--export", tmp_path / "scored.csv",
+                          "--overwrite")
         assert scored["prediction"]["threshold"]["normal_rows"] == 40
 
     run("reduce", *given, "-o", tmp_path / "hdr.h5")

@@ -12,8 +12,8 @@ def table(header, *rows, separator=","):
     """The rows in turn. Each * is a random number, and each @ a random address."""
     draw = random.Random(1)
     fill = {"*": lambda: str(draw.randrange(900)), "@": lambda: f"192.0.2.{draw.randrange(200)}"}
-    lines = [separator.join(fill.get(cell, lambda: cell)() for cell in rows[at % len(rows)].split(","))
-             for at in range(60)]
+    lines = [separator.join(fill[cell]() if cell in fill else cell for cell in row.split(","))
+             for row in (rows * 60)[:60]]
     return "\n".join([header] * bool(header) + lines) + "\n"
 
 
@@ -29,8 +29,8 @@ KYOTO = "*,other,*,*,*,0,0,0,*,*,0,0,0,S0,{},0,0,{},@,*,@,*,00:00:01,{}"
     (table("date,time,fridge_temperature,label,type", "25-Apr-19, 14:42:33 ,*,0,normal",
            "25-Apr-19, 14:42:34 ,*,1,ddos"),
      "ToN_IoT telemetry", ["normal", "ddos"], ["fridge_temperature"]),
-    (table("frame.time,ip.src_host,arp.opcode,http.request.method,tcp.flags,tcp.payload,tcp.dstport,"
-           "Attack_label,Attack_type", "6.0,0,*,0.0,0x00000010,0,80,0,Normal",
+    (table("frame.time,ip.src_host,arp.opcode,http.request.method,tcp.flags,tcp.payload,"
+           "tcp.dstport,Attack_label,Attack_type", "6.0,0,*,0.0,0x00000010,0,80,0,Normal",
            f"{WHEN},@,*,0,*,0a1b,ab01,1,MITM", "0.0,0,*,GET,*,0,80,1,MITM"),
      "Edge-IIoTset", ["Normal", "MITM"], ["arp.opcode", "http.request.method", "tcp.flags"]),
     (table("Header_Length,Protocol Type,Rate,IAT,label", "*,6.11,*,*,BenignTraffic",
@@ -43,12 +43,14 @@ KYOTO = "*,other,*,*,*,0,0,0,*,*,0,0,0,S0,{},0,0,{},@,*,@,*,00:00:01,{}"
     (table("pkSeqID,proto,saddr,daddr,dport,seq,stddev,attack,category,subcategory",
            "*,tcp,@,@,*,*,*,0,Normal,Normal", "*,tcp,@,@,0x0303,*,*,1,DoS,TCP"),
      "Argus (Bot-IoT)", ["Normal", "DoS"], ["proto", "dport", "stddev"]),
-    (table("Date first seen,Src IP Addr,Src Pt,Dst Pt,Packets,Bytes,Flags,class,attackType,attackID",
+    (table("Date first seen,Src IP Addr,Src Pt,Dst Pt,Packets,Bytes,Flags,class,attackType,"
+           "attackID",
            f"{WHEN},EXT_SERVER,*,*,*,  2.1 M,.AP.SF,normal,---,---",
            f"{WHEN},10038_27,*,*,*,*,.AP.SF,suspicious,---,---",
            f"{WHEN},@,*,*,*,*,.AP.SF,attacker,dos,1"),
      "CIDDS", ["normal", "dos", "suspicious"], ["Dst Pt", "Packets", "Bytes", "Flags"]),
-    (table("ts,te,td,sa,sp,dp,pr,ipkt,ibyt,mpls1,exid,label", f"{WHEN},{WHEN},*,@,*,*,6,*,*,0-0-0,1,BENIGN",
+    (table("ts,te,td,sa,sp,dp,pr,ipkt,ibyt,mpls1,exid,label",
+           f"{WHEN},{WHEN},*,@,*,*,6,*,*,0-0-0,1,BENIGN",
            f"{WHEN},{WHEN},*,@,*,*,6,*,*,0-0-0,2,Attack"),
      "nfdump", ["BENIGN", "Attack"], ["td", "dp", "pr", "ipkt", "ibyt"])])
 def test_a_known_layout(text, layout, classes, features):
@@ -61,7 +63,8 @@ def test_kyoto_has_its_label_in_the_middle():
     text = table("", KYOTO.format(0, 1, "udp"), KYOTO.format("6-128-2(1)", -1, "tcp"),
                  KYOTO.format(0, -1, "udp"), separator="\t")
     data = run_json("inspect", "-", stdin=text)["data"]
-    assert (data["classes"], data["class_counts"], data["normal_classes"]) == (["1", "-1"], [20, 40], 1)
+    assert (data["classes"], data["class_counts"]) == (["1", "-1"], [20, 40])
+    assert data["normal_classes"] == 1
     assert "ids_detection" in data["left_out"]
 
 
@@ -110,8 +113,8 @@ def test_the_releases_of_cicflowmeter_match(releases, tmp_path):
 
 
 def test_real_releases_of_cicflowmeter_match(data):
-    results = run_json("evaluate", data / "cic-ids2018/sample.csv", "--shared-columns", "--trees", 5,
-                       "--test", data / "cic-ids2017/web-attacks-sample.csv",
+    results = run_json("evaluate", data / "cic-ids2018/sample.csv", "--shared-columns",
+                       "--trees", 5, "--test", data / "cic-ids2017/web-attacks-sample.csv",
                        data / "cic-ids2017/by-class/Heartbleed_11.csv.gz")["data"]
     assert [name for name, reason in zip(results["left_out"], results["left_out_reasons"])
             if reason.startswith("not in")] == ["protocol"]
