@@ -9,7 +9,8 @@ namespace leanset::io {
 std::string unescape_json(std::string_view quoted) {
   thread_local simdjson::dom::parser parser;
   std::string text;
-  for (const char letter : parser.parse(quoted.data(), quoted.size()).get_string().value()) {
+  const std::string_view letters = parser.parse(quoted.data(), quoted.size()).get_string().value();
+  for (const char letter : letters) {
     letter == '\0' ? text += "\\x00" : text += letter;
   }
   return text;
