@@ -1,6 +1,7 @@
 #include "leaks/give_aways.hpp"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <tuple>
 
@@ -24,24 +25,48 @@ bool repeats_another(const Table& table, const Rule& rule) {
 }
 
 /// Dozens of features mark the classes of some data sets, and counting one costs half as much as
-/// reading it. So beyond each class's best, only a few are tried, unless the table is small.
-Trials choose_trials(const Table& table, std::int64_t rows, std::vector<Rule> rules) {
+/// reading it. So beyond each class's first, only a few are tried, unless the table is small. It
+/// takes them out of `untried`.
+Trials choose_trials(std::vector<Rule>& untried, std::size_t most_features) {
+  const std::size_t classes = take_turns(untried);
+  Trials trials;
+  std::vector<Rule> rest;
+  for (std::size_t at = 0; at < untried.size(); ++at) {
+    const Rule& rule = untried[at];
+    if (at < classes || trials.size() < most_features || trials.contains(rule.feature)) {
+      trials[rule.feature].push_back(rule.label);
+    } else {
+      rest.push_back(rule);
+    }
+  }
+  untried = std::move(rest);
+  return trials;
+}
+
+std::vector<Rule> try_on_all_rows(const Communicator& comm, const Table& shard,
+                                  std::vector<Rule> untried) {
   // A list fits a sample more easily than a range does.
-  std::ranges::sort(rules, {}, [](const Rule& rule) {
+  std::ranges::sort(untried, {}, [](const Rule& rule) {
     const double penalty = rule.listed > 1 ? 0.01 * static_cast<double>(rule.listed) : 0;
     return std::tuple(penalty - rule.lesser_f1, rule.label, rule.feature);
   });
-  const std::size_t classes = take_turns(rules);
   constexpr std::int64_t cells_that_cost_little = 50'000;
   const std::size_t most_features =
-      std::max<std::size_t>(table.features.size() / 16, cells_that_cost_little / (rows + 1));
-  Trials trials;
-  for (std::size_t at = 0; at < rules.size(); ++at) {
-    if (at < classes || trials.size() < most_features || trials.contains(rules[at].feature)) {
-      trials[rules[at].feature].push_back(rules[at].label);
-    }
+      std::max<std::size_t>(shard.features.size() / 16,
+                            cells_that_cost_little / (comm.sum(std::ssize(shard.labels)) + 1));
+  std::vector<Rule> confirmed;
+  while (!untried.empty()) {
+    const Trials trials = choose_trials(untried, most_features);
+    std::ranges::copy_if(find_rules(comm, shard, trials, Against::all_others, give_away_f1),
+                         std::back_inserter(confirmed), gives_away);
+    // A feature that marks a class without error does so in the sample. So it is tried in the end,
+    // unless another feature has been found for that class.
+    std::erase_if(untried, [&](const Rule& rule) {
+      return rule.lesser_f1 < 1 || std::ranges::count(confirmed, rule.label, &Rule::label) > 0;
+    });
   }
-  return trials;
+  sort_best_first(confirmed);
+  return confirmed;
 }
 
 }  // namespace
@@ -51,10 +76,7 @@ std::vector<GiveAway> confirm_give_aways(const Communicator& comm, const Table& 
   std::erase_if(sample_rules, [&](const Rule& rule) {
     return !has_enough_rows(rule) || repeats_another(shard, rule);
   });
-  const Trials trials =
-      choose_trials(shard, comm.sum(std::ssize(shard.labels)), std::move(sample_rules));
-  std::vector<Rule> rules = find_rules(comm, shard, trials, Against::all_others, give_away_f1);
-  std::erase_if(rules, [](const Rule& rule) { return !gives_away(rule); });
+  std::vector<Rule> rules = try_on_all_rows(comm, shard, std::move(sample_rules));
   take_turns(rules);
 
   std::vector<GiveAway> give_aways;

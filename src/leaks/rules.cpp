@@ -219,6 +219,12 @@ bool gives_away(const Rule& rule) {
   return rule.lesser_f1 >= give_away_f1 && has_enough_rows(rule);
 }
 
+void sort_best_first(std::vector<Rule>& rules) {
+  std::ranges::sort(rules, {}, [](const Rule& rule) {
+    return std::tuple(-rule.lesser_f1, -rule.rows, rule.label, rule.feature);
+  });
+}
+
 std::string describe(const Rule& rule, const Column& feature) {
   const auto text = [&](double value) -> std::string {
     if (std::isnan(value)) return "missing";
@@ -296,9 +302,7 @@ std::vector<Rule> find_rules(const Communicator& comm, const Table& shard, const
                                          counts, trials.at(features[at])));
       });
   std::vector<Rule> rules = joined(comm.all_gather(joined(owned)));
-  std::ranges::sort(rules, {}, [](const Rule& rule) {
-    return std::tuple(-rule.lesser_f1, -rule.rows, rule.label, rule.feature);
-  });
+  sort_best_first(rules);
   return rules;
 }
 

@@ -52,6 +52,7 @@ struct Rule {
 
 bool has_enough_rows(const Rule& rule);
 bool gives_away(const Rule& rule);
+void sort_best_first(std::vector<Rule>& rules);
 
 /// The feature's values that the rule takes: "at least 254", "21 or 22", "not tcp".
 std::string describe(const Rule& rule, const Column& feature);

@@ -146,6 +146,15 @@ def test_measurements_stay_and_are_named():
             ("q3", "worm", "445"), ("syn_count", "flood", "1")} <= give_aways(results)
 
 
+def test_features_that_fit_only_a_sample_hide_none_that_marks_a_rare_class():
+    frame, _, draw = traffic(rows=60_000)
+    frame.loc[:19, "label"] = "rare"
+    for at in range(6):
+        frame[f"q{at}"] = 5 * ((frame.index < 20) | (frame.index % 9_000 == 100 + at))
+    frame["last"] = np.where(frame.index < 20, 7, draw.integers(0, 3, len(frame)))
+    assert give_aways(inspect(frame)) == {("last", "rare", "7")}
+
+
 def test_rows_sorted_by_a_measurement_keep_it():
     frame, code, draw = traffic()
     frame = frame.assign(duration=draw.normal(code, 0.3).round(4),
