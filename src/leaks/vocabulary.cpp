@@ -25,8 +25,10 @@ constexpr std::string_view quantities =
     " byte packet pkt bit size len length payload header hdr seg segment win window ttl tos dur "
     "duration iat rtt jit jitter delay latency idle active rate ratio load loss error count cnt "
     "num mean avg std var variance min max sum tot total entropy fragment login logged fwd bwd "
-    "temp temperature pressure voltage signal dst dest destination resp responp dp dport dsport "
-    "dstport ";
+    "temp temperature pressure voltage signal ";
+/// A scan's destination ports count up, and those of two attacks are a copy of the label.
+constexpr std::string_view destinations =
+    " dst dest destination resp responp dp dpt dport dsport dstport ";
 
 bool is_among(std::string_view list, std::string_view word) {
   return !word.empty() && list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
@@ -52,8 +54,10 @@ NameSays read_name(const roles::Plan& plan, const std::string& column) {
     }
   }
   for (const std::string& word : roles::words_of(column)) {
-    says.category |= is_among(protocols, word) || is_form_of_one(categories, word);
-    says.quantity |= is_form_of_one(quantities, word);
+    const bool is_destination = is_among(destinations, word);
+    says.category |=
+        is_destination || is_among(protocols, word) || is_form_of_one(categories, word);
+    says.quantity |= is_destination || is_form_of_one(quantities, word);
   }
   return says;
 }

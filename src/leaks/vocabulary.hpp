@@ -15,7 +15,7 @@ struct NameSays {
   bool feature = false;
   /// Such as a protocol, a service or a port.
   bool category = false;
-  /// Such as a size, a count or a rate, or something of the destination.
+  /// Such as a size, a count or a rate. What is of the destination counts as both.
   bool quantity = false;
 };
 
