@@ -79,7 +79,7 @@ def test_tiny_tables_and_exports_keep_their_features(text, features):
 
 def test_source_ports_of_cidds_and_ipfix():
     names = ["Src Pt", "Dst Pt", "sourceTransportPort", "destinationTransportPort"]
-    text = flows(**{name: range(at, 120 + at) for at, name in enumerate(names)})
+    text = flows(**{name: random.Random(name).choices(range(999), k=120) for name in names})
     assert data_of("-", stdin=text)["left_out"] == ["Src Pt", "sourceTransportPort"]
 
 
