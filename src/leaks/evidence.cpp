@@ -63,6 +63,8 @@ Table sample_rows(const LabelledRows& rows, const Shard& shard) {
       std::reduce(counts.begin(), counts.end()) / (128 * std::ssize(counts)), 32, 256);
   std::vector<Weight> strides;
   std::vector<std::uint64_t> limits;
+  strides.reserve(counts.size());
+  limits.reserve(counts.size());
   for (const std::int64_t count : counts) {
     limits.push_back(UINT64_MAX / strides.emplace_back(std::max<Weight>(count / wanted, 1)));
   }

@@ -127,7 +127,7 @@ Selection best_selection(const Target& target, bool is_numeric, double least_f1)
   if (target.rows == 0 || target.other_rows == 0) return {};
   auto most = static_cast<std::size_t>(std::sqrt(target.rows));
   if (is_numeric) most = std::min(most, most_listed_numbers);
-  const Selection list =
+  Selection list =
       maximise(target, least_f1, [&](Gains gains) { return best_list(target, gains, most); });
   if (!is_numeric) return list;
   const Selection range =
