@@ -78,10 +78,28 @@ class NoiseModel {
   }
 
   /// Features that tell nothing give few anchor points, or look like labels that are mostly wrong.
+  /// If one class is much the largest, they make every other label look wrong. So the model must
+  /// also be sure, and mostly right, about some rows of another class.
   bool is_credible() const {
     constexpr double fewest_anchors = 10;
+    constexpr double fewest_other_anchors = 2;
     constexpr double most_noise = 0.3;
-    return anchors_ >= fewest_anchors && noise_ < most_noise;
+    std::vector<double> anchors(classes_);
+    std::vector<double> agreeing(classes_);
+    for (Row row = 0; row < votes_.size(); ++row) {
+      const TrueClass& p = true_classes_[row];
+      const std::size_t top = std::ranges::max_element(p.listed) - p.listed.begin();
+      const double weight = static_cast<double>(table_.weight(row)) * p.anchoring;
+      anchors[votes_[row].classes[top]] += weight;
+      if (top == 0) agreeing[votes_[row].classes[top]] += weight;
+    }
+    const double all = std::accumulate(anchors.begin(), anchors.end(), 0.0);
+    const std::size_t largest = std::ranges::max_element(anchors) - anchors.begin();
+    const double others = all - anchors[largest];
+    const double agreeing_others =
+        std::accumulate(agreeing.begin(), agreeing.end(), -agreeing[largest]);
+    return all >= fewest_anchors && noise_ < most_noise &&
+           agreeing_others >= std::max(fewest_other_anchors, others / 2);
   }
 
   double log_likelihood() const {
@@ -150,7 +168,6 @@ class NoiseModel {
         if (label != truth) wrong += count;
       }
     }
-    anchors_ = all;
     set_rates(std::move(counts), std::clamp(wrong / (all + 1), 1e-7, 0.99));
   }
 
@@ -179,8 +196,7 @@ class NoiseModel {
   /// T, as [true class, label], and the sums of its columns.
   Grid<double> rates_;
   std::vector<double> rates_by_label_;
-  /// The anchor points, and the share of them whose labels are wrong.
-  double anchors_ = 0;
+  /// The share of the anchor points whose labels are wrong.
   double noise_ = 0;
 };
 

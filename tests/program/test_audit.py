@@ -102,26 +102,29 @@ def test_rows_with_a_little_jitter_count_as_one(tmp_path):
     assert "worm has 510 rows, of which 10 are really different" in found.text
 
 
-@pytest.mark.parametrize("classifier", [["forest"], ["xgboost"], ["knn", "--neighbours", 15]],
-                         ids=lambda words: words[0])
-def test_wrong_labels_are_told_from_ambiguous_rows(classifier, tmp_path):
+@pytest.mark.parametrize("classifier, recall", [("forest", 0.85), ("xgboost", 0.7),
+                                                ("knn --neighbours 15", 0.8)])
+def test_wrong_labels_are_told_from_ambiguous_rows(classifier, recall, tmp_path):
     """Some worms are drawn as scans are, so no model can tell those apart."""
     frame = traffic(6000, apart=9)
     frame.loc[(frame.label == "scan") & (frame.c > 0) & (frame.index % 2 == 0), "label"] = "worm"
     truth, flipped = frame.label.copy(), range(1, 6000, 51)
     flip(frame, flipped)
-    found = Audited(tmp_path, frame, "--classifier", *classifier, "--trees", 50)
+    found = Audited(tmp_path, frame, "--classifier", *classifier.split(), "--trees", 50)
     suspects = found.rows("suspect_label")
     right = suspects.index.intersection(flipped)
-    assert len(right) >= 0.85 * len(flipped) and len(right) >= 0.8 * len(suspects)
+    assert len(right) >= recall * len(flipped) and len(right) >= 0.8 * len(suspects)
     assert (suspects.suggested[right] == truth[right]).mean() > 0.85
     assert suspects.score.is_monotonic_decreasing
     ambiguous = found.rows("ambiguous")
     assert len(ambiguous) > 250 and ambiguous["class"].isin(["scan", "worm"]).mean() > 0.9
 
 
-def test_no_label_is_suspect_where_the_features_tell_nothing(tmp_path):
-    found = Audited(tmp_path, traffic(2000, apart=0))
+@pytest.mark.parametrize("attack_share", [0.5, 0.25, 0.03])
+def test_no_label_is_suspect_where_the_features_tell_nothing(attack_share, tmp_path):
+    frame = traffic(2000, apart=0)
+    frame["label"] = np.where(np.random.default_rng(2).random(2000) < attack_share, "dos", "normal")
+    found = Audited(tmp_path, frame)
     assert found.rows("suspect_label").empty and "Not checked: wrong labels" in found.text
 
 

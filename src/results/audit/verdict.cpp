@@ -133,6 +133,7 @@ class AuditVerdict {
   double share(std::int64_t rows) const { return share(rows, total(&ClassAudit::rows)); }
   /// "1,200 rows (3.1%)"
   static std::string amount(std::int64_t rows, double part, std::string_view noun = "row") {
+    if (rows == 0) return fmt::format("no {}", noun);
     return fmt::format("{} {}{} ({})", format_count(rows), noun, rows == 1 ? "" : "s",
                        part < 0.0005 ? "under 0.1%" : format_percent(part, 1));
   }
@@ -230,12 +231,13 @@ class AuditVerdict {
     const ClassAudit worst = std::ranges::min(audit_.classes, {}, [](const ClassAudit& one) {
       return one.rows > 0 ? share(one.different_rows, one.rows) : 1;
     });
-    add_fault(share(copies),
-              fmt::format("Duplicates: {} exact and {} near. {} has {}, of which {} really "
-                          "different. Keep copies on one side of any split, and count them once.",
-                          amount(copies, share(copies)), amount(near, share(near)),
-                          brief(worst.name), format_count(worst.rows, "row", "rows"),
-                          format_count(worst.different_rows, "is", "are")));
+    add_fault(
+        share(copies),
+        fmt::format("Duplicates: {} repeated exactly, and {} nearly. {} has {}, of which {} really "
+                    "different. Keep copies on one side of any split, and count them once.",
+                    amount(copies, share(copies)), amount(near, share(near)), brief(worst.name),
+                    format_count(worst.rows, "row", "rows"),
+                    format_count(worst.different_rows, "is", "are")));
   }
 
   void judge_conflicts() {
@@ -244,13 +246,15 @@ class AuditVerdict {
     const ClassAudit worst = std::ranges::max(audit_.classes, {}, [](const ClassAudit& one) {
       return one.rows > 0 ? share(one.conflicting_rows, one.rows) : 0;
     });
-    add_fault(share(rows),
-              fmt::format("Conflicts: {} with the very features of a row of another class, and {} "
-                          "of {}. No model can get them all right. Mend the labels, merge the "
-                          "classes, or add a feature.",
-                          amount(rows, share(rows)),
-                          format_percent(share(worst.conflicting_rows, worst.rows), 0),
-                          brief(worst.name)));
+    const double part = share(worst.conflicting_rows, worst.rows);
+    add_fault(
+        share(rows),
+        fmt::format("Conflicts: {} with the very features of a row of another class{}. No model "
+                    "can get them all right. Mend the labels, merge the classes, or add a feature.",
+                    amount(rows, share(rows)),
+                    part >= 0.01 ? fmt::format(", among them {} of {}", format_percent(part, 0),
+                                               brief(worst.name))
+                                 : ""));
   }
 
   void judge_labels() {
