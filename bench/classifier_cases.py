@@ -12,6 +12,8 @@ import numpy as np
 import polars as pl
 from harness import BENCH, Argument, Bench, case
 
+FOREST_TARGETS: dict[str, float] = {"scikit-learn": 12, "sklearnex": 8}
+
 
 def peer_report(bench: Bench, *arguments: Argument) -> tuple[float, Any]:
     """The seconds of the whole process, and its means over the trials."""
@@ -55,7 +57,19 @@ def gaussian_nb_curve(bench: Bench) -> None:
 @case
 def forest_curve(bench: Bench) -> None:
     for name, frame in curve_sets(bench).items():
-        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, {"scikit-learn": 3, "sklearnex": 2})
+        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, FOREST_TARGETS)
+
+
+@case
+def forest_curve_other_traffic(bench: Bench) -> None:
+    """Data on which none of the forest's constants was chosen."""
+    flow_fields = ["dur", "proto", "state", "spkts", "dpkts", "sbytes", "dbytes", "sttl", "rate"]
+    modbus = pl.read_csv(bench.data / "ton-iot" / "Train_Test_IoT_Modbus.csv.gz")
+    frames = {"CIC-IDS2017": sets.cic_ids2017(bench.data),
+              "9 columns of UNSW-NB15": sets.unsw_nb15(bench.data).select(*flow_fields, "class"),
+              "ToN-IoT Modbus": modbus.select("^FC.*$", pl.col("type").alias("class"))}
+    for name, frame in frames.items():
+        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, FOREST_TARGETS)
 
 
 @case

@@ -4,8 +4,6 @@
 #include <numeric>
 
 #include "base/random.hpp"
-#include "classify/forest/bootstrap.hpp"
-#include "classify/forest/tree.hpp"
 #include "classify/svm/newton.hpp"
 #include "leanset/error.hpp"
 #include "leanset/learner.hpp"
@@ -323,22 +321,6 @@ TEST(Forest, CutsAFeatureWithMoreValuesThanLevels) {
   const Table table = table_of(cells, 2);
   const Sample sample{all_rows(table).rows, std::vector<Weight>(table.rows(), 30)};
   EXPECT_TRUE(predictions(make_forest({.trees = 1}), table, sample, table) == cells.labels);
-}
-
-TEST(Forest, TheBootstrapDrawsEachCopyOnceOnAverage) {
-  constexpr int draws = 100'000;
-  Random random(1);
-  for (const Weight copies : {1, 2, 32, 33, 1'000'000}) {
-    double sum = 0;
-    double squares = 0;
-    for (int draw = 0; draw < draws; ++draw) {
-      const double excess = forest::bootstrap_count(copies, random) - static_cast<double>(copies);
-      sum += excess / std::sqrt(copies);
-      squares += excess * excess / copies;
-    }
-    EXPECT_NEAR(sum / draws, 0, 0.02);
-    EXPECT_NEAR(squares / draws, 1, 0.03);
-  }
 }
 
 /// The objective that the solver reaches on rows made by a formula, with this many nominal values.

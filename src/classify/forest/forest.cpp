@@ -15,13 +15,21 @@
 namespace leanset::forest {
 namespace {
 
+/// All ranks' values, end to end. A curve's trial has one rank, and its trees are not copied.
+template <class T>
+Array<T> join(const Communicator& comm, std::vector<T> own) {
+  if (comm.size() == 1) return own;
+  return concatenate<T>(comm, own);
+}
+
 class Forest : public Learner {
  public:
   explicit Forest(const ForestOptions& options) : options_(options) {}
 
   Abilities abilities() const override { return {.shares_work = true}; }
   LearnerIdentity identity() const override {
-    LearnerIdentity own{.name = "forest", .options = {{"trees", fmt::to_string(options_.trees)}}};
+    LearnerIdentity own{
+        .name = "forest", .version = 2, .options = {{"trees", fmt::to_string(options_.trees)}}};
     if (options_.max_depth) own.options["max-depth"] = fmt::to_string(*options_.max_depth);
     if (options_.smooth_leaves) own.options["smooth-leaves"] = "true";
     return own;
@@ -40,12 +48,12 @@ class Forest : public Learner {
       streams.emplace_back(seed, tree);
     }
     const int max_depth = options_.max_depth.value_or(std::numeric_limits<int>::max());
-    const Trees own = grow_trees(levels, rows, streams, {max_depth, options_.smooth_leaves});
+    Trees own = grow_trees(levels, rows, streams, {max_depth, options_.smooth_leaves});
     return make_model(table, {.classes = table.classes.size(),
                               .axes = std::move(levels.axes),
-                              .sizes = concatenate<Trees::Size>(comm, own.sizes),
-                              .nodes = concatenate<Node>(comm, own.nodes),
-                              .votes = concatenate<Vote>(comm, own.votes)});
+                              .outlines = join(comm, std::move(own.outlines)),
+                              .splits = join(comm, std::move(own.splits)),
+                              .votes = join(comm, std::move(own.votes))});
   }
 
  private:

@@ -1,20 +1,18 @@
 #include "classify/forest/levels.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <limits>
-#include <numeric>
+#include <span>
 #include <utility>
 
 #include "bins/mdl.hpp"
-#include "classify/cells.hpp"
 #include "classify/set_bits.hpp"
 #include "parallel/host_memory.hpp"
 
 namespace leanset::forest {
 namespace {
 
-constexpr std::size_t most_levels = std::size_t{std::numeric_limits<Level>::max()} + 1;
+constexpr std::size_t most_levels = std::numeric_limits<Level>::max() - lowest_level + 1;
 
 /// Quantises one feature after another. Its tables by code are touched only at the sample's values,
 /// so a small sample costs little however long the dictionaries are.
@@ -22,25 +20,18 @@ class Quantiser {
  public:
   explicit Quantiser(const RowsByClass& sample) : sample_(sample) {}
 
-  /// Writes an axis's levels and places, and the level of each of the sample's rows.
-  void quantise(const Column& column, Axis::Extent* levels, double* places, Level* cells) {
+  /// Writes an axis's two arrays, and the level of each of the sample's rows.
+  void quantise(const Column& column, double* bounds, Level* levels, Level* cells) {
     find_values(column);
     if (column.is_numeric()) {
-      places[missing_code] = place_missing_cells(column);
+      rank_numbers(column, bounds);
+      levels[missing_code] = level_of_code_[missing_code];
     } else {
-      std::ranges::sort(values_, {}, [&](Code code) { return std::pair(weights_[code], code); });
-      for (std::size_t i = 0; i < values_.size(); ++i) places[values_[i]] = i + 1.0;
+      rank_categories();
+      std::fill_n(levels, column.dictionary_size(), lowest_level);
+      for (const Code code : values_) levels[code] = level_of_code_[code];
     }
-
-    const std::size_t count = std::min(values_.size(), most_levels);
-    for (std::size_t level = 0, first = 0; level < count; ++level) {
-      const std::size_t end = values_.size() * (level + 1) / count;
-      levels[level] = {values_[first], values_[end - 1]};
-      for (; first < end; ++first) {
-        level_of_code_[values_[first]] = static_cast<Level>(level);
-        weights_[values_[first]] = 0;
-      }
-    }
+    for (const Code code : values_) weights_[code] = 0;
     column.codes.visit([&](auto codes) {
       for (const Row row : sample_.rows) *cells++ = level_of_code_[codes[row]];
     });
@@ -62,22 +53,50 @@ class Quantiser {
     for_each_set_bit(found, [&](Code code) { values_.push_back(code); });
   }
 
-  /// Moves the missing code to just after the lower weighted median, and returns its place. A level
-  /// of their own lets a tree learn from the fact that cells are missing.
-  double place_missing_cells(const Column& column) {
-    const bool has_missing = weights_[missing_code] > 0;
-    auto median = values_.begin() + (has_missing ? 1 : 0);
-    if (median == values_.end()) return 0;
+  void rank_categories() {
+    std::ranges::sort(values_, {}, [&](Code code) { return std::pair(weights_[code], code); });
+    const std::size_t count = std::min(values_.size(), most_levels);
+    for (std::size_t i = 0; i < values_.size(); ++i) {
+      level_of_code_[values_[i]] = level_at(i * count / values_.size());
+    }
+  }
+
+  /// Missing cells get a level of their own, which lets a tree learn from the fact that they are
+  /// missing. If the sample has none, they go with the lower weighted median.
+  void rank_numbers(const Column& column, double* bounds) {
+    const std::size_t missing_levels = weights_[missing_code] > 0 ? 1 : 0;
+    const auto codes = std::span(values_).subspan(missing_levels);
+    const std::size_t count = std::min(codes.size(), most_levels - missing_levels);
+    const std::size_t median = weighted_median(codes);
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    bounds[0] = infinity;
+    level_of_code_[missing_code] = lowest_level;
+    for (std::size_t group = 1, first = 0, rank = 0; group <= count; ++group, ++rank) {
+      const std::size_t end = count == codes.size() ? group : codes.size() * group / count;
+      const bool has_median = first <= median && median < end;
+      for (; first < end; ++first) level_of_code_[codes[first]] = level_at(rank);
+      const double bound =
+          group == count ? infinity
+                         : cut_between(column.numbers[codes[end - 1]], column.numbers[codes[end]]);
+      bounds[rank] = bound;
+      if (!has_median) continue;
+      // Two equal bounds leave no number at the level between them.
+      rank += missing_levels;
+      bounds[rank] = bound;
+      level_of_code_[missing_code] = level_at(rank);
+    }
+  }
+
+  /// Its position among the codes.
+  std::size_t weighted_median(std::span<const Code> codes) const {
     Weight total = 0;
-    for (auto value = median; value != values_.end(); ++value) total += weights_[*value];
-    Weight so_far = weights_[*median];
-    while (so_far < total - so_far) so_far += weights_[*++median];
-    const double middle = column.numbers[*median];
-    if (!has_missing) return middle;
-    const auto next = median + 1;
-    std::rotate(values_.begin(), values_.begin() + 1, next);
-    return std::midpoint(
-        middle, next != values_.end() ? column.numbers[*next] : std::numeric_limits<double>::max());
+    for (const Code code : codes) total += weights_[code];
+    Weight so_far = 0;
+    const auto reaches_half = [&](Code code) {
+      so_far += weights_[code];
+      return so_far >= total - so_far;
+    };
+    return std::ranges::find_if(codes, reaches_half) - codes.begin();
   }
 
   const RowsByClass& sample_;
@@ -112,46 +131,35 @@ class FeatureArrays {
 
 }  // namespace
 
-double Axis::between(std::size_t lower, std::size_t higher) const {
-  const auto place = [&](Code code) { return code < places.size() ? places[code] : numbers[code]; };
-  return cut_between(place(levels[lower].high), place(levels[higher].low));
-}
-
-void Axis::locate(const Column& column, std::span<const Row> rows, double* out) const {
-  if (column.is_numeric()) {
-    for_each_number(column, rows,
-                    [out, missing = places[missing_code]](std::size_t i, double value) {
-                      out[i] = std::isnan(value) ? missing : value;
-                    });
-    return;
-  }
-  column.codes.visit([&](auto codes) {
-    for (const Row row : rows) *out++ = codes[row] < places.size() ? places[codes[row]] : 0;
-  });
-}
-
 Levels make_levels(const Communicator& comm, const Table& table, const RowsByClass& sample) {
   const std::size_t rows = sample.rows.size();
   const std::size_t features = table.features.size();
-  const FeatureArrays<Axis::Extent> extents(comm, table, [&](const Column& column) {
-    return std::min({column.dictionary_size(), rows, most_levels});
+  const FeatureArrays<double> bounds(comm, table, [&](const Column& column) {
+    return column.is_numeric() ? std::min({column.dictionary_size(), rows, most_levels}) : 0;
   });
-  const FeatureArrays<double> places(comm, table, [](const Column& column) {
+  const FeatureArrays<Level> listed(comm, table, [](const Column& column) {
     return column.is_numeric() ? 1 : column.dictionary_size();
   });
 
   Levels levels;
-  Quantiser quantiser(sample);
-  levels.cells = fill_on_host<Level>(comm, rows * features, [&](std::span<Level> cells) {
-    fill_by_columns(cells.data(), rows, features, part_on_host(comm, features),
-                    [&](std::size_t feature, Level* column) {
-                      quantiser.quantise(table.features[feature], extents.start(feature),
-                                         places.start(feature), column);
-                    });
+  levels.by_feature = fill_on_host<Level>(comm, features * rows, [&](std::span<Level> cells) {
+    Quantiser quantiser(sample);
+    const Run own = part_on_host(comm, features);
+    for (std::size_t feature = own.first; feature < own.end(); ++feature) {
+      quantiser.quantise(table.features[feature], bounds.start(feature), listed.start(feature),
+                         &cells[feature * rows]);
+    }
+  });
+  levels.by_row = fill_on_host<Level>(comm, rows * features, [&](std::span<Level> cells) {
+    const Run own = part_on_host(comm, rows);
+    for (std::size_t row = own.first; row < own.end(); ++row) {
+      for (std::size_t feature = 0; feature < features; ++feature) {
+        cells[row * features + feature] = levels.by_feature[feature * rows + row];
+      }
+    }
   });
   for (std::size_t feature = 0; feature < features; ++feature) {
-    levels.axes.push_back(
-        {table.features[feature].numbers, extents.array(feature), places.array(feature)});
+    levels.axes.push_back({feature, bounds.array(feature), listed.array(feature)});
   }
   return levels;
 }

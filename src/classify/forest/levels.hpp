@@ -2,7 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <limits>
 #include <vector>
 
 #include "leanset/array.hpp"
@@ -12,38 +12,40 @@
 
 namespace leanset::forest {
 
-/// A value's rank among the sample's values of its feature. Where those are more than the type
-/// can number, neighbours share a level.
-using Level = std::uint16_t;
+/// A value's rank among the sample's values of its feature, counted from `lowest_level`. Where
+/// those are more than the type can number, neighbours share a level. It is signed because AVX2
+/// compares only signed numbers.
+using Level = std::int16_t;
+inline constexpr Level lowest_level = std::numeric_limits<Level>::min();
 
-/// How one feature lies on the line that the trees cut. It follows from the sample alone.
+constexpr Level level_at(std::size_t rank) {
+  return static_cast<Level>(lowest_level + static_cast<int>(rank));
+}
+constexpr std::size_t rank_of(Level level) {
+  return std::ptrdiff_t{level} - lowest_level;
+}
+
+/// Which values of one feature have which level. It follows from the sample alone.
 struct Axis {
-  /// The training codes at the ends of a level.
-  struct Extent {
-    Code low;
-    Code high;
-  };
-
-  /// The training column's dictionary, if it is numeric.
-  Array<double> numbers;
-  Array<Extent> levels;
-  /// By training code. A number stands at itself, so a numeric feature lists only its missing
-  /// cells, which stand just above the median. Nominal values stand at 1, 2, ... from the rarest
-  /// to the commonest, and at 0 if the sample lacks them. An order that looked at the classes would
-  /// turn a column of identifiers into a copy of the labels.
-  Array<double> places;
-
-  /// A threshold that parts two levels, midway between them.
-  double between(std::size_t lower, std::size_t higher) const;
-  /// The places of these rows of a conforming column.
-  void locate(const Column& column, std::span<const Row> rows, double* out) const;
+  /// Its place among the table's features.
+  std::size_t column;
+  /// Of a numeric feature: the highest number of each level, midway to the sample's next number.
+  /// The last level's is infinite, and any entries after that are unused.
+  Array<double> bounds;
+  /// By training code. A numeric feature lists only its missing cells, which stand just above the
+  /// median. Categories rise from the rarest to the commonest, and those that the sample lacks go
+  /// with the rarest. An order that looked at the classes would turn a column of identifiers into a
+  /// copy of the labels.
+  Array<Level> levels;
 };
 
-/// The sample as the trees see it, held once a host.
+/// The sample as the trees see it, held once a host. Rows are numbered as in RowsByClass.
 struct Levels {
   std::vector<Axis> axes;
-  /// [place in RowsByClass, feature]. Row-major, so that a subtree stays in cache.
-  Array<Level> cells;
+  /// [row, feature], for reading several features of a few rows.
+  Array<Level> by_row;
+  /// [feature, row], for reading one feature of many rows.
+  Array<Level> by_feature;
 };
 
 Levels make_levels(const Communicator& comm, const Table& table, const RowsByClass& sample);

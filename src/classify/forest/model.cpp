@@ -1,208 +1,148 @@
-// Rows pass through the forest a block at a time and a tree at a time, so that a tree and the
-// block's values stay in the cache. Several rows descend in step and without branches, which hides
-// the latency of the loads (Asadi, Lin and de Vries, "Runtime optimizations for tree-based machine
-// learning models", 2014).
+// Scores rows a block at a time. A block's rows are put in an order in which neighbours take much
+// the same paths, and go down the trees in groups. There are two ways down: one for small forests
+// (indexed_descent.hpp) and one for any (group_descent.hpp).
 //
-// Scores need every tree. A prediction drops a row once the remaining trees cannot change its
-// class.
-//
-// A small forest has a faster way, in row_sets.cpp.
+// Scores need every tree. In a large forest, a prediction drops a row once the remaining trees
+// cannot change its class.
 
 #include "classify/forest/model.hpp"
 
 #include <algorithm>
-#include <array>
+#include <limits>
 #include <numeric>
+#include <optional>
 #include <utility>
 
 #include "classify/binding.hpp"
-#include "classify/cells.hpp"
-#include "classify/forest/row_sets.hpp"
+#include "classify/forest/group_descent.hpp"
+#include "classify/forest/indexed_descent.hpp"
+#include "classify/forest/path_order.hpp"
+#include "classify/forest/used_cuts.hpp"
+#include "classify/forest/vote_sums.hpp"
 #include "classify/scores.hpp"
 
 namespace leanset::forest {
 namespace {
 
-constexpr std::size_t block_rows = 1024;
+/// Of a block's levels and sums. The more rows it has, the more alike its neighbours are.
+constexpr std::size_t block_bytes = 4 << 20;
+constexpr std::size_t indexed_rows = IndexedDescent::groups * group_rows;
 
-/// The votes that the trees so far have given to a block of rows.
-class VoteSums {
- public:
-  VoteSums(std::size_t features, std::size_t classes)
-      : features_(std::max<std::size_t>(features, 1)), classes_(classes) {}
+/// The lead over all other classes that excuses a row from the remaining trees, given the numbers
+/// of trees that have voted and that have not.
+using Lead = float (*)(float voted, float remaining);
 
-  void start(const Table& table, std::span<const Axis> axes, std::span<const Row> rows) {
-    places_.resize(rows.size() * features_);
-    fill_by_columns(places_.data(), rows.size(), features_, {0, axes.size()},
-                    [&](std::size_t feature, double* column) {
-                      axes[feature].locate(table.features[feature], rows, column);
-                    });
-    shares_.assign(rows.size() * classes_, 0);
-    undecided_.resize(rows.size());
-    std::iota(undecided_.begin(), undecided_.end(), 0);
-    descending_.resize(rows.size() + interleaved);
-    arrived_.resize(rows.size() + 1);
-  }
+float no_lead_suffices(float, float) {
+  return std::numeric_limits<float>::infinity();
+}
+/// The half allows for the rounding of shares.
+float unassailable_lead(float, float remaining) {
+  return remaining + 0.5F;
+}
+/// If a quarter of the trees dissent on a row, the first 17 miss it less than once in 100.
+float unanimous_lead(float voted, float) {
+  return voted;
+}
 
-  bool is_decided() const { return undecided_.empty(); }
-
-  /// Takes the undecided rows down a few steps at a time, and sets aside those that reach a leaf.
-  void add_tree(const Node* nodes, const Vote* votes) {
-    std::size_t descending = undecided_.size();
-    for (std::size_t i = 0; i < descending; ++i) descending_[i] = {undecided_[i], 0};
-    std::size_t arrived = 0;
-    while (descending > 0) {
-      // Copies of the first row fill up the last group.
-      std::fill_n(&descending_[descending], interleaved, descending_[0]);
-      for (std::size_t i = 0; i < descending; i += interleaved) descend(nodes, &descending_[i]);
-      const std::size_t moved = std::exchange(descending, 0);
-      for (std::size_t i = 0; i < moved; ++i) {
-        // Each row is written to both lists, and only the right one grows, which needs no branch.
-        const RowAtNode at = descending_[i];
-        const bool is_leaf = nodes[at.node].left == at.node;
-        descending_[descending] = arrived_[arrived] = at;
-        descending += !is_leaf;
-        arrived += is_leaf;
-      }
-    }
-    for (const RowAtNode at : std::span(arrived_).first(arrived)) {
-      add_shares(votes + nodes[at.node].first_vote(), &shares_[at.row * classes_]);
-    }
-  }
-
-  /// Drops the rows whose leading class the remaining trees cannot overtake.
-  void drop_decided_rows(std::size_t trees_left) {
-    std::erase_if(undecided_, [&](std::uint32_t row) {
-      double first = 0;
-      double second = 0;
-      for (const double share : shares_of(row)) {
-        second = std::max(second, std::min(first, share));
-        first = std::max(first, share);
-      }
-      return first - second > static_cast<double>(trees_left);
-    });
-  }
-
-  /// Drops the rows on which all the trees so far agree.
-  void drop_unanimous_rows(std::size_t trees) {
-    std::erase_if(undecided_, [&](std::uint32_t row) {
-      return std::ranges::max(shares_of(row)) >= static_cast<double>(trees);
-    });
-  }
-
-  std::span<const double> shares_of(std::size_t row) const {
-    return {&shares_[row * classes_], classes_};
-  }
-
- private:
-  struct RowAtNode {
-    std::uint32_t row;
-    std::uint32_t node;
-  };
-
-  /// A step waits for two loads in turn, so this many rows take it together.
-  static constexpr std::size_t interleaved = 6;
-  static constexpr int steps = 4;
-
-  void descend(const Node* nodes, RowAtNode* rows) const {
-    std::array<const double*, interleaved> places;
-    std::array<std::uint32_t, interleaved> at;
-    for (std::size_t i = 0; i < interleaved; ++i) {
-      places[i] = &places_[rows[i].row * features_];
-      at[i] = rows[i].node;
-    }
-    for (int step = 0; step < steps; ++step) {
-      for (std::size_t i = 0; i < interleaved; ++i) {
-        const Node& node = nodes[at[i]];
-        at[i] = node.left + (places[i][node.feature] > node.threshold);
-      }
-    }
-    for (std::size_t i = 0; i < interleaved; ++i) rows[i].node = at[i];
-  }
-
-  std::size_t features_;
-  std::size_t classes_;
-  std::vector<double> places_;  ///< [row, feature]
-  std::vector<double> shares_;  ///< [row, class]
-  std::vector<std::uint32_t> undecided_;
-  std::vector<RowAtNode> descending_;
-  std::vector<RowAtNode> arrived_;
+struct ScoringForest {
+  Parameters parameters;
+  bool is_small;
 };
 
 class ForestPredictor : public Predictor {
  public:
-  ForestPredictor(const Communicator&, const Parameters& model, const PreparedTable& table)
-      : model_(model), table_(table.table()) {}
+  ForestPredictor(const Communicator&, const ScoringForest& model, const PreparedTable& table)
+      : forest_(model.parameters), is_small_(model.is_small) {
+    finders_.reserve(forest_.axes.size());
+    for (const Axis& axis : forest_.axes) {
+      finders_.emplace_back(axis, table.table().features[axis.column]);
+    }
+    const Split* splits = forest_.splits.data();
+    const Vote* votes = forest_.votes.data();
+    trees_.reserve(forest_.outlines.size());
+    for (const Trees::Outline& tree : forest_.outlines) {
+      trees_.push_back({tree.root, splits, votes});
+      splits += tree.splits;
+      votes += tree.votes;
+    }
+  }
 
   Grid<double> scores(std::span<const Row> rows) const override {
-    return mean_votes(rows, [](VoteSums&, std::size_t) {});
+    return mean_votes(rows, no_lead_suffices);
   }
 
   Grid<double> rough_scores(std::span<const Row> rows) const override {
-    return mean_votes(rows, [](VoteSums& sums, std::size_t trees) {
-      if (trees == trees_for_a_plain_row) sums.drop_unanimous_rows(trees);
-    });
+    return mean_votes(rows, unanimous_lead);
   }
 
   std::vector<ClassId> predict(std::span<const Row> rows) const override {
-    constexpr std::size_t trees_between_checks = 10;
-    const std::size_t all = model_.sizes.size();
-    const auto drop_rows = [&](VoteSums& sums, std::size_t trees) {
-      const std::size_t majority = all / 2 + 1;
-      if (trees >= majority && (trees - majority) % trees_between_checks == 0)
-        sums.drop_decided_rows(all - trees);
-    };
     std::vector<ClassId> predicted(rows.size());
-    vote(rows, drop_rows, [&](std::size_t i, std::span<const double> shares) {
-      predicted[i] = first_highest(shares);
-    });
+    vote(rows, unassailable_lead,
+         [&](std::size_t i, std::span<const double> sums) { predicted[i] = first_highest(sums); });
     return predicted;
   }
 
  private:
-  /// If a quarter of the trees dissent on a row, so many miss it 3 times in 100.
-  static constexpr std::size_t trees_for_a_plain_row = 12;
-
-  Grid<double> mean_votes(std::span<const Row> rows, auto drop_rows) const {
-    Grid<double> means({rows.size(), model_.classes});
-    vote(rows, drop_rows, [&](std::size_t i, std::span<const double> shares) {
-      std::ranges::copy(shares, means.slice(i).begin());
+  Grid<double> mean_votes(std::span<const Row> rows, Lead lead) const {
+    Grid<double> means({rows.size(), forest_.classes});
+    vote(rows, lead, [out = means.values.data()](std::size_t i, std::span<const double> sums) {
       // A leaf's shares are rounded, so their sum is not quite the number of trees.
-      normalise(means.slice(i));
+      const double total = std::accumulate(sums.begin(), sums.end(), 0.0);
+      std::ranges::transform(sums, out + i * sums.size(), [=](double sum) { return sum / total; });
     });
     return means;
   }
 
-  /// Calls `use(position, summed shares)` for each row. Before each tree, `drop_rows(sums, trees so
-  /// far)` may excuse rows from the rest.
-  void vote(std::span<const Row> rows, auto drop_rows, auto use) const {
-    VoteSums sums(model_.axes.size(), model_.classes);
+  /// Calls `use(position, summed shares)` for each row.
+  void vote(std::span<const Row> rows, Lead lead, auto use) const {
+    constexpr std::size_t bytes_for_ordering = 32;
+    const std::size_t row_bytes =
+        finders_.size() * sizeof(Level) + forest_.classes * sizeof(float) + bytes_for_ordering;
+    const std::size_t block_rows = (block_bytes / row_bytes / indexed_rows + 1) * indexed_rows;
+    std::optional<IndexedDescent> indexed;
+    if (is_small_) indexed.emplace(forest_, trees_);
+    const std::size_t few_rows = (is_small_ ? indexed_rows : group_rows) / 2;
     for_each_block(rows, block_rows, [&](std::size_t first, std::span<const Row> block) {
-      sums.start(table_, model_.axes, block);
-      const Node* nodes = model_.nodes.data();
-      const Vote* votes = model_.votes.data();
-      for (std::size_t tree = 0; tree < model_.sizes.size(); ++tree) {
-        drop_rows(sums, tree);
-        if (sums.is_decided()) break;
-        sums.add_tree(nodes, votes);
-        nodes += model_.sizes[tree].nodes;
-        votes += model_.sizes[tree].votes;
+      VoteSums sums(finders_, forest_.classes, block,
+                    order_by_paths(finders_, trees_, block, few_rows));
+      const auto use_row = [&](std::size_t i, std::span<const double> own) { use(first + i, own); };
+      if (indexed) {
+        for (std::size_t group = 0; group < sums.groups(); group += IndexedDescent::groups) {
+          indexed->add_votes(sums.levels_of(group), sums.sums_of(group));
+        }
+      } else {
+        vote_in_rounds(sums, lead, use_row);
       }
-      for (std::size_t i = 0; i < block.size(); ++i) use(first + i, sums.shares_of(i));
+      sums.settle(0, use_row);
     });
   }
 
-  const Parameters& model_;
-  const Table& table_;
+  void vote_in_rounds(VoteSums& sums, Lead lead, const auto& use) const {
+    GroupDescent descent(forest_.classes);
+    for (std::size_t voted = 0; voted < trees_.size(); voted += GroupDescent::most_trees) {
+      const std::span<const TreeView> remaining = std::span(trees_).subspan(voted);
+      const float needed = lead(static_cast<float>(voted), static_cast<float>(remaining.size()));
+      if (voted > 0 && needed <= static_cast<float>(voted)) sums.settle(needed, use);
+      const auto trees = remaining.first(std::min(GroupDescent::most_trees, remaining.size()));
+      for (std::size_t group = 0; group < sums.groups(); ++group) {
+        descent.add_votes(trees, sums.levels_of(group), sums.rows_of(group), sums.sums_of(group));
+      }
+    }
+  }
+
+  const Parameters& forest_;
+  bool is_small_;
+  std::vector<LevelFinder> finders_;
+  std::vector<TreeView> trees_;
 };
 
 }  // namespace
 
 std::unique_ptr<Model> make_model(const Table& training, Parameters parameters) {
-  if (std::optional<SplitIndex> index = index_splits(parameters)) {
-    return make_row_set_model(training, std::move(parameters), std::move(*index));
+  if (std::optional<Parameters> small = with_used_cuts_only(parameters)) {
+    return model_with<ForestPredictor>(training, ScoringForest{std::move(*small), true});
   }
-  return model_with<ForestPredictor>(training, std::move(parameters));
+  return model_with<ForestPredictor>(training, ScoringForest{std::move(parameters), false});
 }
 
 }  // namespace leanset::forest

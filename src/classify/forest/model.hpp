@@ -13,17 +13,10 @@ struct Parameters {
   std::size_t classes;
   std::vector<Axis> axes;
   /// All the trees, laid out as in `Trees`, and held once a host.
-  Array<Trees::Size> sizes;
-  Array<Node> nodes;
+  Array<Trees::Outline> outlines;
+  Array<Split> splits;
   Array<Vote> votes;
 };
-
-/// Adds a leaf's votes to a row's sums.
-inline void add_shares(const Vote* vote, double* sums) {
-  do {
-    sums[vote->label] += vote->share;
-  } while (!vote++->is_last);
-}
 
 /// Scores a class by the mean of its shares in the leaves that a row reaches.
 std::unique_ptr<Model> make_model(const Table& training, Parameters parameters);

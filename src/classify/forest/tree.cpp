@@ -1,21 +1,51 @@
 // Grows a classification tree depth first (Breiman, Friedman, Olshen and Stone, "Classification and
-// Regression Trees", 1984). A node's rows are a stretch of one array, which a split partitions in
-// place. The partition is stable, so the rows stay grouped by class, as cuts.hpp needs them.
+// Regression Trees", 1984). The nodes that are yet to be grown keep their rows on three stacks. The
+// latest node is on top of one, and a split writes its children on top of the other two, so no row
+// is moved twice.
 
 #include "classify/forest/tree.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
+#include <array>
+#include <memory>
 #include <optional>
-#include <utility>
 
 #include "base/assert.hpp"
 #include "classify/forest/bootstrap.hpp"
-#include "classify/forest/cuts.hpp"
+#include "classify/forest/partition.hpp"
+#include "classify/forest/split_search.hpp"
 
 namespace leanset::forest {
 namespace {
+
+/// The search for a split leaves the rows of a node this small in the cache.
+constexpr std::size_t most_cached_rows = 256;
+
+/// On its own, the loop keeps its pointers in registers.
+[[gnu::noinline]] void gather_levels(std::span<const Row> rows, const Level* levels,
+                                     std::size_t stride, Level* out) {
+#pragma GCC unroll 4
+  for (const Row row : rows) *out++ = levels[row * stride];
+}
+
+class RowStack {
+ public:
+  explicit RowStack(std::size_t rows)
+      : rows_(rows + partition_padding),
+        runs_(std::make_unique_for_overwrite<ClassRun[]>(rows + 1)),
+        top_{{rows_.data(), 0}, {runs_.get(), 0}} {}
+
+  /// No rows, at the place where the next node's go.
+  const NodeRows& top() const { return top_; }
+  void push(const NodeRows& node) { top_ = {node.rows.last(0), node.runs.last(0)}; }
+  /// The node's rows stay readable until this stack is next written to.
+  void pop(const NodeRows& node) { top_ = {node.rows.first(0), node.runs.first(0)}; }
+
+ private:
+  std::vector<Row> rows_;
+  std::unique_ptr<ClassRun[]> runs_;
+  NodeRows top_;
+};
 
 class Grower {
  public:
@@ -23,196 +53,120 @@ class Grower {
       : levels_(levels),
         sample_(sample),
         limits_(limits),
-        features_(levels.axes.size()),
-        tries_(static_cast<std::size_t>(std::sqrt(features_.size()))),
-        entries_(sample.rows.size()),
-        spare_entries_(sample.rows.size()),
-        gathered_(sample.rows.size()),
-        chosen_(sample.rows.size()),
-        pure_vote_(sample.labels.back() + 1) {}
+        counts_(sample.rows.size()),
+        search_(levels, counts_, sample.labels.size()),
+        stacks_{RowStack(counts_.size()), RowStack(counts_.size()), RowStack(counts_.size())},
+        gathered_(counts_.size() + partition_padding),
+        splits_(std::make_unique_for_overwrite<Split[]>(counts_.size())) {}
 
   void grow(Random random, Trees& trees) {
-    std::iota(features_.begin(), features_.end(), 0);
-    nodes_.assign(1, {});
+    search_.start_tree();
+    split_count_ = 0;
     votes_.clear();
-    for (const ClassId label : sample_.labels) {
-      pure_vote_[label] = votes_.size();
-      votes_.push_back({1, label, true});
-    }
-
-    pending_.push_back(draw_bootstrap(random));
+    const NodeRows& room = stacks_[0].top();
+    Node root = 0;
+    add_node(draw_bootstrap(sample_, random, counts_.data(), room.rows.data(), room.runs.data()),
+             root, 0, 0);
     while (!pending_.empty()) {
       const Pending node = pending_.back();
       pending_.pop_back();
-      const NodeRows rows{{&entries_[node.first_entry], node.entries},
-                          std::span(runs_).subspan(node.first_run)};
-      const bool may_split =
-          rows.runs.size() > 1 && node.depth < limits_.max_depth && !is_too_small(rows);
-      if (const auto split = may_split ? choose_split(rows, random) : std::nullopt) {
-        divide(node, *split);
-      } else {
-        nodes_[node.index] = Node::leaf(node.index, add_votes(rows));
-        runs_.resize(node.first_run);
-      }
+      stacks_[node.stack].pop(node.rows);
+      const bool may_split = node.depth < limits_.max_depth && !is_too_small(node.rows);
+      const std::optional<Question> question =
+          may_split ? search_.choose(node.rows, random) : std::nullopt;
+      *node.link = question ? add_split(node, *question) : add_mixed_leaf(node.rows);
     }
 
-    trees.sizes.push_back(
-        {static_cast<std::uint32_t>(nodes_.size()), static_cast<std::uint32_t>(votes_.size())});
-    trees.nodes.insert(trees.nodes.end(), nodes_.begin(), nodes_.end());
+    trees.outlines.push_back({root, split_count_, static_cast<std::uint32_t>(votes_.size())});
+    trees.splits.insert(trees.splits.end(), splits_.get(), splits_.get() + split_count_);
     trees.votes.insert(trees.votes.end(), votes_.begin(), votes_.end());
   }
 
  private:
-  /// A node that is yet to be grown. The runs of the latest one are the last in `runs_`.
+  /// A node of several classes that is yet to be grown.
   struct Pending {
-    std::uint32_t index;
-    std::uint32_t first_entry;
-    std::uint32_t entries;
-    std::uint32_t first_run;
+    NodeRows rows;
+    /// Where its parent is to hold its number.
+    Node* link;
+    unsigned stack;
     int depth;
-  };
-
-  /// The feature's levels are in this lane of `chosen_`.
-  struct Split {
-    std::uint32_t feature;
-    std::uint32_t lane;
-    std::int32_t level;
   };
 
   /// For smooth leaves: under 20 rows, and under a twentieth of the sample's of each of its
   /// classes.
-  bool is_too_small(const NodeRows& rows) const {
+  bool is_too_small(const NodeRows& node) const {
     constexpr std::size_t fewest = 20;
-    const std::size_t count = rows.entries.size();
+    const std::size_t count = node.rows.size();
     if (!limits_.smooth_leaves || count >= fewest) return false;
-    return std::ranges::all_of(rows.runs, [&](const ClassRun& run) {
+    return std::ranges::all_of(node.runs, [&](const ClassRun& run) {
       const auto at = std::ranges::lower_bound(sample_.labels, run.label) - sample_.labels.begin();
       return fewest * count < sample_.starts[at + 1] - sample_.starts[at];
     });
   }
 
-  Pending draw_bootstrap(Random& random) {
-    std::uint32_t drawn = 0;
-    // A tiny sample's bootstrap may come out empty.
-    while (drawn == 0) {
-      for (std::size_t c = 0; c < sample_.labels.size(); ++c) {
-        const std::uint32_t before = drawn;
-        for (std::uint32_t row = sample_.starts[c]; row < sample_.starts[c + 1]; ++row) {
-          const float count = bootstrap_count(sample_.weights[row], random);
-          entries_[drawn] = {row, count};
-          drawn += count > 0;
-        }
-        if (drawn > before) runs_.push_back({drawn - before, sample_.labels[c]});
-      }
+  void add_node(const NodeRows& rows, Node& link, unsigned stack, int depth) {
+    if (rows.runs.size() == 1) {
+      link = first_leaf + rows.runs[0].label;
+      return;
     }
-    return {.entries = drawn};
+    stacks_[stack].push(rows);
+    pending_.push_back({rows, &link, stack, depth});
   }
 
-  /// The best of `tries_` random features, or if all those are constant, the next that is not.
-  std::optional<Split> choose_split(const NodeRows& rows, Random& random) {
-    std::optional<Split> best;
-    float least = std::numeric_limits<float>::infinity();
-    for (std::size_t tried = 0; tried < features_.size() && (tried < tries_ || !best);) {
-      const bool is_extra = tried >= tries_;
-      const std::size_t count =
-          std::min(features_at_once, (is_extra ? features_.size() : tries_) - tried);
-      PerFeature<std::uint32_t> drawn;
-      for (std::size_t lane = 0; lane < count; ++lane, ++tried) {
-        std::swap(features_[tried], features_[tried + random.below(features_.size() - tried)]);
-        drawn[lane] = features_[tried];
-      }
-      std::fill(drawn.begin() + count, drawn.end(), drawn[0]);
-
-      const Cuts cuts = best_cuts(levels_, drawn, rows, gathered_.data());
-      const auto* const winner =
-          is_extra ? std::ranges::find_if(cuts.impurity, [&](float x) { return x < least; })
-                   : std::ranges::min_element(cuts.impurity);
-      if (winner == cuts.impurity.end() || *winner >= least) continue;
-      const auto lane = static_cast<std::uint32_t>(winner - cuts.impurity.begin());
-      least = *winner;
-      best = {drawn[lane], lane, cuts.level[lane]};
-      std::swap(gathered_, chosen_);
-    }
-    return best;
+  Node add_split(const Pending& node, const Question& question) {
+    const unsigned left_stack = (node.stack + 1) % 3;
+    const unsigned right_stack = (node.stack + 2) % 3;
+    NodeRows left = stacks_[left_stack].top();
+    NodeRows right = stacks_[right_stack].top();
+    Split& split = splits_[split_count_];
+    split.feature = question.feature;
+    split.cut =
+        partition(node.rows, gather(node.rows.rows, question.feature), question.cut, left, right);
+    LEANSET_ASSERT(!left.rows.empty() && !right.rows.empty());
+    add_node(left, split.left, left_stack, node.depth + 1);
+    add_node(right, split.right, right_stack, node.depth + 1);
+    return split_count_++;
   }
 
-  /// Parts the node's entries, keeping their order and so their runs, and queues both children.
-  void divide(const Pending& node, const Split& split) {
-    Entry* const entries = &entries_[node.first_entry];
-    Entry* const spare = spare_entries_.data();
-    const PerFeature<Level>* const chosen = chosen_.data();
-    std::uint32_t left = 0;
-    std::uint32_t i = 0;
-    // The threshold lies between the nearest levels on the two sides. A row's distance from the
-    // cut is huge as an unsigned number on the side that it is not on, so no branch is needed.
-    auto gap_below = std::numeric_limits<std::uint32_t>::max();
-    auto gap_above = gap_below;
-    std::uint32_t kept_runs = node.first_run;
-    spare_runs_.clear();
-    for (const ClassRun run : std::span(runs_).subspan(node.first_run)) {
-      const std::uint32_t left_before = left;
-      for (const std::uint32_t end = i + run.count; i < end; ++i) {
-        const std::int32_t below = split.level - chosen[i][split.lane];
-        const Entry entry = entries[i];
-        entries[left] = entry;
-        spare[i - left] = entry;
-        left += below >= 0;
-        gap_below = std::min<std::uint32_t>(gap_below, below);
-        gap_above = std::min<std::uint32_t>(gap_above, ~below);
-      }
-      const std::uint32_t went_left = left - left_before;
-      if (went_left > 0) runs_[kept_runs++] = {went_left, run.label};
-      if (went_left < run.count) spare_runs_.push_back({run.count - went_left, run.label});
+  const Level* gather(std::span<const Row> rows, std::size_t feature) {
+    if (rows.size() <= most_cached_rows) {
+      gather_levels(rows, &levels_.by_row[feature], levels_.axes.size(), gathered_.data());
+    } else {
+      gather_levels(rows, &levels_.by_feature[feature * counts_.size()], 1, gathered_.data());
     }
-    LEANSET_ASSERT(left > 0 && left < node.entries);
-    std::copy_n(spare, node.entries - left, entries + left);
-    runs_.resize(kept_runs);
-    runs_.insert(runs_.end(), spare_runs_.begin(), spare_runs_.end());
-
-    const double threshold =
-        levels_.axes[split.feature].between(split.level - gap_below, split.level + 1 + gap_above);
-    const auto child = static_cast<std::uint32_t>(nodes_.size());
-    nodes_[node.index] = {threshold, child, split.feature};
-    nodes_.resize(child + 2);
-    pending_.push_back({child, node.first_entry, left, node.first_run, node.depth + 1});
-    pending_.push_back(
-        {child + 1, node.first_entry + left, node.entries - left, kept_runs, node.depth + 1});
+    return gathered_.data();
   }
 
-  /// Returns the leaf's first vote. All pure leaves of a class share one.
-  std::uint32_t add_votes(const NodeRows& rows) {
-    if (rows.runs.size() == 1) return pure_vote_[rows.runs[0].label];
-    const auto weight_of = [](std::span<const Entry> entries) {
-      double weight = 0;
-      for (const Entry& entry : entries) weight += entry.weight;
-      return weight;
+  Node add_mixed_leaf(const NodeRows& node) {
+    const auto weight_of = [&](std::span<const Row> rows) {
+      Weight weight = 0;
+      for (const Row row : rows) weight += counts_[row];
+      return static_cast<double>(weight);
     };
-    const double total = weight_of(rows.entries);
-    const std::size_t first_vote = votes_.size();
+    const double total = weight_of(node.rows);
+    const Node leaf = first_mixed_leaf + votes_.size();
     std::size_t first = 0;
-    for (const ClassRun& run : rows.runs) {
-      const double share = weight_of(rows.entries.subspan(first, run.count)) / total;
+    for (const ClassRun& run : node.runs) {
+      const double share = weight_of(node.rows.subspan(first, run.count)) / total;
       votes_.push_back({static_cast<float>(share), run.label, false});
       first += run.count;
     }
     votes_.back().is_last = true;
-    return first_vote;
+    return leaf;
   }
 
   const Levels& levels_;
   const RowsByClass& sample_;
   TreeLimits limits_;
-  std::vector<std::uint32_t> features_;
-  std::size_t tries_;
-  std::vector<Entry> entries_;
-  std::vector<Entry> spare_entries_;
-  std::vector<ClassRun> runs_;
-  std::vector<ClassRun> spare_runs_;
-  std::vector<PerFeature<Level>> gathered_;
-  std::vector<PerFeature<Level>> chosen_;
+  /// How often each row is in the bootstrap.
+  std::vector<Weight> counts_;
+  SplitSearch search_;
+  std::array<RowStack, 3> stacks_;
   std::vector<Pending> pending_;
-  std::vector<std::uint32_t> pure_vote_;
-  std::vector<Node> nodes_;
+  std::vector<Level> gathered_;
+  /// Pending nodes point into it, so it has room for the largest tree.
+  std::unique_ptr<Split[]> splits_;
+  std::uint32_t split_count_ = 0;
   std::vector<Vote> votes_;
 };
 
@@ -222,7 +176,11 @@ Trees grow_trees(const Levels& levels, const RowsByClass& sample, std::span<cons
                  TreeLimits limits) {
   Trees trees;
   Grower grower(levels, sample, limits);
-  for (const Random& stream : streams) grower.grow(stream, trees);
+  for (const Random& stream : streams) {
+    grower.grow(stream, trees);
+    // The trees are much alike in size, and memory that is never written costs nothing.
+    if (trees.outlines.size() == 1) trees.splits.reserve(2 * streams.size() * trees.splits.size());
+  }
   return trees;
 }
 

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <bit>
 #include <cstdint>
-#include <limits>
 #include <span>
 #include <vector>
 
@@ -12,38 +10,36 @@
 
 namespace leanset::forest {
 
-/// A row goes on to node `left`, or to `left + 1` if its value exceeds the threshold. A leaf is
-/// its own `left` and its threshold is a NaN, which nothing exceeds, so rows can descend in step
-/// without a branch. The NaN's spare bits say where the leaf's votes start.
-struct Node {
-  double threshold;
-  std::uint32_t left;
-  std::uint32_t feature;
+/// A node of a tree. Numbers below `first_leaf` are its splits. Then come a pure leaf for each
+/// class, and from `first_mixed_leaf` the places among its votes where the other leaves start.
+using Node = std::uint32_t;
+inline constexpr Node first_leaf = Node{1} << 31;
+inline constexpr Node first_mixed_leaf = first_leaf + no_class;
 
-  static Node leaf(std::uint32_t self, std::uint32_t first_vote) {
-    const auto nan = std::bit_cast<std::uint64_t>(std::numeric_limits<double>::quiet_NaN());
-    return {std::bit_cast<double>(nan | first_vote), self, 0};
-  }
-  std::uint32_t first_vote() const {
-    return static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(threshold));
-  }
+/// Rows whose level of the feature is above the cut go right.
+struct Split {
+  std::uint32_t feature;
+  Level cut;
+  Node left;
+  Node right;
 };
 
-/// A class's share of a leaf.
+/// A class's share of a mixed leaf.
 struct Vote {
   float share;
   ClassId label;
   bool is_last;
 };
 
-/// Trees end to end. Each numbers its nodes and votes from its own root.
+/// Trees end to end. Each numbers its own splits and votes from 0.
 struct Trees {
-  struct Size {
-    std::uint32_t nodes;
+  struct Outline {
+    Node root;
+    std::uint32_t splits;
     std::uint32_t votes;
   };
-  std::vector<Size> sizes;
-  std::vector<Node> nodes;
+  std::vector<Outline> outlines;
+  std::vector<Split> splits;
   std::vector<Vote> votes;
 };
 
