@@ -2,6 +2,7 @@
 
 #include <numeric>
 #include <span>
+#include <vector>
 
 #include "leanset/evaluate.hpp"
 #include "leanset/table.hpp"
@@ -19,11 +20,13 @@ struct ScoredRow {
   Weight weight;
 };
 
-/// The point with the lowest threshold that at most `fpr` of the normal rows exceed. `table` gives
-/// the classes. With no normal row the threshold is NaN, and no row raises an alert.
-OperatingPoint operating_point(std::span<const ScoredRow> rows, const Table& table, double fpr);
+/// For each rate, the point with the lowest threshold that at most that share of the normal rows
+/// exceed. `table` gives the classes. With no normal row the threshold is NaN, and no row raises an
+/// alert.
+std::vector<OperatingPoint> operating_points(std::span<const ScoredRow> rows, const Table& table,
+                                             std::span<const double> fprs);
 
-/// The same for every row of a table.
+/// The same for one rate and every row of a table.
 OperatingPoint operating_point(const Table& test, std::span<const double> attack_scores,
                                double fpr);
 

@@ -152,6 +152,7 @@ TestCounts test_model(const Predictor& predictor, const Pool& pool, const Draw& 
   Random random(options.seed);
   ConfusionCounter counter(pool, draw.sample);
   std::vector<ScoredRow> scored;
+  if (scores == AttackScores::wanted) scored.reserve(test.rows());
   Sample tested;
   for (std::size_t first = 0; first < test.rows(); first += rows_predicted_together) {
     const std::size_t end = std::min(first + rows_predicted_together, test.rows());
@@ -170,8 +171,7 @@ TestCounts test_model(const Predictor& predictor, const Pool& pool, const Draw& 
     }
   }
   TestCounts counts = counter.finish();
-  for (const double fpr : options.fprs) {
-    const OperatingPoint point = operating_point(scored, test, fpr);
+  for (const OperatingPoint& point : operating_points(scored, test, options.fprs)) {
     counts.alerts.insert(counts.alerts.end(), point.alerts.begin(), point.alerts.end());
   }
   return counts;
