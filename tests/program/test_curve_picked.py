@@ -76,13 +76,15 @@ def test_the_batches_are_those_of_pick(files, pool, tmp_path, classifier):
     learner = ["--classifier", classifier, *TREES]
     replay = run_json("curve", *files, *PICKED, *learner, "--sizes", 180, "--repeats", 2,
                       "--seed", 7, ranks=3)["replay"]
-    unlabelled = saved(pool.drop(columns="label"), tmp_path / "unlabelled.csv")
+    # A replay counts copies once when it judges how rare a class is.
+    distinct = pool.drop(columns="label").drop_duplicates()
+    unlabelled = saved(distinct, tmp_path / "unlabelled.csv")
     for repeat, order in enumerate(replay["source_rows"]):
         for before, after in [(100, 120), (120, 150), (150, 180)]:
             run("pick", saved(pool.iloc[order[:before]], tmp_path / "labelled.csv"), "--from",
                 unlabelled, "-n", after - before, "--random", 0, "--seed", 7 + repeat, *learner,
                 "--export", tmp_path / "batch.csv", "--overwrite")
-            batch = pd.read_csv(tmp_path / "batch.csv").source_row
+            batch = distinct.index[pd.read_csv(tmp_path / "batch.csv").source_row]
             assert list(batch) == sorted(order[before:after])
 
 
