@@ -293,6 +293,7 @@ TEST(Forest, AStumpTakesTheCutOfLeastGiniImpurity) {
       sample.weights.push_back(unit * (1 + random.below(1000)));
     }
     std::vector<ClassId> expected;
+    std::vector<std::vector<ClassId>> at_boundaries;
     double most_purity = 0;
     for (std::size_t cut = 1; cut < rows; ++cut) {
       std::array<std::array<double, 3>, 2> sides{};
@@ -301,14 +302,21 @@ TEST(Forest, AStumpTakesTheCutOfLeastGiniImpurity) {
       for (const auto& s : sides) {
         purity += (s[0] * s[0] + s[1] * s[1] + s[2] * s[2]) / (s[0] + s[1] + s[2]);
       }
+      std::vector<ClassId> classes(cut, std::ranges::max_element(sides[0]) - sides[0].begin());
+      classes.resize(rows, std::ranges::max_element(sides[1]) - sides[1].begin());
+      if (cells.labels[cut] != cells.labels[cut - 1]) at_boundaries.push_back(classes);
       if (purity <= most_purity) continue;
       most_purity = purity;
-      expected.assign(cut, std::ranges::max_element(sides[0]) - sides[0].begin());
-      expected.resize(rows, std::ranges::max_element(sides[1]) - sides[1].begin());
+      expected = classes;
     }
     const Table table = table_of(cells, 3);
-    EXPECT_EQ(predictions(make_forest({.trees = 1, .max_depth = 1}), table, sample, table),
-              expected);
+    const auto found = predictions(make_forest({.trees = 1, .max_depth = 1}), table, sample, table);
+    if (rows <= 16) {
+      EXPECT_EQ(found, expected);
+    } else {
+      // A larger node refines the best of 16 cuts, which may lie nearer to the other boundary.
+      EXPECT_THAT(at_boundaries, testing::Contains(found));
+    }
   }
 }
 
