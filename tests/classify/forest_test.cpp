@@ -158,6 +158,26 @@ TEST(Forest, FindsTheOneRowThatDiffersInALargeNode) {
   EXPECT_THAT(walk(grow_forest(table, 5, 1000), table, 77), testing::ElementsAre(1, 0));
 }
 
+TEST(Forest, SetsARareClassApartByTheFeatureThatTellsIt) {
+  Random random(2);
+  std::vector<std::vector<double>> cells(3, std::vector<double>(8000));
+  for (auto& column : cells) std::ranges::generate(column, [&] { return random.uniform(); });
+  std::vector<ClassId> labels(8000);
+  std::fill_n(labels.begin(), 5, 1);
+  std::fill_n(cells[0].begin(), 5, 40);
+  Table table{.classes = {"common", "rare"},
+              .labels = std::move(labels),
+              .weights = std::vector<Weight>(8000, 30)};
+  table.features = {numeric_column("x", cells[0]), numeric_column("y", cells[1]),
+                    numeric_column("z", cells[2]), numeric_column("x again", cells[0])};
+  // Five trees in six draw a copy of x for their first split.
+  const Parameters forest = grow_forest(table, 60, 1);
+  const auto sets_apart = [](const Split& split) {
+    return split.feature % 3 == 0 && rank_of(split.cut) > 7900;
+  };
+  EXPECT_GT(std::ranges::count_if(forest.splits, sets_apart), 40);
+}
+
 TEST(Forest, TheBootstrapDrawsEachCopyOnceOnAverage) {
   constexpr std::size_t rows = 100'000;
   for (const Weight copies : {1, 2, 32, 33, 1'000'000}) {

@@ -1,9 +1,9 @@
 // The search for a node's split. It compares the square root of the features, drawn at random.
 //
 // Up to 16 rows, every cut is tried. A larger node tries 16 cuts of each feature, at the levels of
-// evenly spaced rows, and then 15 more of the best feature, close to its best cut. A class with
-// hundreds of rows in the node is represented by a sample of them. A rare class keeps all its rows,
-// and the split is applied to every row, so the leaves are still pure.
+// evenly spaced rows and of rare classes' rows, and then 15 more of the best feature, close to its
+// best cut. A class with hundreds of rows in the node is represented by a sample of them. A rare
+// class keeps all its rows, and the split is applied to every row, so the leaves are still pure.
 
 #include "classify/forest/split_search.hpp"
 
@@ -44,13 +44,34 @@ void scale_weights(const SearchRows& rows, std::span<const ClassRun> whole, doub
   }
 }
 
-/// Puts each feature's cuts at the levels of evenly spaced rows, and lowers every second cut.
-template <std::size_t cuts>
-void cut_at_rows(std::span<const SearchRows::Entry> entries, int lowering, Candidates& candidates) {
-  std::array<const Level*, cuts> rows;
-  for (std::size_t cut = 0; cut < cuts; ++cut) {
-    rows[cut] = entries[(2 * cut + 1) * entries.size() / (2 * cuts)].levels;
+/// The levels of evenly spaced rows.
+template <std::size_t count>
+std::array<const Level*, count> spaced_rows(std::span<const SearchRows::Entry> entries) {
+  std::array<const Level*, count> rows;
+  for (std::size_t at = 0; at < count; ++at) {
+    rows[at] = entries[(2 * at + 1) * entries.size() / (2 * count)].levels;
   }
+  return rows;
+}
+
+/// Even spacing passes over a rare class, and a cut that sets it apart would not be seen. So up to
+/// four such classes each take two neighbouring places.
+void offer_rare_classes(const SearchRows& rows, std::array<const Level*, cuts_at_once>& offered) {
+  const SearchRows::Entry* first = rows.entries.data();
+  std::size_t at = 0;
+  for (const ClassRun run : rows.runs) {
+    if (run.count * cuts_at_once < rows.entries.size()) {
+      offered[at] = first[0].levels;
+      offered[at + 1] = first[run.count - 1].levels;
+      at = (at + 4) % cuts_at_once;
+    }
+    first += run.count;
+  }
+}
+
+/// Puts each feature's cuts at the levels of these rows, and lowers every second cut.
+template <std::size_t cuts>
+void cut_at_rows(const std::array<const Level*, cuts>& rows, int lowering, Candidates& candidates) {
   auto* proposed = candidates.cuts.data();
   for (const std::size_t feature : candidates.features) {
     for (std::size_t cut = 0; cut < cuts; ++cut) {
@@ -162,14 +183,16 @@ std::span<const std::uint32_t> SplitSearch::draw_features(std::size_t first, std
 }
 
 /// A small node offers each row's level. In a larger one every second cut lies just below its row,
-/// or a feature whose commonest level is its highest would seldom be cut.
+/// so that the rows with the highest level can be set apart too.
 void SplitSearch::propose_cuts(const SearchRows& rows) {
   if (rows.entries.size() <= cuts_at_once / 2) {
-    cut_at_rows<cuts_at_once / 2>(rows.entries, 0, candidates_);
-  } else {
-    cut_at_rows<cuts_at_once>(rows.entries, rows.entries.size() > cuts_at_once ? 1 : 0,
-                              candidates_);
+    cut_at_rows(spaced_rows<cuts_at_once / 2>(rows.entries), 0, candidates_);
+    return;
   }
+  auto offered = spaced_rows<cuts_at_once>(rows.entries);
+  const bool is_large = rows.entries.size() > cuts_at_once;
+  if (is_large) offer_rare_classes(rows, offered);
+  cut_at_rows(offered, is_large ? 1 : 0, candidates_);
 }
 
 /// Tries the levels of rows that lie between the best cut's two neighbours.
