@@ -30,8 +30,12 @@ def call(*command, **options):
 def check_notebook(python, folder, package, environment):
     """`package` is the folder that the notebook must take leanset from."""
     environment = {name: value for name, value in environment.items() if name != "MPLBACKEND"}
+    # The system may have registered a kernel of this name for another Python.
+    (folder / "kernels/python3").mkdir(parents=True)
+    (folder / "kernels/python3/kernel.json").write_text(json.dumps(
+        {"argv": [str(python), "-m", "ipykernel_launcher", "-f", "{connection_file}"]}))
     call(python, "-c", RUN_NOTEBOOK, ROOT / "examples/tour.ipynb", cwd=folder,
-         env=environment | {"IPYTHONDIR": str(folder / "ipython")})
+         env=environment | {"IPYTHONDIR": str(folder / "ipython"), "JUPYTER_PATH": str(folder)})
     cells = json.loads((folder / "executed.ipynb").read_text())["cells"]
     outputs = [output for cell in cells for output in cell.get("outputs", [])]
     assert Path("".join(outputs[-1]["text"]).strip()).is_relative_to(package)
