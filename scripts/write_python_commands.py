@@ -18,13 +18,20 @@ OPENING = '''"""The commands. The build writes this file from the declaration th
 
 from __future__ import annotations
 
-from typing import Literal, Mapping, Sequence
+from typing import Any, Literal, Mapping, Sequence
 
 import leanset
-from . import _calls
 from ._types import Column, Comm, Data, Estimator, Frame, Labels, Path, Value
 
 __all__ = {names}
+__version__ = {version!r}
+
+
+def _call(command: str, arguments: dict[str, Any]) -> Any:
+    # The compiled module loads dozens of libraries, which `import leanset` must not wait for.
+    from ._calls import call
+
+    return call(command, arguments)
 '''
 LABELS_HELP = "A class for each row of `data`, if that has only the features."
 COMM_HELP = ("An mpi4py communicator, whose ranks all make this call, or False for this process "
@@ -109,7 +116,7 @@ def function(name: str, command: dict[str, Any]) -> str:
     parameters = [entries[keyword][0] for keyword in order]
     parameters.insert(len(leading), "*")
     listed = "".join(f"    {text},\n" for text in parameters)
-    body = f'r"""{doc}"""\nreturn _calls.call({name!r}, locals())\n'
+    body = f'r"""{doc}"""\nreturn _call({name!r}, locals())\n'
     return f"\n\ndef {name}(\n{listed}) -> {returned}:\n{textwrap.indent(body, '    ')}"
 
 
@@ -119,7 +126,7 @@ def main(core_path: str, output: str) -> None:
         "_core", loader, origin=core_path))
     loader.exec_module(core)
     commands = core.commands()
-    Path(output).write_text(OPENING.format(names=list(commands)) + "".join(
+    Path(output).write_text(OPENING.format(names=list(commands), version=core.version) + "".join(
         function(name, command) for name, command in commands.items()))
 
 

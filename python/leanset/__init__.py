@@ -10,7 +10,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from ._commands import *  # noqa: F401, F403
-from ._core import version as __version__  # noqa: F401
+from ._commands import __version__ as __version__  # noqa: F401
 from .errors import Error as Error, Stopped as Stopped, UsageError as UsageError  # noqa: F401
 
 if TYPE_CHECKING:

@@ -177,7 +177,8 @@ class Reducer(ReducingEstimator):
     def fit_resample(self, X: Any, y: Any) -> tuple[Any, Any]:
         """The kept rows of `X` and `y`, in their order and with all their columns."""
         rows = self.fit(X, y).sample_indices_
-        return _safe_indexing(checked_rows(X), rows), _safe_indexing(checked_labels(y), rows)
+        y = y if hasattr(y, "shape") else np.asarray(y)
+        return _safe_indexing(checked_rows(X), rows), _safe_indexing(y, rows)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

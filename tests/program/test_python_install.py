@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from conftest import PROGRAM, ROOT, run
 
@@ -83,6 +84,12 @@ class VirtualEnvironment:
         assert call(self.prefix / "bin/leanset", "--version") == version
         script = "import importlib.metadata as installed; print(installed.version('leanset'))"
         assert call(self.python, "-c", script, env=self.variables).split() == version.split()[1:2]
+        call(self.prefix / "bin/leanset", "synth", "--rows", 70, "--export", "flows.parquet",
+             cwd=folder)
+        script = "import leanset; leanset.synth(rows=70, export='same.parquet')"
+        call(self.python, "-c", script, cwd=folder, env=self.variables)
+        assert pd.read_parquet(folder / "flows.parquet").equals(
+            pd.read_parquet(folder / "same.parquet"))
         check_notebook(self.python, folder, self.prefix, self.variables)
 
 

@@ -129,6 +129,22 @@ def test_binned_rows_are_those_of_the_export(flows, tmp_path):
         result.rows
 
 
+def test_findings_are_those_of_the_export(flows, tmp_path):
+    result = leanset.audit(flows[:2000], test=flows[1900:2500], trees=5,
+                           export=tmp_path / "findings.csv")
+    written = pd.read_csv(tmp_path / "findings.csv", dtype={"other_row": "Int64", "suggested": str})
+    pd.testing.assert_frame_equal(result.findings, written.fillna({"suggested": ""}),
+                                  check_dtype=False, atol=1e-3)
+    duplicates = result.findings.query("finding == 'duplicate'")
+    assert list(duplicates["source_row"]) == list(np.flatnonzero(flows[:2000].duplicated()))
+    assert result.table["rows"].to_dict() == flows["class"][:2000].value_counts().to_dict()
+    result.plot().savefig(io.BytesIO(), format="pdf")
+
+    clean = pd.DataFrame({"size": [*range(40), *range(200, 240)], "class": ["a"] * 40 + ["b"] * 40})
+    nothing = leanset.audit(clean.sample(frac=1, random_state=1), keep="size", trees=5).findings
+    assert nothing.empty and list(nothing) == list(written)
+
+
 def test_what_a_command_lacks_is_named(curve):
     for name in "rows", "binned", "findings", "predictions":
         with pytest.raises(AttributeError, match="only"):

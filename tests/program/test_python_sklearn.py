@@ -114,4 +114,4 @@ def test_the_reducer_refuses_a_search_for_bins(flows):
 def test_importing_leanset_imports_no_large_library():
     script = "import sys, leanset; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
-    assert not {"numpy", "pandas", "sklearn", "matplotlib", "xarray"} & set(loaded)
+    assert not {"numpy", "pandas", "sklearn", "matplotlib", "xarray", "leanset._core"} & set(loaded)
