@@ -140,8 +140,9 @@ def test_findings_are_those_of_the_export(flows, tmp_path):
     assert result.table["rows"].to_dict() == flows["class"][:2000].value_counts().to_dict()
     result.plot().savefig(io.BytesIO(), format="pdf")
 
-    clean = pd.DataFrame({"size": 2 ** np.r_[0:12, 20:32], "class": ["a"] * 12 + ["b"] * 12})
-    nothing = leanset.audit(clean.sample(frac=1, random_state=1), keep="size", trees=5).findings
+    apart = np.repeat([0, 10], 20)
+    clean = pd.DataFrame(np.random.default_rng(1).random((40, 12)) + apart[:, None])
+    nothing = leanset.audit(clean, np.where(apart, "a", "b"), keep=list(clean), trees=5).findings
     assert nothing.empty and list(nothing) == list(written)
 
 

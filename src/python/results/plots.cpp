@@ -20,7 +20,7 @@ py::object plot_text(const std::string& text) {
   return to_str(shorten(text, longest)).attr("replace")("$", "\\$");
 }
 
-py::list list_of(const auto& items, auto convert) {
+py::list list_of(const auto& items, const auto& convert) {
   py::list list;
   for (const auto& item : items) list.append(convert(item));
   return list;
