@@ -11,6 +11,16 @@
 #include "base/text.hpp"
 
 namespace leanset {
+namespace {
+
+constexpr std::string_view typeset_minus = "\u2212";
+
+std::string_view without_minus(std::string_view text) {
+  if (text.starts_with(typeset_minus)) return text.substr(typeset_minus.size());
+  return text.substr(text.starts_with('-') ? 1 : 0);
+}
+
+}  // namespace
 
 std::optional<double> parse_number(std::string_view text, char point) {
   text = trim(text);
@@ -45,11 +55,16 @@ std::optional<double> parse_cell_number(std::string_view text, char point) {
   if (const std::optional<double> number = parse_number(text, point)) return number;
   text = trim(text);
   const std::string_view digits = without_scale(text);
-  if (digits == text) return parse_hexadecimal(text);
-  // With an exponent the number is rounded once. A product would miss whole numbers.
-  const char scale = text.back();
-  const int exponent = scale == 'T' ? 12 : scale == 'G' ? 9 : scale == 'M' ? 6 : 3;
-  return parse_number(fmt::format("{}e{}", trim(digits), exponent), point);
+  const bool has_typeset_minus = digits.starts_with(typeset_minus);
+  if (digits == text && !has_typeset_minus) return parse_hexadecimal(text);
+  std::string plain(trim(digits));
+  if (has_typeset_minus) plain.replace(0, typeset_minus.size(), "-");
+  if (digits != text) {
+    // With an exponent the number is rounded once. A product would miss whole numbers.
+    const char scale = text.back();
+    plain += scale == 'T' ? "e12" : scale == 'G' ? "e9" : scale == 'M' ? "e6" : "e3";
+  }
+  return parse_number(plain, point);
 }
 
 std::string without_zero_fraction(std::string_view text) {
@@ -63,7 +78,7 @@ std::string without_zero_fraction(std::string_view text) {
 }
 
 bool may_group_thousands(std::string_view number) {
-  if (number.starts_with('-')) number.remove_prefix(1);
+  number = without_minus(number);
   const std::size_t mark = number.find_first_of(",.");
   return mark >= 1 && mark <= 3 && number.size() == mark + 4 && number.front() != '0' &&
          std::ranges::all_of(number.substr(mark + 1), is_digit);
@@ -71,7 +86,7 @@ bool may_group_thousands(std::string_view number) {
 
 bool is_grouped_number(std::string_view text) {
   constexpr std::string_view digits = "0123456789";
-  if (text.starts_with('-')) text.remove_prefix(1);
+  text = without_minus(text);
   const std::size_t lead = text.find_first_not_of(digits);
   if (lead < 1 || lead > 3) return false;
   text.remove_prefix(lead);
@@ -87,6 +102,17 @@ bool is_grouped_number(std::string_view text) {
   // Four groups parted by points may be an address.
   return std::ranges::count(marks, mark) > 0 && (text.empty() || has_fraction) &&
          (mark != "." || groups != 3 || has_fraction);
+}
+
+bool is_formatted_number(std::string_view text) {
+  if (text.starts_with('(') && text.ends_with(')')) {
+    text = text.substr(1, text.size() - 2);
+  } else if (text.ends_with('-') || text.ends_with('%')) {
+    text.remove_suffix(1);
+  } else {
+    return false;
+  }
+  return parse_cell_number(text) || parse_cell_number(text, ',') || is_grouped_number(text);
 }
 
 std::string number_text(double number) {

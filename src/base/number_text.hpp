@@ -27,6 +27,8 @@ bool may_group_thousands(std::string_view number);
 
 /// Such as 1,234,567 or 12 983,5, which is read as a word.
 bool is_grouped_number(std::string_view text);
+/// Such as (12.5), 12.5- or 12.5%, as a spreadsheet may show a number. It is read as a word.
+bool is_formatted_number(std::string_view text);
 
 /// The shortest text that reads back as the number. A whole one below 10^15 has no exponent.
 std::string number_text(double number);

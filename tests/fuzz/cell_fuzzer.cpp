@@ -18,6 +18,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   }
   roles::is_address(text);
   is_grouped_number(text);
+  is_formatted_number(text);
   const io::Dialect semicolons{.separator = ';'};
   io::is_missing_time(text, text, semicolons);
   // A number that has one reading reads back from its own text.

@@ -107,6 +107,23 @@ TEST_P(Rows, ColumnsInMemoryGiveTheTableOfTheirCsvFile) {
   EXPECT_EQ(written(data, {4000, 1}), written(expected, {1, 4000}));
 }
 
+TEST_P(Rows, AbsurdNumbersInMemoryAreMissing) {
+  std::vector<double> rates{5, 1e44, 7, 2, -1e300, 4, 1, 3, 9, 8};
+  std::vector<std::int64_t> bytes{INT64_MAX, 2, 9, 4, 1, 6, 3, 5, 8, UINT32_MAX};
+  const Array labels(std::vector<std::int64_t>{0, 1, 1, 0, 0, 1, 0, 1, 1, 0});
+  const DataTable data = read_in_pieces(
+      {.columns = {{"rate", Array(rates)}, {"bytes", Array(bytes)}, {"label", labels}}});
+  EXPECT_THAT(data.summary.absurd_cells, ElementsAre(2, 1));
+  EXPECT_THAT(data.table.features[0].numbers.span().subspan(1),
+              ElementsAre(1, 2, 3, 4, 5, 7, 8, 9));
+  EXPECT_EQ(data.table.features[0].codes[4], missing_code);
+
+  std::ranges::fill(rates, 1e44);
+  const DataTable others = read_new_rows(
+      data.schema, {.columns = {{"rate", Array(rates)}, {"bytes", Array(bytes)}}}, {}, context_);
+  EXPECT_THAT(others.summary.absurd_cells, ElementsAre(10, 1));
+}
+
 TEST_P(Rows, FaultsInColumnsAreNamed) {
   const InputColumn label{"label", Array(Words{"a", "b", "a"})};
   const auto read_with = [&](const InputColumn& column) {

@@ -125,13 +125,19 @@ def test_a_comparison_goes_on_where_a_classifier_fails(save):
 
 def test_hexadecimal_and_scaled_numbers(save):
     spelt = {"0x0303": 771, "0XfF": 255, "2.1 M": 2_100_000, "  8.2 M": 8_200_000, "1.5 G": 1.5e9,
-             "3 K": 3000, "1.1 T": 1.1e12, "80": 80}
+             "3 K": 3000, "1.1 T": 1.1e12, "\u22120.5": -0.5}
     rows = [",".join(spelt) + f",{kind},{label}" for kind, label in (("4G", "a"), ("5G", "b"))]
     found = profile(save("\n".join(rows * 3)), "--keep", ",".join(map(str, range(1, 10))))
     assert list(found.maximum[:8]) == list(spelt.values())
     assert found.kinds.iloc[8] == "nominal"
     assert profile(save("bytes;label\n2,1 M;a\n7;b\n")).maximum.bytes == 2_100_000
     assert "'1.234 M'" in refusal("inspect", save("bytes;label\n1.234 M;a\n7;b\n"))
+
+
+@pytest.mark.parametrize("form", ["({})", "{}-", "{}%"])
+def test_formatted_numbers_are_not_taken_for_ids(form, save):
+    path = save(flows(40).assign(change=[form.format(n + 0.5) for n in range(40)]))
+    assert f"line 2: column 'change' holds '{form.format(0.5)}'" in refusal("inspect", path)
 
 
 FOOTER = "\nSummary\nflows,bytes,packets,avg_bps,avg_pps,avg_bpp\n12,900,100,70,1,90\n"

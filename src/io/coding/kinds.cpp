@@ -59,7 +59,7 @@ std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnB
 }
 
 bool find_stray_words(const Communicator& comm, const ColumnBuilder& column, ColumnFaults& faults) {
-  enum Cells { numbers, words, grouped, kinds };
+  enum Cells { numbers, words, grouped, formatted, kinds };
   std::array<std::int64_t, kinds> cells{};
   const std::vector<std::int64_t> counts = column.count_entries();
   for (std::size_t entry = 1; entry < counts.size(); ++entry) {
@@ -67,11 +67,17 @@ bool find_stray_words(const Communicator& comm, const ColumnBuilder& column, Col
   }
   for (const auto& [entry, is_word, text] : column.spellings()) {
     if (is_word && is_grouped_number(text)) cells[grouped] += counts[entry];
+    if (is_word && is_formatted_number(text)) cells[formatted] += counts[entry];
   }
   comm.sum_each(cells);
   if (2 * cells[grouped] > cells[words]) {
     faults.add(column, column.first_word(),
                "holds {}, and seems to have its thousands grouped (save it without grouping)");
+    return true;
+  }
+  if (2 * cells[formatted] > cells[words]) {
+    faults.add(column, column.first_word(),
+               "holds {}, and seems to have formatted numbers (save them as plain ones)");
     return true;
   }
   if (cells[numbers] < cells[words] || has_only_zeros(comm, column)) return false;
