@@ -162,6 +162,8 @@ def test_zeek_columns_have_their_declared_types(save):
     assert list(found.kinds) == ["numeric", "nominal", "nominal"]
     assert list(found.distinct_values) == [5, 3, 4]
     assert list(found.missing_cells) == [1, 1, 0]
+    two_rows = save(header + "".join(rows.splitlines(True)[:2]), "two.log")
+    assert run_json("inspect", two_rows)["data"]["classes"] == ["a", "b"]
 
 
 def test_an_empty_arff_value_is_not_missing(save):

@@ -2,6 +2,7 @@
 
 #include "io/text/header.hpp"
 #include "io/text/records.hpp"
+#include "roles/by_name.hpp"
 
 namespace leanset::io {
 namespace {
@@ -57,7 +58,11 @@ std::optional<TextHeader> read_zeek_header(const TextStart& opening, std::size_t
     }
     if (tokens[0] == "#types" && tokens.size() == header.fields.size() + 1) {
       for (std::size_t index = 0; index < header.fields.size(); ++index) {
-        header.fields[index].kind = kind_of_zeek_type(tokens[index + 1]);
+        Field& field = header.fields[index];
+        field.kind = kind_of_zeek_type(tokens[index + 1]);
+        // Zeek has no type for classes, so a label that is a string is not free text.
+        if (field.kind == Kind::text && roles::is_label_name(field.name))
+          field.kind = Kind::unknown;
       }
     }
   }
