@@ -62,27 +62,17 @@ void count_marks(const Communicator& comm, Data& data) {
 }
 
 /// New rows take the limits of their schema, so that a number means the same in every file.
-void make_absurd_cells_missing(const Communicator& comm, const Schema* schema, Data& data) {
-  DataSummary& summary = data.summary;
-  if (schema == nullptr) {
-    summary.absurd_limits = find_absurd_limits(comm, data.shard.table);
-  } else {
-    summary.absurd_limits.resize(schema->features.size());
-    std::ranges::transform(schema->features, summary.absurd_limits.begin(),
-                           &FeatureSchema::absurd_limit);
-  }
-  data.absurd_cells = remove_absurd_cells(data.shard.table, summary.absurd_limits);
-  summary.absurd_cells.resize(summary.absurd_limits.size());
-  for (const AbsurdCell& cell : data.absurd_cells) ++summary.absurd_cells[cell.feature];
-  comm.sum_each(summary.absurd_cells);
+void make_absurd_cells_missing(const Schema& schema, Data& data) {
+  std::vector<double>& limits = data.summary.absurd_limits;
+  limits.resize(schema.features.size());
+  std::ranges::transform(schema.features, limits.begin(), &FeatureSchema::absurd_limit);
+  data.absurd_cells = remove_absurd_cells(data.shard.table, limits);
 }
 
-/// Completes the summary, and makes the schema, of rows whose columns are settled. `read_by` is
-/// null for training data.
-Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& options, RawInput raw,
-              const Schema* read_by = nullptr) {
+/// Completes the summary, and makes the schema, of rows whose columns are settled.
+Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& options,
+              RawInput raw) {
   Data data = std::move(raw.data);
-  make_absurd_cells_missing(comm, read_by, data);
   DataSummary& summary = data.summary;
   const Table& table = data.shard.table;
   summary.label = plan.label;
@@ -94,6 +84,9 @@ Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& opt
   summary.label_from_file = plan.labels_by_file();
   summary.renamed = options.rename;
   summary.features = feature_names(table);
+  summary.absurd_cells.resize(summary.features.size());
+  for (const AbsurdCell& cell : data.absurd_cells) ++summary.absurd_cells[cell.feature];
+  comm.sum_each(summary.absurd_cells);
   summary.infinite_cells = summary.absurd_cells;
   for (std::size_t index = 0; index < summary.features.size(); ++index) {
     summary.infinite_cells[index] += raw.infinite_cells.at(summary.features[index]);
@@ -156,6 +149,7 @@ RawInput read_by_schema(const Communicator& comm, const OpenInput& input, const 
   note_stray_words(comm, *raw.table, monitor);
   NewLabels labels = settle_conforming(comm, schema, plan, *raw.table, raw.data.shard.table);
   raw.data.labels = std::move(labels.column);
+  make_absurd_cells_missing(schema, raw.data);
   settle_metadata(comm, plan, *raw.table, raw.data);
   raw.data.summary.class_mapping = std::move(labels.mapping);
   return raw;
@@ -176,7 +170,7 @@ Data add_unlabelled_rows(const Communicator& comm, const OpenInput& input, const
   raw.data.summary.left_out_reasons = std::move(labelled.summary.left_out_reasons);
   raw.data.left_out = std::move(labelled.left_out);
   raw.data.leaks = std::move(labelled.leaks);
-  return describe(comm, plan, options, std::move(raw), &labelled.schema);
+  return describe(comm, plan, options, std::move(raw));
 }
 
 void note_dropped_rows(const DataSummary& summary, const KeptRows& keep, Monitor& monitor) {
@@ -264,7 +258,7 @@ Data read_conforming(const Communicator& comm, const Input& input, const Schema&
     const io::Plan plan = io::plan_conforming(schema, reading);
     io::RawInput raw = io::read_by_schema(comm, open, schema, plan, reading, keep, monitor);
     std::ranges::for_each(raw.notes, monitor.note);
-    Data data = io::describe(comm, plan, reading, std::move(raw), &schema);
+    Data data = io::describe(comm, plan, reading, std::move(raw));
     // A pool is meant to have values that no training row had.
     if (!keep.ignores_labels) io::note_unseen_values(comm, schema, data.shard.table, monitor);
     // Those of test rows are in the answer.

@@ -159,6 +159,23 @@ class TrainingTable {
   std::unordered_map<std::string, Finding> findings_;
 };
 
+/// Keeps the limits and the absurd cells of the features that stayed, of all those that were
+/// `read`.
+void follow_left_out_features(const Names& read, Data& data) {
+  const std::vector<Column>& features = data.shard.table.features;
+  std::vector<double> limits;
+  std::vector<std::optional<std::uint32_t>> places(read.size());
+  for (std::size_t index = 0; index < read.size() && limits.size() < features.size(); ++index) {
+    if (read[index] != features[limits.size()].name) continue;
+    places[index] = limits.size();
+    limits.push_back(data.summary.absurd_limits[index]);
+  }
+  LEANSET_ASSERT(limits.size() == features.size());
+  data.summary.absurd_limits = std::move(limits);
+  std::erase_if(data.absurd_cells, [&](const AbsurdCell& cell) { return !places[cell.feature]; });
+  for (AbsurdCell& cell : data.absurd_cells) cell.feature = places[cell.feature].value_or(0);
+}
+
 }  // namespace
 
 void check_class_scheme(const std::string& scheme) {
@@ -175,6 +192,10 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
   Table& table = data.shard.table;
   TrainingTable training(comm, plan, data, monitor);
   training.add_features(raw.features);
+  // This comes first, so that the roles are judged on the cells as classifiers will have them.
+  const Names read = feature_names(table);
+  data.summary.absurd_limits = find_absurd_limits(comm, table);
+  data.absurd_cells = remove_absurd_cells(table, data.summary.absurd_limits);
 
   std::optional<Column> label;
   const bool all_numbers =
@@ -196,6 +217,7 @@ void settle_training(const Communicator& comm, const Plan& plan, const ReadOptio
       leaks::judge_values(comm, plan, data.shard, labels, training.left_out());
   training.act_on(judgement.findings);
   training.list_left_out();
+  follow_left_out_features(read, data);
   data.left_out = training.left_out();
   for (const Finding& finding : judgement.findings) data.leaks.columns.push_back(finding.column);
   data.leaks.give_aways = std::move(judgement.give_aways);

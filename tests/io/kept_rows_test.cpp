@@ -52,9 +52,16 @@ TEST(TimesOnRanks, AreThoseThatOrderingByTheColumnGives) {
     const Table table = replicate(world(), found.shard);
     const Table ordered = replicate(world(), read_text(text, {}, {.order_by = "Timestamp"}).shard);
     ASSERT_EQ(table.rows(), 40);
+    // Ordering leaves out a row that has no time.
+    Row timed = 0;
     for (Row row = 0; row < table.rows(); ++row) {
-      EXPECT_EQ(text_of(table.metadata, row), text_of(ordered.metadata, row));
+      if (form(row).empty()) {
+        EXPECT_EQ(table.metadata.front().codes[row], missing_code);
+      } else {
+        EXPECT_EQ(text_of(table.metadata, row), text_of(ordered.metadata, timed++));
+      }
     }
+    EXPECT_EQ(ordered.rows(), timed);
     EXPECT_THAT(read_text(text, {}).shard.table.metadata, IsEmpty());
   }
 }

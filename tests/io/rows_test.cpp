@@ -171,7 +171,7 @@ TEST_P(Rows, TheLabelledOnesAloneDecideTheRoles) {
   // Only among the labelled rows is `twin` a copy of `x`.
   const Scratch file(
       "x,twin,kind,when,label\n1,1,udp,3,Benign\n2,7,arp,1,\n,,,,\n3,3,tcp,2,Benign\n");
-  const DataTable data = read_in_pieces({{file.path()}}, {{.order_by = "when"}, true});
+  const DataTable data = read_in_pieces({{file.path()}}, {{.group_by = "when"}, true});
   EXPECT_THAT(data.summary.left_out, ElementsAre("twin", "when"));
   EXPECT_THAT(data.table.labels.span(), ElementsAre(0, no_class, no_class, 0));
   EXPECT_THAT(data.table.source_rows.span(), ElementsAre(0, 1, 2, 3));
@@ -180,6 +180,10 @@ TEST_P(Rows, TheLabelledOnesAloneDecideTheRoles) {
   EXPECT_THAT(data.summary.class_counts, ElementsAre(2));
   EXPECT_EQ(data.summary.unlabelled_rows, 2);
   EXPECT_TRUE(data.table.has_normal_class);
+
+  const DataTable ordered = read_in_pieces({{file.path()}}, {{.order_by = "when"}, true});
+  EXPECT_THAT(ordered.table.source_rows.span(), ElementsAre(0, 1, 3));
+  EXPECT_EQ(ordered.summary.untimed_rows, 1);
 }
 
 TEST_P(Rows, NeedNoLabelAtAll) {

@@ -56,6 +56,7 @@ def profile(path, *options, **settings):
                                  ["reduce", "--holdout", "30%", "--classifier", "knn"]])
 def test_absurd_cells_do_what_infinities_do(job, save, tmp_path):
     frame = overflowed(flows())
+    frame.insert(1, "again", frame.packets)  # A copy, which is left out.
     absurd = run_json(*job, save(frame), "-o", tmp_path / "absurd.h5", "--threads", 3)
     run(*job, save(infinite(frame)), "-o", tmp_path / "inf.h5", "--threads", 1)
     assert_same_archives(tmp_path / "absurd.h5", tmp_path / "inf.h5",
