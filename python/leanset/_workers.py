@@ -274,8 +274,9 @@ class Workers:
         if has_room:
             sys.setswitchinterval(min(SWITCH_SECONDS, sys.getswitchinterval()))
             self._helpers.append(Helper())
-            self._starters.append(threading.Thread(target=self._greet, args=self._helpers[-1:]))
-            self._starters[-1].start()
+            starter = threading.Thread(target=self._greet, args=self._helpers[-1:], daemon=True)
+            self._starters.append(starter)
+            starter.start()
 
     def _greet(self, helper: Helper) -> None:
         try:

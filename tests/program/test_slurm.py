@@ -4,6 +4,7 @@ import os
 import pty
 import shutil
 import subprocess
+import sys
 
 import pytest
 from conftest import PROGRAM, ROOT, assert_same_archives, run
@@ -76,6 +77,21 @@ def test_signal_requeue_and_resume(tmp_path, slurm, synth, launcher):
     assert_equals_one_rank(tmp_path / "curve.h5", job)
 
 
+def test_a_users_estimator_on_two_nodes_is_requeued_and_resumes(tmp_path, slurm, synth):
+    example = ROOT / "slurm/own_model.py"
+    number = slurm.ask("env", f"LEANSET_PYTHON={sys.executable}", "sbatch", "--parsable",
+                       "--output=log", "--nodes=2", "--ntasks=2", SCRIPT, example, synth(6000),
+                       "curve.h5", cwd=tmp_path)
+    wait_until(lambda: checkpoints(tmp_path), "a checkpoint")
+    slurm.ask("scancel", "--batch", "--signal=USR1", number)
+    slurm.wait()
+    log, facts = (tmp_path / "log").read_text(), slurm.describe(number)
+    assert (facts["JobState"], facts["Restarts"], facts["NumNodes"]) == ("COMPLETED", "1", "2"), log
+    assert log.index("stopped with") < log.index("resuming") < log.index("Time on 2 ranks")
+    subprocess.run([sys.executable, example, synth(6000), tmp_path / "alone.h5"], check=True)
+    assert_same_archives(tmp_path / "curve.h5", tmp_path / "alone.h5")
+
+
 @pytest.mark.parametrize("how, state", [([], "CANCELLED"), (["--signal=USR1"], "FAILED")])
 def test_no_requeue_when_cancelled_or_out_of_requeues(tmp_path, slurm, synth, how, state):
     number = submit(slurm, long_job(tmp_path, synth), "-o", "curve.h5",
@@ -111,7 +127,8 @@ def test_a_shell_under_srun_pty_runs_leanset_alone_or_on_ranks(tmp_path, slurm, 
 
 
 @pytest.mark.parametrize("is_warned, status, requeues", [
-    (True, 137, True), (True, 143, True), (False, 137, False), (True, 1, False)])
+    (True, 137, True), (True, 138, True), (True, 143, True), (False, 137, False),
+    (True, 1, False)])
 def test_requeue_when_the_step_is_killed_after_a_warning(tmp_path, is_warned, status, requeues):
     """Stand-ins for srun and scontrol are enough here."""
     warn = "sleep 0.2; kill -USR1 $PPID; sleep 0.2" if is_warned else ""
