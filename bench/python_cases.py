@@ -74,5 +74,5 @@ def python_frame(bench: Bench) -> None:
 @case
 def python_import(bench: Bench) -> None:
     code = f"import sys; sys.path.insert(0, '{bench.program.parent / 'python'}'); import leanset"
-    bench.figure("Python's start and `import leanset`", bench.time(sys.executable, "-c", code).seconds,
-                 "s", at_most=0.3)
+    seconds = bench.time(sys.executable, "-c", code).seconds
+    bench.figure("Python's start and `import leanset`", seconds, "s", at_most=0.3)

@@ -19,12 +19,15 @@ leanset_add_sources(leanset_core ${source_root} SOURCES ${python_sources}
                     OPTIONS ${light_optimisation})
 leanset_compile_options(leanset_core)
 target_link_libraries(leanset_core PRIVATE leanset_commands FastFloat::fast_float pybind11::headers)
+target_compile_definitions(leanset_core PRIVATE
+                           LEANSET_READS_PARQUET=$<TARGET_EXISTS:leanset_parquet>)
 # Other modules in the process may have their own versions of the libraries that are inside ours.
 target_link_options(leanset_core PRIVATE LINKER:--exclude-libs,ALL)
 set_target_properties(leanset_core PROPERTIES OUTPUT_NAME _core CXX_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${python_package})
 
-file(GLOB python_files CONFIGURE_DEPENDS python/leanset/*.py python/leanset/py.typed)
+file(GLOB python_files CONFIGURE_DEPENDS python/leanset/*.py python/leanset/*.pyi
+     python/leanset/py.typed)
 set(python_writer ${PROJECT_SOURCE_DIR}/scripts/write_python_commands.py)
 add_custom_command(
   OUTPUT ${python_package}/_commands.py

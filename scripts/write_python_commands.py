@@ -14,7 +14,7 @@ from typing import Any
 
 Option = dict[str, Any]
 
-OPENING = '''"""The commands. The build writes this file from the declaration that the program uses."""
+OPENING = '''"""The commands. The build writes this file from the program's own declaration."""
 
 from __future__ import annotations
 

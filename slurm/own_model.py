@@ -14,6 +14,6 @@ import leanset
 
 data, archive = sys.argv[1:]
 frame = pd.read_csv(data)
-# `output` keeps a checkpoint beside the archive, so a job that is requeued goes on where it stopped.
+# `output` keeps a checkpoint beside the archive, from which a requeued job resumes.
 # `details` prints the answer once, on the first rank.
 leanset.curve(frame, classifier=ExtraTreesClassifier(n_estimators=20), output=archive, details=True)

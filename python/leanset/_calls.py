@@ -109,15 +109,19 @@ class _Arguments:
         for classifier in value if isinstance(value, (list, tuple)) else [value]:
             if isinstance(classifier, str):
                 names.append(classifier)
-                continue
-            from ._estimators import Estimator
-            from ._workers import Workers
-
-            self.workers = self.workers or Workers(self.given.get("threads"))
-            estimator = Estimator(classifier, self.data, self.workers, taken_names=names)
-            self.native.add_estimator(keyword, estimator)
-            names.append(estimator.name)
+            else:
+                names.append(self.add_estimator(keyword, classifier, names))
         self.native.set_items(keyword, names)
+
+    def add_estimator(self, keyword: str, given: Any, taken_names: list[str]) -> str:
+        """Returns its name. Only now is scikit-learn needed."""
+        from ._estimators import Estimator
+        from ._workers import Workers
+
+        self.workers = self.workers or Workers(self.given.get("threads"))
+        estimator = Estimator(given, self.data, self.workers, taken_names)
+        self.native.add_estimator(keyword, estimator)
+        return estimator.name
 
     def item_of(self, keyword: str, value: Any) -> bytes:
         option = self.options[keyword]

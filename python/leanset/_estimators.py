@@ -169,8 +169,9 @@ class Model:
                 return np.eye(self.classes)[self.checked_classes(answer, len(rows))]
             scores = answer.astype(float)
             if self.scorer == "decision_function":
-                both = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
-                scores = softmax(both, axis=1)
+                if scores.ndim == 1:
+                    scores = np.column_stack([np.zeros_like(scores), scores])
+                scores = softmax(scores, axis=1)
             if scores.shape != (len(rows), self.classes):
                 raise Error(f"`classifier`: {self.scorer} gave the shape {answer.shape} for "
                             f"{len(rows)} rows and {self.classes} classes")

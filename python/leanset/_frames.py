@@ -92,7 +92,8 @@ def _is_labels(value: Any) -> bool:
 
 
 def _read_parquet(part: Any) -> Any:
-    if not _is_path(part) or not os.fspath(part).endswith(".parquet"):
+    """For a build that has no Parquet reader of its own."""
+    if _core.reads_parquet or not _is_path(part) or not os.fspath(part).endswith(".parquet"):
         return part
     return pd.read_parquet(part)
 

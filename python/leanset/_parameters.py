@@ -13,6 +13,8 @@ import sklearn
 from sklearn.compose import ColumnTransformer
 
 THREAD_PARAMETERS = ("n_jobs", "nthread", "num_threads", "thread_count")
+# These are set for each model, or say only where it is trained.
+NOT_IN_DIGEST = (*THREAD_PARAMETERS, "random_state", "device", "gpu_id", "verbose")
 # They run without the GIL, and by default on every core.
 BOOSTING_PACKAGES = ("xgboost", "lightgbm")
 
@@ -119,4 +121,4 @@ def _describe(value: Any, within: tuple[int, ...]) -> str:
         member for member in vars(kind).values() if isinstance(member, FunctionType)]
     settings = parameters_of(value, deep=False) if hasattr(value, "get_params") else vars(value)
     return str(each([kind.__qualname__, code, {name: setting for name, setting in settings.items()
-                                               if name not in THREAD_PARAMETERS}]))
+                                               if name not in NOT_IN_DIGEST}]))

@@ -1,4 +1,4 @@
-"""Runs a call on a thread of its own. The caller's thread shows its progress, and answers Ctrl-C."""
+"""Runs a call on a thread of its own. The caller's thread shows its progress and answers Ctrl-C."""
 
 import contextlib
 import os
@@ -62,8 +62,6 @@ class _Run(threading.Thread):
                 self.workers.cancel()
             if self.poll():
                 break
-        if isinstance(self.error, Stopped) and self.keeps_checkpoint and self.native.is_first_rank():
-            print(self.error, file=sys.stderr)
 
 
 def run(native: _core.Call, workers: Optional["Workers"], scratch: str) -> Optional[_core.Results]:
@@ -78,9 +76,10 @@ def run(native: _core.Call, workers: Optional["Workers"], scratch: str) -> Optio
             thread.stop()
             raise
     if workers and workers.error:
-        raise workers.error
+        # Its traceback leads back to the workers through C++, where no cycle is ever collected.
+        error, workers.error = workers.error, None
+        raise error
     if isinstance(thread.error, Stopped) and thread.keeps_checkpoint:
-        thread.stop()
         raise SystemExit(STOPPED_EARLY)
     if thread.error:
         raise thread.error.with_traceback(None)

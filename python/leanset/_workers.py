@@ -10,6 +10,7 @@ import contextlib
 import ctypes
 import functools
 import itertools
+import numbers
 import os
 import pickle
 import random
@@ -169,14 +170,15 @@ def _portable_error(error: BaseException) -> Any:
 class Workers:
     """The workers of one call. Leaving it puts back the settings of the process."""
 
-    def __init__(self, threads: Optional[int]) -> None:
+    def __init__(self, threads: Any) -> None:
         #: The first exception of an estimator.
         self.error: Optional[BaseException] = None
         #: What a helper must be able to import, and whether all of it runs well on threads.
         self.estimators: list[Any] = []
         self.suit_threads = True
         self.keys = itertools.count()
-        self._most = threads if isinstance(threads, int) else _core.allowed_cores()
+        is_given = isinstance(threads, numbers.Integral)
+        self._most = int(threads) if is_given else _core.allowed_cores()
         self._config = sklearn.get_config()
         self._all: list[Worker] = []
         self._helpers: list[Helper] = []
@@ -198,8 +200,10 @@ class Workers:
         self._restorers.callback(np.random.set_state, np.random.get_state())
         self._restorers.callback(random.setstate, random.getstate())
         self._restorers.callback(sys.setswitchinterval, sys.getswitchinterval())
-        self._all = [Worker(Models(self._config, self._pools).handle)
-                     for _ in range(self._most if self.suit_threads else 1)]
+        self._all = [self._local_worker()]
+
+    def _local_worker(self) -> Worker:
+        return Worker(Models(self._config, self._pools).handle)
 
     def __exit__(self, *_: Any) -> None:
         with self._restorers:
@@ -264,14 +268,16 @@ class Workers:
         free = [worker for worker in self._all if not worker.is_busy]
         kept_since = time.monotonic() - KEPT_SECONDS
         own = (worker for worker in free if worker.last_thread == threading.get_ident())
-        return next(itertools.chain(own, (w for w in free if w.free_since < kept_since)), None)
+        found = next(itertools.chain(own, (w for w in free if w.free_since < kept_since)), None)
+        if found is None and self.suit_threads:
+            found = self._local_worker()
+            self._all.append(found)
+        return found
 
     def _start_helper_if_due(self) -> None:
         starting = len(self._helpers) + 1 - len(self._all)
         has_room = len(self._all) + starting < self._most and starting < self._waiting
-        if self._waited < PATIENCE_SECONDS or self.suit_threads or self._is_cancelled:
-            return
-        if has_room:
+        if has_room and self._waited > PATIENCE_SECONDS and not self._is_cancelled:
             sys.setswitchinterval(min(SWITCH_SECONDS, sys.getswitchinterval()))
             self._helpers.append(Helper())
             starter = threading.Thread(target=self._greet, args=self._helpers[-1:], daemon=True)

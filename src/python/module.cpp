@@ -56,6 +56,7 @@ PYBIND11_MODULE(_core, module) {  // NOLINT(readability-identifier-naming)
   using namespace leanset::python;
   py::register_local_exception_translator(translate_error);
   module.attr("version") = leanset::version();
+  module.attr("reads_parquet") = LEANSET_READS_PARQUET != 0;
   module.def("allowed_cores", leanset::allowed_cores);
   bind_results(module);
   bind_declaration(module);

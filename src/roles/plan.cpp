@@ -162,8 +162,7 @@ Plan plan_training(const Heading& heading, const ReadOptions& options, bool need
     }
     if (column == label) continue;
     const Field& field = heading.fields[column];
-    const std::string use = dropped.contains(column)
-                                ? fmt::format("named by {}", option_name("drop"))
+    const std::string use = dropped.contains(column)               ? "dropped on request"
                             : column == weights                    ? "the rows' weights"
                             : column == metadata || column == time ? "splits the rows for testing"
                                                                    : "";

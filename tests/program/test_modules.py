@@ -8,9 +8,10 @@ from conftest import PROGRAM, ROOT, run
 
 PAGE = (ROOT / "docs/architecture.md").read_text()
 MODULES = re.findall(r"^\| (\w+) \|", PAGE.split("## Modules")[1].split("##")[0], re.MULTILINE)[1:]
-OWNERS = {"mpi.h": ["parallel", "cli", "python"], "hdf5": ["archive"], "ceres/": ["fit"], "CLI/": ["cli"],
-          "svm.h": ["classify"], "xgboost/": ["classify"], "archive.h": ["io"], "isa-l": ["io"],
-          "pybind11/": ["python"], "simdjson": ["io"], "arrow/": ["io"], "parquet/": ["io"]}
+OWNERS = {"mpi.h": ["parallel", "cli", "python"], "hdf5": ["archive"], "ceres/": ["fit"],
+          "CLI/": ["cli"], "svm.h": ["classify"], "xgboost/": ["classify"], "archive.h": ["io"],
+          "isa-l": ["io"], "pybind11/": ["python"], "simdjson": ["io"], "arrow/": ["io"],
+          "parquet/": ["io"]}
 PUBLIC_HEADERS = list((ROOT / "include").rglob("*.hpp"))
 LIBRARY = [*PUBLIC_HEADERS, *(file for module in MODULES if module not in ("cli", "python")
                               for file in (ROOT / "src" / module).rglob("*pp"))]

@@ -1,5 +1,6 @@
 """A user's own classifier: what it is given, and whether its scores are the true ones."""
 
+import functools
 import os
 import traceback
 from pathlib import Path
@@ -176,13 +177,28 @@ def test_every_workflow_gives_the_same_on_any_threads(tmp_path, command, keyword
     assert_same_results(one, three, tmp_path, ignore=())
 
 
+def test_an_audit_finds_planted_labels_with_the_estimator(tmp_path):
+    frame, later = flows(2000), flows(300, seed=2)
+    frame.loc[frame["Label"] == "dos", "duration"] += 10
+    wrong = frame.index[frame["Label"] == "dos"][:10]
+    frame.loc[wrong, "Label"] = "normal"
+    later.iloc[:5] = frame.iloc[-5:].to_numpy()
+    tree = DecisionTreeClassifier(min_samples_leaf=30)
+    one, three = (leanset.audit(frame, test=later, classifier=tree, threads=n) for n in (1, 3))
+    assert_same_results(one, three, tmp_path, ignore=())
+    assert "DecisionTreeClassifier" in one.text(details=True)
+    rows_by_finding = one.findings.groupby("finding", observed=True)["source_row"].apply(set)
+    assert set(wrong) <= rows_by_finding["suspect_label"]
+    assert len(rows_by_finding["also_in_test"]) >= 5
+
+
 def test_helper_processes_give_the_same_curve_and_then_end(tmp_path):
-    options = {"sizes": [50, 200], "repeats": 4}
-    shared = leanset.curve(flows(), classifier=Centroids(tmp_path, os.getpid()), threads=2, **options)
+    curve = functools.partial(leanset.curve, flows(), sizes=[50, 200], repeats=4)
+    shared = curve(classifier=Centroids(tmp_path, os.getpid()), threads=2)
     helper, = {int(path.name[8:]) for path in tmp_path.glob("process-*")} - {os.getpid()}
     assert not Path(f"/proc/{helper}").exists()
-    assert_same_results(shared, leanset.curve(flows(), classifier=Centroids(), threads=1, **options),
-                        tmp_path, ignore=["curve@trials_key"])
+    assert_same_results(shared, curve(classifier=Centroids(), threads=1), tmp_path,
+                        ignore=["curve@trials_key"])
 
 
 def test_an_exception_keeps_its_type_and_traceback(tmp_path):

@@ -88,13 +88,14 @@ def test_times_are_exported_as_times(tmp_path):
     leanset.predict(flows(), on=frame, trees=1, export=tmp_path / "scored.csv")
     written = pd.read_csv(tmp_path / "scored.csv", dtype={"uint64": np.uint64})
     for name in "seen", "day", "Timestamp":
-        assert pd.to_datetime(written[name], utc=True).equals(
-            pd.to_datetime(frame[name], utc=True).astype(pd.to_datetime(written[name], utc=True).dtype))
+        read, given = (pd.to_datetime(side[name], utc=True) for side in (written, frame))
+        assert list(read.dropna()) == list(given.dropna())
     assert written["float32"].astype(np.float32).equals(frame["float32"])
     assert written["uint64"].equals(frame["uint64"])
 
 
-@pytest.mark.parametrize("names", [["a", "a", " a", "Label"], [0, 1, 2, 3], [7, 2.5, "x,y", "Label"]])
+@pytest.mark.parametrize("names", [
+    ["a", "a", " a", "Label"], [0, 1, 2, 3], [7, 2.5, "x,y", "Label"]])
 def test_odd_names(tmp_path, names):
     frame = flows().set_axis(names, axis=1)
     assert_same_as_file(frame, frame, tmp_path)

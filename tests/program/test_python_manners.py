@@ -59,7 +59,7 @@ def test_ctrl_c_stops_a_run_which_then_resumes(tmp_path, synth, capsys):
     interrupt_when(lambda: checkpoints(tmp_path))
     with pytest.raises(KeyboardInterrupt):
         leanset.curve(synth(10000), threads=1, **options, **kept)
-    assert "stopped with" in capsys.readouterr().err
+    assert "are saved" in capsys.readouterr().err
     resumed = leanset.curve(synth(10000), **options, **kept)
     assert "resuming" in capsys.readouterr().err
     assert_same_results(resumed, leanset.curve(synth(10000), **options), tmp_path, ignore=())

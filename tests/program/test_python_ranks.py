@@ -78,5 +78,5 @@ def test_a_warning_to_one_rank_saves_the_trials(tmp_path):
         """, ranks=2)
     wait_until(lambda: checkpoints(tmp_path) or process.poll() is not None, "a checkpoint")
     os.kill(max(int(path.name[8:]) for path in tmp_path.glob("process-*")), signal.SIGUSR1)
-    assert finish_script(process, status=75)[1].count("stopped with") == 1
+    assert finish_script(process, status=75)[1].count("are saved") == 1
     assert checkpoints(tmp_path) and not (tmp_path / "curve.h5").exists()

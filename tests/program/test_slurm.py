@@ -87,7 +87,7 @@ def test_a_users_estimator_on_two_nodes_is_requeued_and_resumes(tmp_path, slurm,
     slurm.wait()
     log, facts = (tmp_path / "log").read_text(), slurm.describe(number)
     assert (facts["JobState"], facts["Restarts"], facts["NumNodes"]) == ("COMPLETED", "1", "2"), log
-    assert log.index("stopped with") < log.index("resuming") < log.index("Time on 2 ranks")
+    assert log.index("are saved") < log.index("resuming") < log.index("Time on 2 ranks")
     subprocess.run([sys.executable, example, synth(6000), tmp_path / "alone.h5"], check=True)
     assert_same_archives(tmp_path / "curve.h5", tmp_path / "alone.h5")
 

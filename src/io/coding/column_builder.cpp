@@ -38,7 +38,7 @@ void ColumnBuilder::begin_input(const Header& header, std::size_t column,
   }
   header_ = &header;
   typed_numbers_ = {};
-  typed_number_count_ = 0;
+  typed_number_count_ = typed_recurrences_ = 0;
   category_version_.reset();
   unchecked_batches_ = 0;
   missing_numbers_.clear();

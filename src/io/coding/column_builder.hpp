@@ -104,6 +104,11 @@ class ColumnBuilder {
 
  private:
   static constexpr std::size_t most_remembered_numbers = 0xffff;
+  /// A few common values, such as 0, say nothing about whether the others recur.
+  static constexpr Code common_entries = 64;
+  /// How many batches skip the table before it is tried again.
+  static constexpr int batches_after_no_help = 63;
+  static constexpr int batches_after_little_help = 7;
 
   struct Kept {
     Code entry;
@@ -129,6 +134,9 @@ class ColumnBuilder {
   void review_table(std::span<const Code> entries, Code entries_before);
 
   // In typed_cells.cpp.
+  template <class Number>
+  void look_up_numbers(NumberCells<Number> cells, const ColumnBatch& batch, std::size_t column,
+                       Scratch& scratch);
   template <class Number>
   Code look_up_number(Number number, std::size_t column, std::int64_t line);
 
@@ -163,6 +171,7 @@ class ColumnBuilder {
   /// The entries of cells that came as numbers, by their bytes.
   TokenTable typed_numbers_;
   std::size_t typed_number_count_ = 0;
+  std::size_t typed_recurrences_ = 0;
   /// For the dictionary that the last categories had: the entry of a missing cell, and then of each
   /// value that has been met.
   std::vector<Code> category_entries_;

@@ -18,15 +18,6 @@
 #include "io/text/decimals.hpp"
 
 namespace leanset::io {
-namespace {
-
-// A few common values, such as 0, say nothing about whether the others recur.
-constexpr Code common_entries = 64;
-// How many batches skip the table before it is tried again.
-constexpr int batches_after_no_help = 63;
-constexpr int batches_after_little_help = 7;
-
-}  // namespace
 
 void ColumnBuilder::look_up_text(const Tokens& tokens, Scratch& scratch) {
   probe_table(tokens, scratch);

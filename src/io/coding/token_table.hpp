@@ -9,6 +9,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "base/random.hpp"
@@ -34,6 +35,12 @@ class TokenTable {
     const Slot* slots;
     int shift;
     const Slot& home(std::uint64_t key) const { return slots[key * multiplier >> shift]; }
+    /// The entry in a number's first slot, and whether it is that number's.
+    std::pair<Code, bool> probe_number(auto number) const {
+      const std::uint64_t key = key_of_number(number);
+      const Slot& slot = home(key);
+      return {slot.entry, (slot.key == key) & (key != vacant)};
+    }
   };
 
   /// A long token gets a key that is in no slot: its low bits are zero, but not all.

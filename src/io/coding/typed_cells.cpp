@@ -13,8 +13,8 @@
 namespace leanset::io {
 namespace {
 
-/// So many numbers of a numeric column are remembered, which keeps their table in the cache.
-constexpr std::size_t most_typed_numbers = 2048;
+/// So many numbers of a numeric column are remembered, and more only as they recur.
+constexpr std::size_t first_typed_numbers = 2048;
 constexpr Code not_met = std::numeric_limits<Code>::max();
 
 std::string spell(double number) {
@@ -42,7 +42,8 @@ Code ColumnBuilder::look_up_number(Number number, std::size_t column, std::int64
   const Code entry = std::ranges::count(missing_numbers_, value) > 0 ? missing_code
                      : needs_text ? look_up_copy(spell(number), column, line)
                                   : add_entry(value);
-  if (needs_text || typed_number_count_ < most_typed_numbers) {
+  const std::size_t allowance = first_typed_numbers + 4 * typed_recurrences_;
+  if (needs_text || typed_number_count_ < std::min(allowance, most_remembered_numbers)) {
     typed_numbers_.insert_number(number, entry);
     ++typed_number_count_;
   }
@@ -73,7 +74,7 @@ void ColumnBuilder::look_up_codes(const ColumnBatch& batch, std::size_t column, 
       const auto& value = cells.dictionary[code];
       if constexpr (std::is_same_v<Cells, CodedNumbers>) {
         // A dictionary has each number once, so asking the table pays only for a small one.
-        const bool is_plain = cells.dictionary.size() > most_typed_numbers && !all_spelled_ &&
+        const bool is_plain = cells.dictionary.size() > first_typed_numbers && !all_spelled_ &&
                               takes_plain_numbers_ && std::isfinite(value);
         known[code] = is_plain ? add_entry(value) : look_up_number(value, column, batch.lines[row]);
       } else {
@@ -81,6 +82,50 @@ void ColumnBuilder::look_up_codes(const ColumnBatch& batch, std::size_t column, 
       }
     }
     entries[row] = known[code];
+  }
+}
+
+// As for text, one probe of the table settles most cells, and numbers that never recur skip it.
+template <class Number>
+void ColumnBuilder::look_up_numbers(NumberCells<Number> cells, const ColumnBatch& batch,
+                                    std::size_t column, Scratch& scratch) {
+  Code* const entries = scratch.entries.data();
+  const auto look_up_row = [&](std::size_t row) {
+    entries[row] = look_up_number(cells[batch.indices[row]], column, batch.lines[row]);
+  };
+  if (unchecked_batches_ > 0) {
+    --unchecked_batches_;
+    for (std::size_t row = 0; row < batch.rows(); ++row) {
+      const auto value = static_cast<double>(cells[batch.indices[row]]);
+      if (std::isfinite(value)) {
+        entries[row] = add_entry(value);
+      } else {
+        look_up_row(row);
+      }
+    }
+    return;
+  }
+
+  scratch.unknown_rows.resize(batch.rows());
+  std::uint32_t* unknown = scratch.unknown_rows.data();
+  const TokenTable::View table = typed_numbers_.view();
+  Code recurrences = 0;
+  for (std::uint32_t row = 0; const std::uint32_t index : batch.indices) {
+    const auto [entry, is_known] = table.probe_number(cells[index]);
+    entries[row] = entry;
+    recurrences += is_known & (entry >= common_entries);
+    *unknown = row++;
+    unknown += !is_known;
+  }
+  typed_recurrences_ += recurrences;
+  const std::size_t entries_before = numbers_.size();
+  std::for_each(scratch.unknown_rows.data(), unknown, look_up_row);
+
+  const bool seem_distinct = recurrences == 0 && typed_number_count_ >= first_typed_numbers &&
+                             8 * (numbers_.size() - entries_before) > 7 * batch.rows();
+  if (seem_distinct && takes_plain_numbers_ && !all_spelled_) {
+    unchecked_batches_ = batches_after_no_help;
+    numbers_.reserve(std::visit([](const auto& rows) { return rows.capacity(); }, rows_));
   }
 }
 
@@ -101,9 +146,7 @@ void ColumnBuilder::look_up(const ColumnBatch& batch, std::size_t column, Scratc
     } else if constexpr (requires { cells.dictionary; }) {
       look_up_codes(batch, column, cells, entries);
     } else {
-      for (std::size_t row = 0; row < entries.size(); ++row) {
-        entries[row] = look_up_number(cells[batch.indices[row]], column, batch.lines[row]);
-      }
+      look_up_numbers(cells, batch, column, scratch);
     }
   };
   std::visit(look_up_all, batch.columns[column]);
