@@ -7,10 +7,12 @@ dependencies:
   - faiss-cpu
   - h5py
   - imbalanced-learn
+  - lightgbm
   - pandas
   - polars
   - pyarrow
   - py-xgboost-cpu
+  - pyarrow
   - scikit-learn
   - scikit-learn-intelex
   - skrebate

@@ -60,8 +60,8 @@ def type_of(option: Option) -> str:
 
 
 def default_of(option: Option) -> object:
-    convert = {"flag": "true".__eq__, "int": int, "float": float}.get(option["kind"], str)
-    values = tuple(map(convert, option["default"]))
+    converters: dict[str, Any] = {"flag": "true".__eq__, "int": int, "float": float}
+    values = tuple(map(converters.get(option["kind"], str), option["default"]))
     return values if len(values) > 1 else values[0] if values else None
 
 

@@ -12,7 +12,8 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import _safe_indexing, check_array, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
 
-from . import _commands, _frames
+from . import _frames
+from ._commands import reduce
 from .errors import Error, UsageError
 from .results import Result
 
@@ -48,8 +49,7 @@ class ReducingEstimator(BaseEstimator):
             raise Error(f"y has one class, but {type(self).__name__} needs two or more")
         options = {name: value for name, value in self.get_params(deep=False).items()
                    if value is not None}
-        result = _commands.reduce(X, y, auto=auto, classes="raw", quiet=True, comm=False,
-                                  **options)
+        result = reduce(X, y, auto=auto, classes="raw", quiet=True, comm=False, **options)
         self.n_features_in_ = X.shape[1]
         self.__dict__.pop("feature_names_in_", None)
         if (names := column_names(X)) is not None:

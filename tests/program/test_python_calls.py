@@ -21,8 +21,10 @@ def test_every_option_is_a_typed_keyword_with_its_default_and_help(command):
     function = getattr(leanset, command)
     parameters = inspect.signature(function).parameters
     assert {*parameters, "return"} == set(typing.get_type_hints(function))
-    options = re.findall(r"^  (?:-\w,)?--?([a-z][\w-]*)(?: \S+)?\s{2,}(.*)$",
-                         run(command, "--help").stdout, re.MULTILINE)
+    # Versions of CLI11 indent and wrap the help differently.
+    entries = re.split(r"^ {2,12}(?:-\w, *)?--?(?=[a-z][\w-]*(?: \S+)?(?:\s\s|$))",
+                       run(command, "--help").stdout, flags=re.MULTILINE)[1:]
+    options = [(entry.split()[0], " ".join(entry.split())) for entry in entries]
     assert len(options) > 3
     for name, meaning in options:
         if name == "help":

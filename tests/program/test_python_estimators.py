@@ -28,7 +28,8 @@ import leanset
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 MODELS = {
     "xgboost": lambda: XGBClassifier(n_estimators=10, max_depth=3, n_jobs=-1),
-    "lightgbm": lambda: pytest.importorskip("lightgbm").LGBMClassifier(n_estimators=10, verbose=-1),
+    "lightgbm": lambda: pytest.importorskip("lightgbm").LGBMClassifier(
+        n_estimators=10, learning_rate=0.3, num_leaves=4, min_child_samples=5, verbose=-1),
     "mlp": lambda: make_pipeline(StandardScaler(), MLPClassifier([8], solver="lbfgs", max_iter=20)),
     "forest": lambda: RandomForestClassifier(8, n_jobs=-1)}
 
