@@ -20,7 +20,7 @@ def read_kdd(bench: Bench) -> None:
 
 @case
 def read_parquet(bench: Bench) -> None:
-    """Needs a --program that was built with Apache Arrow. pyarrow writes the files, as for pandas."""
+    """Needs a --program that was built with Apache Arrow. pandas writes the files."""
     if not any(bench.program.parent.glob("libleanset_parquet*")):
         bench.record("read Parquet", "not in this build", "", "", "", True)
         return
@@ -28,7 +28,10 @@ def read_parquet(bench: Bench) -> None:
     cic = pl.concat([pl.read_csv(path, infer_schema_length=None)
                      for path in sorted((bench.data / "cic-ids2017/by-class").iterdir())],
                     how="vertical_relaxed")
-    for name, frame in ("KDD'99", kdd.rename({kdd.columns[-1]: "label"})), ("CIC-IDS2017", cic):
+    kdd = kdd.rename({kdd.columns[-1]: "label"})
+    # Loading Arrow's library takes a fixed time, which a small file does not win back.
+    frames = {"KDD'99": kdd, "KDD'99 five times over": pl.concat([kdd] * 5), "CIC-IDS2017": cic}
+    for name, frame in frames.items():
         path = bench.scratch / "flows.parquet"
         frame.to_pandas().to_parquet(path)
         bench.versus(f"read {name}, Parquet", bench.phase("read", "inspect", path),

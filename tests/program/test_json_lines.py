@@ -116,7 +116,7 @@ def test_keys_may_change_their_order_and_a_head_sees_only_its_own_fields(write):
 
 
 def test_an_array_is_one_categorical_cell(write):
-    path = write(json_lines({"ports": [[80], [80, 443], [{"a": 1}]][row % 3], "n": row % 4,
+    path = write(json_lines({"ports": [[80], [80, 443], [{"a": 1}]][row % 3], "n": row % 5,
                              "label": "ab"[row % 2]} for row in range(30)))
     assert run_json("inspect", path)["inspection"]["kinds"] == ["nominal", "numeric"]
     scored = run("predict", path, "--on", path, "--trees", 3, "--export", "-").stdout
@@ -193,7 +193,11 @@ def test_a_model_of_zeeks_tabs_scores_and_picks_its_json(write, tmp_path):
     for found in (exported("predict", training, "--on", lines),
                   exported("predict", training, "--on", "-", stdin=zeek_json(new))):
         assert list(found.columns) == list(wanted.columns)
-        pd.testing.assert_frame_equal(*(one.drop(columns="local_orig") for one in (found, wanted)))
+        # Each export keeps its own log's spelling of these two.
+        assert set(found.tunnel_parents) == {"(empty)"}
+        assert list(found.local_orig) == list(wanted.local_orig == "T")
+        pd.testing.assert_frame_equal(*(one.drop(columns=["local_orig", "tunnel_parents"])
+                                        for one in (found, wanted)))
 
     batch, from_tabs = (exported("pick", training, "--from", pool, "-n", 12)
                         for pool in (lines, tabs))
