@@ -34,9 +34,9 @@ def read_parquet(bench: Bench) -> None:
     for name, frame in frames.items():
         path = bench.scratch / "flows.parquet"
         frame.to_pandas().to_parquet(path)
+        from_csv = bench.phase("read", "inspect", bench.saved("flows", frame))
         bench.versus(f"read {name}, Parquet", bench.phase("read", "inspect", path),
-                     {"leanset on CSV": bench.phase("read", "inspect", bench.saved("flows", frame))},
-                     1)
+                     {"leanset on CSV": from_csv}, 1)
 
 
 @case

@@ -84,8 +84,8 @@ def test_rows_of_a_tar_file_are_found_again(write):
 
 def test_a_small_table_with_a_fault_is_no_note(write):
     renamed = table(5).replace("bytes", "size")
-    assert "lacks 'bytes'" in refusal("inspect", write(zipped({"a.csv": table(90), "b.csv": renamed})))
-    assert "NUL" in refusal("inspect", write(zipped({"a.csv": table(90), "b.csv": renamed + "\0"})))
+    for contents, cause in (renamed, "lacks 'bytes'"), (renamed + "\0", "NUL"):
+        assert cause in refusal("inspect", write(zipped({"a.csv": table(90), "b.csv": contents})))
 
 
 def test_a_folder_may_have_a_readme(tmp_path):
