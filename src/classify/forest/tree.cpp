@@ -8,7 +8,9 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <numeric>
 #include <optional>
+#include <utility>
 
 #include "base/assert.hpp"
 #include "classify/forest/bootstrap.hpp"
@@ -57,7 +59,15 @@ class Grower {
         search_(levels, counts_, sample.labels.size()),
         stacks_{RowStack(counts_.size()), RowStack(counts_.size()), RowStack(counts_.size())},
         gathered_(counts_.size() + partition_padding),
-        splits_(std::make_unique_for_overwrite<Split[]>(counts_.size())) {}
+        splits_(std::make_unique_for_overwrite<Split[]>(counts_.size())) {
+    if (!limits.smooth_leaves) return;
+    class_weights_.resize(sample.labels.back() + 1);
+    const Weight* const weights = sample.weights.data();
+    for (std::size_t at = 0; at < sample.labels.size(); ++at) {
+      class_weights_[sample.labels[at]] =
+          std::reduce(weights + sample.starts[at], weights + sample.starts[at + 1]);
+    }
+  }
 
   void grow(Random random, Trees& trees) {
     search_.start_tree();
@@ -92,15 +102,14 @@ class Grower {
     int depth;
   };
 
-  /// For smooth leaves: under 20 rows, and under a twentieth of the sample's of each of its
+  /// For smooth leaves: under 20 rows, and under a twentieth of the sample's weight of each of its
   /// classes.
   bool is_too_small(const NodeRows& node) const {
     constexpr std::size_t fewest = 20;
     const std::size_t count = node.rows.size();
     if (!limits_.smooth_leaves || count >= fewest) return false;
     return std::ranges::all_of(node.runs, [&](const ClassRun& run) {
-      const auto at = std::ranges::lower_bound(sample_.labels, run.label) - sample_.labels.begin();
-      return fewest * count < sample_.starts[at + 1] - sample_.starts[at];
+      return std::cmp_less(fewest * count, class_weights_[run.label]);
     });
   }
 
@@ -158,6 +167,8 @@ class Grower {
   const Levels& levels_;
   const RowsByClass& sample_;
   TreeLimits limits_;
+  /// By label, and only for smooth leaves.
+  std::vector<Weight> class_weights_;
   /// How often each row is in the bootstrap.
   std::vector<Weight> counts_;
   SplitSearch search_;
