@@ -9,6 +9,7 @@
 #include "fit/collect.hpp"
 #include "fit/points.hpp"
 #include "leanset/error.hpp"
+#include "roles/renaming.hpp"
 
 namespace leanset {
 namespace {
@@ -193,12 +194,12 @@ std::string_view model_of(const Points& points, std::size_t series) {
 Points sheet_points(const Sheet& sheet) {
   std::vector<Measurement> measurements = read_measurements(sheet);
   Points points{.classifier = name_series(measurements, sheet.input), .metric = "score"};
-  // Series that differ only in letter case are one, as classes are.
+  // Series are one if their names would be one class.
   std::map<std::string, std::size_t> series_places;
   std::map<std::int64_t, std::size_t> size_places;
   for (const Measurement& one : measurements) {
     size_places[one.size] = 0;
-    if (series_places.emplace(lower_case(one.series), points.series.size()).second) {
+    if (series_places.emplace(roles::key_of(one.series), points.series.size()).second) {
       points.series.push_back(one.series);
     }
   }
@@ -216,7 +217,7 @@ Points sheet_points(const Sheet& sheet) {
   bool has_errors = false;
   for (const Measurement& one : measurements) {
     const std::size_t size = size_places[one.size];
-    const std::size_t series = series_places[lower_case(one.series)];
+    const std::size_t series = series_places[roles::key_of(one.series)];
     if (!std::isnan(one.score) && !std::isnan(one.standard_error)) {
       variances(size, series).push_back(one.standard_error * one.standard_error);
       has_errors = true;

@@ -241,6 +241,14 @@ def test_points_are_read_as_data_is(save):
     assert run_json("forecast", save(scaled))["forecast"] == plain["forecast"]
 
 
+def test_series_of_points_match_as_labels_do(save):
+    def forecast(names):
+        rows = [f"{100 << n},{name},0.8{n}\n" for n, name in enumerate(names)]
+        return run_json("forecast", save("size,series,score\n" + "".join(rows)))["forecast"]
+
+    assert forecast(["dos", "dos.", "DoS", "dos", "dos"]) == forecast(["dos"] * 5)
+
+
 @pytest.mark.parametrize("columns", ["date,time", "time,date"])
 def test_order_by_joins_a_date_and_a_time(columns, save):
     frame = flows().assign(rate=lambda frame: frame.rate + np.arange(600) * 5)
