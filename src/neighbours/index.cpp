@@ -14,6 +14,10 @@ namespace {
 constexpr std::size_t cached_cells = 1 << 16;
 /// Queries among this many near ones visit much the same nodes, so their order matters little.
 constexpr std::size_t nearby_queries = 128;
+/// A batch of queries should find no more rows than this, so that they stay in the cache.
+constexpr Weight cached_neighbours = 1 << 17;
+/// Brute force quantises every row again for each batch, which takes this many queries to repay.
+constexpr std::size_t fewest_in_batch = 256;
 
 }  // namespace
 
@@ -34,7 +38,7 @@ std::size_t NeighbourIndex::bytes_per_row(const Space& space) {
 
 std::size_t NeighbourIndex::batch_size(const Space& space) {
   constexpr std::size_t most_numbers = 1 << 21;
-  return std::clamp<std::size_t>(most_numbers / space.width(), 256, 4096);
+  return std::clamp<std::size_t>(most_numbers / space.width(), fewest_in_batch, 4096);
 }
 
 std::span<const Row> NeighbourIndex::rows() const {
@@ -65,11 +69,13 @@ void NeighbourIndex::for_each_nearest(const Table& table, std::span<const Row> r
   if (tree_->cells.size() > cached_cells && rows.size() > batch_size(space)) {
     order = nearby_order(space, table, rows);
   }
+  const std::size_t most_queries =
+      std::clamp<std::size_t>(cached_neighbours / k, fewest_in_batch, batch_size(space));
   std::vector<Nearest> nearest;
   std::vector<Row> batch;
   std::vector<double> queries;
   for (std::span<const Row> left = order; !left.empty(); left = left.subspan(batch.size())) {
-    batch.resize(std::min(batch_size(space), left.size()));
+    batch.resize(std::min(most_queries, left.size()));
     nearest.resize(batch.size());
     for (std::size_t i = 0; i < batch.size(); ++i) {
       batch[i] = rows[left[i]];

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cstddef>
 #include <limits>
+#include <optional>
+#include <span>
 #include <vector>
 
 #include "leanset/table.hpp"
+#include "neighbours/distance_histogram.hpp"
 
 namespace leanset {
 
@@ -36,66 +39,70 @@ struct Places {
 
 /// The k nearest copies among the rows offered so far, with every row that ties with the last.
 /// The outcome does not depend on the order of the offers.
+///
+/// A few rows are kept in order. Many would take too long to move, so they are only counted in a
+/// histogram, which bounds the reach, and the k-th is found when the rows are asked for.
 class Nearest {
  public:
   static constexpr double anywhere = std::numeric_limits<double>::infinity();
+  static constexpr Weight most_in_order = 24;
 
   void reset(Weight k, double reach = anywhere) {
     k_ = k;
     reach_ = reach;
+    last_.reset();
     found_.clear();
+    if (k > most_in_order) histogram_.reset(k);
   }
 
   Weight k() const { return k_; }
   /// A row farther than this cannot be a neighbour.
   double reach() const { return reach_; }
-  /// Nearest first.
-  const std::vector<Neighbour>& found() const { return found_; }
 
   void offer(const Neighbour& neighbour) {
     if (neighbour.distance > reach_) return;
     found_.push_back(neighbour);
+    if (k_ > most_in_order) {
+      histogram_.add(neighbour.distance, neighbour.weight);
+      reach_ = std::min(reach_, histogram_.upper() * (1 + tie_tolerance));
+      return;
+    }
     Neighbour* slot = &found_.back();
     for (; slot != found_.data() && slot[-1].distance > neighbour.distance; --slot)
       *slot = slot[-1];
     *slot = neighbour;
-
-    const std::size_t last = last_place();
-    if (last == found_.size()) return;
-    reach_ = std::min(reach_, found_[last].distance * (1 + tie_tolerance));
+    find_last(found_, k_);
     while (found_.back().distance > reach_) found_.pop_back();
   }
 
-  Places places() const {
-    const std::size_t last = last_place();
-    if (last == found_.size()) return {reach_, reach_, 1};
-    const double inner = found_[last].distance * (1 - tie_tolerance);
-    Weight left = k_;
-    Weight tied = 0;
-    for (const Neighbour& neighbour : found_) {
-      if (neighbour.distance < inner) {
-        left -= neighbour.weight;
-      } else {
-        tied += neighbour.weight;
-      }
-    }
-    return {inner, reach_, static_cast<double>(left) / static_cast<double>(tied)};
+  /// Nearest first, if k is at most `most_in_order`.
+  const std::vector<Neighbour>& found() {
+    if (k_ > most_in_order) select();
+    return found_;
   }
 
+  Places places();
+
  private:
-  /// The row that holds the k-th copy, or the end if there are fewer.
-  std::size_t last_place() const {
-    std::size_t at = 0;
-    for (Weight copies = 0; at < found_.size(); ++at) {
-      copies += found_[at].weight;
-      if (copies >= k_) break;
+  /// Narrows the reach to the row that holds this copy, of rows in order, if they have so many.
+  void find_last(std::span<const Neighbour> rows, Weight copy) {
+    for (const Neighbour& row : rows) {
+      if ((copy -= row.weight) > 0) continue;
+      last_ = row.distance;
+      reach_ = std::min(reach_, row.distance * (1 + tie_tolerance));
+      return;
     }
-    return at;
   }
+
+  /// Finds the k-th copy in its bucket, and drops the rows beyond it.
+  void select();
 
   Weight k_ = 1;
   double reach_ = anywhere;
+  /// The distance of the k-th copy.
+  std::optional<double> last_;
   std::vector<Neighbour> found_;
+  DistanceHistogram histogram_;
 };
 
 }  // namespace leanset

@@ -88,7 +88,7 @@ Search random_search(std::uint64_t seed) {
   shape.missing = random.below(3) == 0 ? 0.2 : 0;
   return {std::move(training), scatter(shape, ~seed),
           random.below(2) == 0 ? Norm::euclidean : Norm::manhattan,
-          static_cast<Weight>(1 + random.below(2) * random.below(20))};
+          static_cast<Weight>(1 + random.below(2) * random.below(seed % 3 == 0 ? 900 : 20))};
 }
 
 Table table_of(const std::vector<std::vector<double>>& columns) {
