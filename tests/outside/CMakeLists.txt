@@ -11,7 +11,7 @@ if(LEANSET_GIT_URL)
                        PATCH_COMMAND ${CMAKE_COMMAND} -E make_directory build)
   FetchContent_MakeAvailable(leanset)
 else()
-  find_package(leanset 0.3 REQUIRED)
+  find_package(leanset 0.4 REQUIRED)
 endif()
 
 add_executable(outside main.cpp)
