@@ -128,6 +128,7 @@ BAD = {
     "cut short": (ROW + '{"x": 2, "label": "b', "line 2: the line is not one whole"),
     "cut inside an object": (ROW + '{"x": {"y": 1}\n' + ROW, "line 2: the line is not one whole"),
     "two on a line": (ROW + ROW.strip() + ROW, "line 2: the line is not one whole"),
+    "comment": ("# flows\n" + ROW, "line 1: the line is not one whole"),
     "no value": (ROW + '{"x": , "label": "b"}\n', "line 2: "),
     "bare word": (ROW + '{"x": None, "label": "b"}\n', "line 2: 'None' is not a JSON value"),
     "no object": (ROW + "[1, 2]\n", "line 2: the line is not one whole"),

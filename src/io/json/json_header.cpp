@@ -52,6 +52,10 @@ std::vector<Field> survey_file(const Communicator& comm, const FileLocation& fil
 
 bool is_json_lines(std::string_view text) {
   text = trim(text);
+  // JSON has no comments, but the refusal of one should not speak of CSV.
+  while (text.starts_with('#') || text.starts_with("//")) {
+    text = trim(text.substr(next_line(text, 0)));
+  }
   if (!text.starts_with('{')) return false;
   text = trim(text.substr(1));
   return text.starts_with('"') || text.starts_with('}');
