@@ -83,7 +83,7 @@ Layout parse_layout(std::string_view toml) {
                 .families = file.lists("families"),
                 .nominal = file.names("nominal"),
                 .flags = file.names("flags"),
-                .hexadecimal = file.names("hexadecimal"),
+                .dash_is_missing = file.names("dash_is_missing"),
                 .missing = file.names("missing"),
                 .left_out = file.lists("left_out"),
                 .day_first = file.value<bool>("day_first").value_or(false)};

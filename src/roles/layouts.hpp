@@ -42,7 +42,9 @@ struct Layout {
   Names nominal;
   /// Further nominal columns, of 0 and 1. They mean the same as numbers, so exports leave them so.
   Names flags;
-  Names hexadecimal;
+  /// Columns in which "-" is a missing cell.
+  Names dash_is_missing;
+  /// Further words for a missing cell, in any column.
   Names missing;
   /// Columns that are not features, by reason.
   Lists left_out;
