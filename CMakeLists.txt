@@ -38,7 +38,7 @@ leanset_compile_options(leanset)
 target_include_directories(leanset PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(leanset PUBLIC MPI::MPI_CXX PRIVATE ${leanset_dependencies})
 target_include_directories(leanset SYSTEM PRIVATE ${UTFCPP_INCLUDE_DIR} ${XGBOOST_INCLUDE_DIR}
-                                                  ${LIBSVM_INCLUDE_DIR})
+                                                  ${LIBSVM_INCLUDE_DIR} ${UTF8PROC_INCLUDE_DIR})
 target_include_directories(leanset PRIVATE ${PROJECT_BINARY_DIR}/generated)
 include(cmake/embed_layouts.cmake)
 include(cmake/parquet.cmake)

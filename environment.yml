@@ -26,6 +26,7 @@ dependencies:
   - isa-l
   - fast_float
   - utfcpp
+  - libutf8proc
   - libsvm
   - libxgboost=*=cpu*
   - libparquet=*=*cpu

@@ -43,6 +43,8 @@ leanset_require_version(xxHash ${xxhash_VERSION} 0.8.1)
 pkg_check_modules(isal REQUIRED IMPORTED_TARGET libisal)
 leanset_require_version(ISA-L ${isal_VERSION} 2.30)
 find_path(UTFCPP_INCLUDE_DIR utf8.h PATH_SUFFIXES utf8cpp REQUIRED)
+find_path(UTF8PROC_INCLUDE_DIR utf8proc.h REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 find_path(LIBSVM_INCLUDE_DIR svm.h PATH_SUFFIXES libsvm REQUIRED)
 find_library(LIBSVM_LIBRARY svm REQUIRED)
 find_path(XGBOOST_INCLUDE_DIR xgboost/c_api.h REQUIRED)
@@ -55,4 +57,4 @@ set(leanset_dependencies
     Threads::Threads Eigen3::Eigen Ceres::ceres HDF5::HDF5 hdf5::hdf5_hl hwy::hwy hwy::hwy_contrib
     fmt::fmt ZLIB::ZLIB LibArchive::LibArchive PkgConfig::xxhash
     PkgConfig::isal Iconv::Iconv FastFloat::fast_float tomlplusplus::tomlplusplus ${LIBSVM_LIBRARY}
-    ${XGBOOST_LIBRARY} simdjson::simdjson ${CMAKE_DL_LIBS})
+    ${XGBOOST_LIBRARY} simdjson::simdjson ${UTF8PROC_LIBRARY} ${CMAKE_DL_LIBS})

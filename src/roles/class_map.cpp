@@ -32,43 +32,6 @@ std::pair<Names, Names> choose_columns(const std::string& path, const std::vecto
                   path));
 }
 
-// Unicode has full-width forms of ASCII, and an accent may be part of its letter or follow it. This
-// gives "?" for an accented letter of the second kind, or of any kind if `hides_all`.
-std::string folded(std::string_view name, bool hides_all) {
-  std::string text;
-  for (std::size_t at = 0; at < name.size(); ++at) {
-    const auto byte = [&](std::size_t ahead) -> int {
-      return at + ahead < name.size() ? static_cast<unsigned char>(name[at + ahead]) : 0;
-    };
-    if (byte(0) == 0xef && (byte(1) == 0xbc || byte(1) == 0xbd)) {
-      text += static_cast<char>(' ' + (byte(1) & 1) * 64 + (byte(2) & 63));
-      at += 2;
-    } else if (byte(0) == 0xcc && !text.empty()) {
-      text.back() = '?';
-      ++at;
-    } else if (hides_all && byte(0) >= 0xc3 && byte(0) <= 0xc5) {
-      text += '?';
-      ++at;
-    } else {
-      text += name[at];
-    }
-  }
-  return text;
-}
-
-void refuse_look_alikes(const std::string& path, const Renaming& classes) {
-  for (const auto& [key, name] : classes) {
-    if (folded(key, false) == key) continue;
-    for (const auto& [other_key, other] : classes) {
-      const bool is_plain = folded(other_key, false) == other_key;
-      if (!is_plain || key_of(folded(key, true)) != folded(other_key, true)) continue;
-      throw Error(
-          fmt::format("{}: the classes {} and {} look alike, but are typed in different ways", path,
-                      shown(name), shown(other)));
-    }
-  }
-}
-
 }  // namespace
 
 Renaming parse_class_map(const std::string& path, std::vector<Names> columns,
@@ -87,7 +50,6 @@ Renaming parse_class_map(const std::string& path, std::vector<Names> columns,
                               shown(label)));
     }
   }
-  refuse_look_alikes(path, spellings);
   Names unlisted;
   for (const auto& [key, name] : seen) {
     if (map.contains(key)) continue;

@@ -36,7 +36,8 @@ Renaming merge_spellings(const std::vector<Label>& labels, const Plan& plan, Mon
     Names spellings;
     for (const Label& label : group) spellings.push_back(label.text);
     monitor.note(
-        fmt::format("the labels {} differ only in letter case, spaces or a final stop, "
+        fmt::format("the labels {} differ only in the case or form of their letters, in spaces or "
+                    "in a final stop, "
                     "and are one class, {}",
                     shown_list(spellings), shown(merged[key])));
   }
@@ -178,7 +179,8 @@ Renaming binary_classes(const std::vector<Label>& labels, const Renaming& seen, 
 Renaming renaming_of(const ClassMapping& mapping) {
   Renaming renaming;
   for (std::size_t index = 0; index < mapping.labels.size(); ++index) {
-    renaming[mapping.labels[index]] = mapping.classes.at(index);
+    // An older archive has keys that are only in lower case.
+    renaming[folded(mapping.labels[index])] = mapping.classes.at(index);
   }
   return renaming;
 }
@@ -268,7 +270,7 @@ void assign_classes(const Column& labels, const ClassMapping& mapping, Table& ta
                                            : mapping.others;
   }
   std::map<std::string, ClassId> ids;
-  for (const std::string& name : table.classes) ids.emplace(key_of(name), ids.size());
+  for (ClassId id = 0; const std::string& name : table.classes) ids.emplace(key_of(name), id++);
   for (const std::string& name : std::set(names.begin() + 1, names.end())) {
     if (ids.emplace(key_of(name), table.classes.size()).second) table.classes.push_back(name);
     if (table.classes.size() > most_classes) {

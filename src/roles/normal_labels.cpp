@@ -10,7 +10,7 @@
 namespace leanset::roles {
 
 bool is_normal_name(std::string_view label) {
-  std::string name = loose_name(label);
+  std::string name = loose_name(folded(label));
   std::erase_if(name, is_digit);
   for (const std::string_view filler : {"traffic", "flows", "flow", "data", "final", "activity",
                                         "operation", "behaviour", "behavior", "network"}) {

@@ -8,7 +8,8 @@ add_library(sanitized_reader STATIC)
 leanset_add_sources(sanitized_reader ${source_root} SOURCES ${reader_sources})
 leanset_compile_options(sanitized_reader)
 target_include_directories(sanitized_reader PUBLIC ${PROJECT_SOURCE_DIR}/include
-                           PRIVATE ${PROJECT_BINARY_DIR}/generated ${UTFCPP_INCLUDE_DIR})
+                           PRIVATE ${PROJECT_BINARY_DIR}/generated ${UTFCPP_INCLUDE_DIR}
+                                   ${UTF8PROC_INCLUDE_DIR})
 target_link_libraries(sanitized_reader PUBLIC MPI::MPI_CXX ${leanset_dependencies})
 target_compile_definitions(sanitized_reader PUBLIC _GLIBCXX_ASSERTIONS)
 target_compile_options(sanitized_reader PUBLIC -O1 -gline-tables-only -fno-sanitize-recover=all

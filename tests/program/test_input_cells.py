@@ -246,7 +246,7 @@ def test_series_of_points_match_as_labels_do(save):
         rows = [f"{100 << n},{name},0.8{n}\n" for n, name in enumerate(names)]
         return run_json("forecast", save("size,series,score\n" + "".join(rows)))["forecast"]
 
-    assert forecast(["dos", "dos.", "DoS", "dos", "dos"]) == forecast(["dos"] * 5)
+    assert forecast(["dos", "dos.", "DoS", "\uff44os", "dos"]) == forecast(["dos"] * 5)
 
 
 @pytest.mark.parametrize("columns", ["date,time", "time,date"])

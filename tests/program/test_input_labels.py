@@ -88,12 +88,22 @@ def test_binary_classes_follow_the_coarse_label():
     assert (data["label"], data["class_counts"]) == ("label", [40, 80])
 
 
-@pytest.mark.parametrize("one, other", [("caf\u00e9", "cafe\u0301"), ("ok", "\uff4f\uff4b")])
-def test_a_class_map_splits_no_class_in_silence(one, other, tmp_path):
+@pytest.mark.parametrize("one, other", [("caf\u00e9", "cafe\u0301"), ("ok", "\uff4f\uff4b"),
+                                        ("\u00e9t\u00e9", "\u00c9T\u00c9"), ("dos", "dos\u200b"),
+                                        ("port scan", "port\u00a0scan")])
+def test_no_form_of_unicode_splits_a_class(one, other, tmp_path):
+    frame = rows_of(label=[one, one, other, "x"])
+    lines = frame.to_json(orient="records", lines=True)
     path = tmp_path / "map.csv"
-    path.write_text(f"label,class\na,{one}\nb,{other}\nc,bad\n", encoding="utf-8")
-    text = rows_of(label=["a", "b", "c"]).to_csv(index=False)
-    assert "look alike" in refusal("inspect", "-", "--classes", path, stdin=text)
+    path.write_text(f"label,class\na,{one}\nb,{other}\nc,x\n", encoding="utf-8")
+    for data in (data_of(frame), run_json("inspect", "-", stdin=lines)["data"],
+                 data_of(rows_of(label=["a", "a", "b", "c"]), "--classes", path)):
+        assert dict(zip(data["classes"], data["class_counts"])) == {one: 90, "x": 30}
+
+
+def test_a_normal_class_is_known_at_full_width():
+    wide = "".join(chr(ord(letter) + 0xfee0) for letter in "Normal")
+    assert classes_of(data_of(rows_of(label=["dos", wide]))) == ([wide], ["dos"])
 
 
 def test_a_few_wrong_flags_do_not_hide_the_names(tmp_path):
