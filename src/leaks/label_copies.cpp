@@ -146,12 +146,23 @@ bool has_traffic_numbers(const ValueProfile& profile) {
          std::ssize(profile.numbers);
 }
 
+/// One digit in all normal rows and another in all attacks, as where 2 is benign and 4 malicious.
+/// Larger numbers may be a size or a time to live.
+bool is_flag_for_attack(const LabelledRows& rows, const Counts& counts,
+                        const ValueProfile& profile) {
+  const auto side = [&](ClassId label) { return is_attack(rows, label) ? 1 : 0; };
+  return profile.values == 2 && profile.numbers.size() == 2 && profile.is_whole() &&
+         profile.numbers.front() > -10 && profile.numbers.back() < 10 &&
+         !has_traffic_numbers(profile) && label_decides_value(merge_labels(counts, side), {});
+}
+
 /// For numbers that the label decides.
-bool are_coarser_codes(const Counts& counts, const ValueProfile& profile, NameSays name) {
+bool are_coarser_codes(const LabelledRows& rows, const Counts& counts, const ValueProfile& profile,
+                       NameSays name) {
   // Three classes may well send 1, 2 and 3 packets.
   if (is_numbering(profile) && profile.values >= 4) return true;
   if (name.quantity) return false;
-  if (is_numbering(profile)) return true;
+  if (is_numbering(profile) || is_flag_for_attack(rows, counts, profile)) return true;
   // A measurement may have a usual value, and others in an attack or two.
   return profile.values >= 3 && 2 * profile.most_labels <= counts.size() &&
          !has_traffic_numbers(profile);
@@ -183,7 +194,7 @@ bool are_codes(const LabelledRows& rows, const Counts& counts, const ValueProfil
   const auto labels = std::ranges::count_if(rows.rows_of_label, [](Weight one) { return one > 0; });
   const bool is_varied = profile.rows >= 100 && (rows.normal_classes > 0 || labels > 4);
   if (!is_numbering(profile) && !is_varied) return false;
-  if (label_decides_value(counts, {})) return are_coarser_codes(counts, profile, name);
+  if (label_decides_value(counts, {})) return are_coarser_codes(rows, counts, profile, name);
   if (name.quantity) return false;
   const Counts classes = by_class(rows, counts);
   return (value_decides_label(counts, {}) && are_finer_codes(counts, profile)) ||

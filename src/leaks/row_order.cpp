@@ -24,13 +24,17 @@ void add_steps(std::span<const T> codes, std::int64_t most_falls, Steps& steps) 
   for (std::size_t first = 1; first < codes.size() && steps.falls <= most_falls; first += block) {
     T rises = 0;
     T falls = 0;
+    T gaps = 0;
     const std::size_t end = std::min(first + block, codes.size());
     for (std::size_t row = first; row < end; ++row) {
       rises += codes[row] > codes[row - 1] ? 1 : 0;
-      falls += codes[row] < codes[row - 1] ? 1 : 0;
+      const T fall = codes[row] < codes[row - 1] ? 1 : 0;
+      falls += fall;
+      gaps += codes[row] == missing_code ? fall : 0;
     }
     steps.rises += rises;
     steps.falls += falls;
+    steps.gaps += gaps;
   }
 }
 
@@ -65,7 +69,9 @@ void add_steps_between_runs(const Communicator& comm, std::span<const Column> co
       const int from = std::prev(rank_from.find(run.first))->second;
       const double before = incoming[from][taken[from]++];
       steps[at].rises += comparable_value(columns[at], first) > before ? 1 : 0;
-      steps[at].falls += comparable_value(columns[at], first) < before ? 1 : 0;
+      const int fall = comparable_value(columns[at], first) < before ? 1 : 0;
+      steps[at].falls += fall;
+      steps[at].gaps += columns[at].codes[first] == missing_code ? fall : 0;
     }
     first += run.count;
   }
@@ -86,9 +92,11 @@ std::vector<Steps> count_steps(const Communicator& comm, std::span<const Column>
   }
   add_steps_between_runs(comm, columns, runs, steps);
   std::vector<std::int64_t> sums;
-  for (const auto [rises, falls] : steps) sums.insert(sums.end(), {rises, falls});
+  for (const auto [rises, falls, gaps] : steps) sums.insert(sums.end(), {rises, falls, gaps});
   comm.sum_each(sums);
-  for (std::size_t at = 0; at < steps.size(); ++at) steps[at] = {sums[2 * at], sums[2 * at + 1]};
+  for (std::size_t at = 0; at < steps.size(); ++at) {
+    steps[at] = {sums[3 * at], sums[3 * at + 1], sums[3 * at + 2]};
+  }
   return steps;
 }
 
@@ -139,15 +147,18 @@ RowOrder::RowOrder(const Communicator& comm, const Shard& shard, const LabelledR
 
 bool RowOrder::keeps_rising(Steps steps) const {
   // It may start again in each file, and files are mostly joined class by class.
+  const std::int64_t restarts = steps.restarts();
+  // The step out of a gap is a rise, whatever the value.
+  const std::int64_t rises = steps.rises - steps.gaps;
   const bool seldom_falls =
-      steps.falls * shortest_stretch * (steps.falls <= class_changes_ ? 1 : 10) <= steps.rises;
-  return tells_classes_ && seldom_falls && steps.rises + 1 >= roles::fewest_to_judge;
+      restarts * shortest_stretch * (restarts <= class_changes_ ? 1 : 10) <= rises;
+  return tells_classes_ && seldom_falls && rises + 1 >= roles::fewest_to_judge;
 }
 
 // Rows may be sorted by a measurement too. That mostly has a usual value, or a long tail.
 bool RowOrder::is_sorting_measurement(Steps steps, const ValueProfile& profile) const {
   if (10 * profile.commonest_rows > rows_) return true;
-  return !is_sorted_ && steps.falls == 0 &&
+  return !is_sorted_ && steps.restarts() == 0 &&
          profile.numbers.back() - profile.median > 10 * (profile.median - profile.numbers.front());
 }
 
@@ -158,7 +169,7 @@ std::optional<FindingKind> RowOrder::judge(std::size_t feature, const Column& co
   if (column.is_numeric() && keeps_rising(steps) && !is_sorting_measurement(steps, profile)) {
     const bool surely_counts =
         10 * steps.rises >= 9 * rows_ &&
-        (profile.is_consecutive() || (is_sorted_ && steps.falls == 0 && profile.is_whole()));
+        (profile.is_consecutive() || (is_sorted_ && steps.restarts() == 0 && profile.is_whole()));
     if (!name.quantity || surely_counts) return FindingKind::counter;
   }
 

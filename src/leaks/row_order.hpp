@@ -16,6 +16,10 @@ namespace leanset::leaks {
 struct Steps {
   std::int64_t rises = 0;
   std::int64_t falls = 0;
+  /// The falls to a missing cell, which comes before all values.
+  std::int64_t gaps = 0;
+
+  std::int64_t restarts() const { return falls - gaps; }
 };
 
 class RowOrder {

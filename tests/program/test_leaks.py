@@ -52,7 +52,8 @@ def test_copies_of_the_label_are_left_out_under_any_name():
         "odd_codes": np.array([907, 14, 3001, 14])[code], "attack": (code > 0) * 1,
         "signs": np.where(code > 0, 1, -1), "truth": code == 0, "one_class": (code == 3) * 1,
         "only_there": np.where(code == 2, "x", ""), "stale": CLASSES[corrected],
-        "tool": words(np.where(code > 0, 1 + part, 0))}
+        "tool": words(np.where(code > 0, 1 + part, 0)), "two": (code > 0) * 2,
+        "two_or_four": np.where(code > 0, 4, 2)}
     names = [f"q{at}" for at in range(len(copies))]
     frame = frame.assign(**dict(zip(names, copies.values())))
     for classes in ("raw", "binary"):
@@ -94,7 +95,8 @@ def counters(rows):
     return frame.assign(
         q0=np.arange(rows) + 500, q1=draw.integers(60, 1500, rows).cumsum(),
         q2=frame.groupby("label").cumcount(), q3=draw.exponential(0.1, rows).cumsum().round(4),
-        q4=np.arange(rows) // 3, total_bytes=draw.integers(1, 99, rows).cumsum())
+        q4=np.arange(rows) // 3, gaps=np.where(np.arange(rows) % 25 == 3, np.nan, np.arange(rows)),
+        total_bytes=draw.integers(1, 99, rows).cumsum())
 
 
 def test_counters_are_left_out_where_the_order_tells_the_class(tmp_path):
@@ -138,7 +140,7 @@ def test_measurements_stay_and_are_named():
         q0=np.where(code > 0, 254, 62), q1=draw.uniform(0, 1, ROWS).round(4) + (code == 2) * 2,
         q2=np.array(["tcp", "icmp", "udp", "udp"])[code], q3=np.array([443, 80, 22, 445])[code],
         q4=np.where(code == 3, 1500, 0), dst_port=np.array([7, 9000, 9001, 9002])[code],
-        syn_count=(code == 1) * 1)
+        syn_count=(code == 1) * 1, q5=(code > 0) * 6, q6=(code == 2) * 3, packets=(code > 0) * 2)
     results = inspect(frame)
     assert results["data"]["left_out"] == []
     low = frame.q1[code == 2].min()
@@ -159,7 +161,8 @@ def test_rows_sorted_by_a_measurement_keep_it():
     frame, code, draw = traffic()
     frame = frame.assign(duration=draw.normal(code, 0.3).round(4),
                          q0=draw.poisson(code * 20) * draw.integers(0, 2, ROWS))
-    for column in ("duration", "q0"):
+    frame["q1"] = np.where(frame.index % 50 == 0, np.nan, np.exp(3 * draw.normal(code)).round(4))
+    for column in ("duration", "q0", "q1"):
         assert inspect(frame.sort_values(column))["data"]["left_out"] == []
 
 
