@@ -178,7 +178,11 @@ RawInput read_raw(const Communicator& comm, const OpenInput& input, const Plan& 
   if (comm.sum(!data.marks.empty()) > 0 || keep.marks) data.marks.resize(result.table->rows);
   data.shard.runs = place_rounds(comm, rows_of_round);
   data.shard.table.weights = take_weights(comm, *result.table);
-  if (tracker) tracker->finish(comm, input, reader, data);
+  if (!tracker) return result;
+  tracker->finish(comm, input, reader, data);
+  for (const ColumnBuilder& column : result.table->features) {
+    result.listed_infinite_cells[column.name()] = column.list_infinite_cells();
+  }
   return result;
 }
 

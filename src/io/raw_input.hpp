@@ -5,6 +5,8 @@
 #include <memory>
 #include <string>
 #include <unordered_map>
+#include <utility>
+#include <vector>
 
 #include "io/coding/coder.hpp"
 #include "io/inputs.hpp"
@@ -20,6 +22,8 @@ struct RawInput {
   std::unique_ptr<RawTable> table;
   /// On all ranks, by the name of the planned feature.
   std::unordered_map<std::string, std::int64_t> infinite_cells;
+  /// This rank's own, if the source rows are kept.
+  std::unordered_map<std::string, std::vector<std::pair<Row, double>>> listed_infinite_cells;
   /// For users, as InputReader::notes are.
   Names notes;
 };

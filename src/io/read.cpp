@@ -88,8 +88,11 @@ Data describe(const Communicator& comm, const Plan& plan, const ReadOptions& opt
   for (const AbsurdCell& cell : data.absurd_cells) ++summary.absurd_cells[cell.feature];
   comm.sum_each(summary.absurd_cells);
   summary.infinite_cells = summary.absurd_cells;
-  for (std::size_t index = 0; index < summary.features.size(); ++index) {
+  for (std::uint32_t index = 0; index < summary.features.size(); ++index) {
     summary.infinite_cells[index] += raw.infinite_cells.at(summary.features[index]);
+    for (const auto& [row, value] : raw.listed_infinite_cells[summary.features[index]]) {
+      data.absurd_cells.push_back({row, index, value});
+    }
   }
   summary.classes = table.classes;
   summary.normal_classes = table.normal_classes();

@@ -223,6 +223,39 @@ def test_new_labels_and_absurd_values_are_listed(tmp_path):
     assert "Training lacks 1 label (=ransom)" in found.text and "3 absurd cells" in found.text
 
 
+def test_infinite_cells_are_listed(tmp_path):
+    frame, test = traffic(500).assign(copy=lambda one: one.a), traffic(200, 2).assign(copy=0)
+    frame.loc[2, "label"] = np.nan
+    frame.loc[[3, 250, 499], "e"] = [np.inf, 1e44, -np.inf]
+    test.loc[5, "d"] = np.inf
+    found = Audited(tmp_path, frame[["a", "copy", *"bcde", "label"]],
+                    test=test.drop(columns="proto"))
+    absurd = found.rows("absurd_value")
+    assert absurd.score.to_dict() == {3: np.inf, 250: pytest.approx(1e44), 499: -np.inf}
+    assert set(absurd.suggested) == {"e"}
+    assert found.rows("absurd_test_value").suggested.to_dict() == {5: "d"}
+    assert "1 absurd cell and 3 infinite cells" in found.text
+
+
+def test_the_verdict_names_leaks_of_every_kind(tmp_path):
+    frame = traffic(300)
+    found = Audited(tmp_path, frame.assign(q0=frame.label, q1=(frame.label != "normal") * 1,
+                                           q2=[f"run{row % 5}.pcap" for row in frame.index]))
+    assert "1. Leak: q0, q1 and q2 tell" in found.text
+
+
+def test_rows_of_one_file_a_class_count_through_the_files(tmp_path):
+    frame = traffic(200).sample(400, replace=True, random_state=1).sort_values(
+        "label", ignore_index=True)
+    for name, rows in frame.groupby("label"):
+        rows.drop(columns="label").to_csv(tmp_path / f"{name}.csv", index=False)
+    listed = run("audit", tmp_path, "--label-from-file", *QUICK, "--export", "-").stdout
+    found = pd.read_csv(io.StringIO(listed)).query("finding == 'duplicate'")
+    assert list(found.source_row) == list(frame.index[frame.duplicated()])
+    assert list(found["class"]) == list(frame.label[found.source_row])
+    assert (frame.iloc[found.source_row].values == frame.iloc[found.other_row].values).all()
+
+
 @pytest.mark.parametrize("text", ["x,label\n1,a\n2,b\n", "x,label\n" + "1,a\n1,b\n" * 30,
                                   "x,y,label\n" + "1,,a\n2,,b\n2,,a\n3,,b\n" * 30])
 def test_files_with_next_to_no_distinct_rows(text, tmp_path):

@@ -186,6 +186,19 @@ std::int64_t ColumnBuilder::infinite_cells() const {
                     rows_);
 }
 
+std::vector<std::pair<Row, double>> ColumnBuilder::list_infinite_cells() const {
+  std::vector<std::pair<Row, double>> cells;
+  if (!has_infinity_) return cells;
+  std::visit(
+      [&](const auto& rows) {
+        for (Row row = 0; row < rows.size(); ++row) {
+          if (std::isinf(numbers_[rows[row]])) cells.emplace_back(row, numbers_[rows[row]]);
+        }
+      },
+      rows_);
+  return cells;
+}
+
 std::int64_t ColumnBuilder::make_infinite_from(double limit) {
   const auto is_past = [limit](double number) { return std::abs(number) >= limit; };
   if (std::ranges::none_of(numbers_, is_past)) return 0;

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -96,6 +97,8 @@ class ColumnBuilder {
   /// How many rows have each entry.
   std::vector<std::int64_t> count_entries() const;
   std::int64_t infinite_cells() const;
+  /// The row and the number of each.
+  std::vector<std::pair<Row, double>> list_infinite_cells() const;
   /// The cells that hold a word though the column must be numeric.
   std::int64_t stray_words() const;
 

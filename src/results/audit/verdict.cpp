@@ -158,10 +158,18 @@ class AuditVerdict {
   }
 
   void judge_left_out_columns() {
+    const auto* data = results_.find<DataSummary>();
     const auto* leaks = results_.find<Leaks>();
-    if (!leaks || leaks->columns.empty()) return;
     std::vector<std::string> names;
-    std::ranges::transform(leaks->columns, std::back_inserter(names), brief);
+    for (std::size_t at = 0; data && at < data->left_out.size(); ++at) {
+      const std::string& reason = data->left_out_reasons[at];
+      // The label's very cells, and names of files, are left out before leaks are looked for.
+      if (reason == "a copy of " + data->label || reason == "the name of a capture" ||
+          (leaks && std::ranges::count(leaks->columns, data->left_out[at]) > 0)) {
+        names.push_back(brief(data->left_out[at]));
+      }
+    }
+    if (names.empty()) return;
     const bool is_one = names.size() == 1;
     add_fault(
         1, fmt::format("Leak: {} {} the label, or the place in the capture. leanset left {} "
@@ -281,6 +289,7 @@ class AuditVerdict {
 
   void judge_absurd_values() {
     std::int64_t cells = 0;
+    std::int64_t absurd = 0;
     std::set<std::string> features;
     for (const DataSummary* data :
          {results_.find<DataSummary>(),
@@ -288,11 +297,13 @@ class AuditVerdict {
       for (std::size_t at = 0; data && at < data->infinite_cells.size(); ++at) {
         if (data->infinite_cells[at] <= 0) continue;
         cells += std::min(data->infinite_cells[at], INT64_MAX - cells);
+        if (at < data->absurd_cells.size()) {
+          absurd += std::min(data->absurd_cells[at], cells - absurd);
+        }
         features.insert(brief(data->features[at]));
       }
     }
     if (cells == 0) return add_absent("absurd values");
-    const std::int64_t absurd = count(RowFault::absurd_value) + count(RowFault::absurd_test_value);
     std::vector<std::string> kinds;
     if (absurd > 0) kinds.push_back(format_count(absurd, "absurd cell", "absurd cells"));
     if (cells > absurd)
