@@ -96,7 +96,8 @@ class HDR(TransformerMixin, ReducingEstimator):
         """Selects the features, and finds their bins."""
         self.result_ = Result(self._reduce(X, y, auto=False)._handle.without_reduced_rows())
         self._columns = list(self.result_.tables["data-reading-by-columns"]["columns"])
-        del self._columns[self.n_features_in_:]
+        if len(self._columns) > self.n_features_in_:
+            self._columns.remove(self.result_.attributes["/data"]["label"])
         return self
 
     def transform(self, X: Any) -> np.ndarray:
@@ -107,7 +108,9 @@ class HDR(TransformerMixin, ReducingEstimator):
             if X.shape[1] != self.n_features_in_:
                 raise Error(f"X has {X.shape[1]} features, but HDR is expecting "
                             f"{self.n_features_in_} features as input")
-            X = pd.DataFrame(X if isinstance(X, pd.DataFrame) else np.asarray(X), copy=False)
+            # Before pandas 2, DataFrame(X) would share its names with the caller's frame.
+            X = (X.copy(deep=False) if isinstance(X, pd.DataFrame) else
+                 pd.DataFrame(np.asarray(X), copy=False))
             X.columns = self._columns
         return self.result_._handle.binned_rows(_frames.to_input(X).native, self.threads)
 

@@ -63,6 +63,12 @@ def test_hdr_gives_what_apply_writes(flows, synth, tmp_path):
         hdr.transform(new.drop(columns="service"))
 
 
+def test_hdr_leaves_the_names_of_a_frame_alone(flows):
+    X, y = flows[0][:300].copy(), flows[1][:300]
+    leanset.HDR(k=3).fit(X.to_numpy(), y).transform(X)
+    assert list(X) == list(flows[0])
+
+
 def test_hdr_leaves_out_an_id_and_keeps_no_training_row(flows):
     X, y = flows
     hdr = leanset.HDR().fit(X.assign(flow_id=range(len(X))), y)
