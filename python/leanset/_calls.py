@@ -1,21 +1,26 @@
 """Turns a function's arguments into the options of a command, and runs it."""
 
+import contextlib
+import dataclasses
 import functools
 import numbers
 import os
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, Optional
 
 from . import _cluster, _core, _running
-from .errors import UsageError
+from .errors import Error, UsageError
 
 if TYPE_CHECKING:
     from ._frames import Data
     from ._workers import Workers
 
 Option = dict[str, Any]
+
+NAMING_OPTIONS = ("label", "rename", "drop", "keep", "nominal", "missing")
+MODEL_COLUMNS = {"model", "classifier", "learner"}
 
 _declaration = functools.cache(_core.commands)
 
@@ -28,7 +33,8 @@ def call(command: str, arguments: dict[str, Any]) -> Any:
     from .results import Result
 
     declared = _declaration()[command]
-    given = {keyword: value for keyword, value in arguments.items() if value is not None}
+    given = {keyword: list(value) if isinstance(value, Iterator) else value
+             for keyword, value in arguments.items() if value is not None}
     comm = given.pop("comm", None)
     with tempfile.TemporaryDirectory(prefix="leanset-") as folder:
         returns_rows = "export" not in given and "export" in declared["options"] and (
@@ -38,9 +44,9 @@ def call(command: str, arguments: dict[str, Any]) -> Any:
             given["quiet"] |= "data" not in given  # The only note would name that file.
         native = _core.Call(command, _cluster.handle_of(False if returns_rows else comm))
         workers = _Arguments(native, declared["options"], given, folder).set_all()
-        handle = _running.run(native, workers, os.path.join(folder, "results.h5"))
+        handle = _running.run(native, workers, folder)
         if given.get("details") or given.get("json") or handle is None:
-            sys.stdout.write(native.take_printed())
+            sys.stdout.write(_running.without_folder(native.take_printed(), folder))
         if returns_rows:
             return pd.read_csv(given["export"], keep_default_na=False, na_values=[""],
                                float_precision="round_trip", low_memory=False)
@@ -119,12 +125,30 @@ class _Arguments:
         from ._workers import Workers
 
         self.workers = self.workers or Workers(self.given.get("threads"))
-        estimator = Estimator(given, self.data, self.workers, taken_names)
+        estimator = Estimator(given, self.data, self.read_names, self.workers, taken_names)
         self.native.add_estimator(keyword, estimator)
         return estimator.name
 
+    def read_names(self) -> tuple[list[str], Optional[str]]:
+        """What the library calls the frame's columns, as a layout may rename them, and which of
+        them is the label."""
+        if self.data is None:
+            return [], None
+        options = {name: self.given.get(name) for name in NAMING_OPTIONS}
+        options |= {"data": dataclasses.replace(self.data, label=None), "quiet": True,
+                    "threads": self.given.get("threads"), "comm": False}
+        # The first rows do, unless they are of one class. A file may be a pipe, to be read once.
+        for head in () if self.data.has_files else (1000, None):
+            with contextlib.suppress(Error):  # The call itself says what is wrong with the rows.
+                found = call("inspect", {**options, "head": head})
+                return (list(found.tables["data-reading-by-columns"]["columns"]),
+                        found.attributes["/data"]["label"])
+        return [name.strip() for name in self.data.names], self.given.get("label")
+
     def item_of(self, keyword: str, value: Any) -> bytes:
         option = self.options[keyword]
+        if option["kind"] == "output" or option["value_name"] == "DIR":
+            return os.path.expanduser(_text_of(keyword, value))
         if option["kind"] == "flag" and not isinstance(value, str):
             return b"true" if value else b"false"
         if option["value_name"] in ("COL", "COLS") and not isinstance(value, str):
@@ -140,13 +164,16 @@ class _Arguments:
         """Results or a small frame may stand for the file that would hold them."""
         from .results import Result
 
-        path = os.path.join(self.folder, f"{keyword}-{len(os.listdir(self.folder)) + 1}")
+        kind = "result" if isinstance(value, Result) else "frame"
+        path = os.path.join(self.folder, f"{kind} {len(os.listdir(self.folder)) + 1}")
         if isinstance(value, Result):
             value._handle.save(os.fsencode(path), False)
-        elif hasattr(value, "to_csv"):
+        elif hasattr(value, "to_csv") and hasattr(value, "columns"):
+            if not MODEL_COLUMNS & {str(name).strip().lower() for name in value.columns}:
+                value = value.assign(model="the model")  # It would be named after the file.
             value.to_csv(path, index=False)
         else:
-            return _text_of(keyword, value)
+            return os.path.expanduser(_text_of(keyword, value))
         return os.fsencode(path)
 
 

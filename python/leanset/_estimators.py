@@ -12,7 +12,8 @@ from sklearn.base import clone
 
 from . import _core, _parameters
 from ._frames import Data
-from ._parameters import BOOSTING_PACKAGES, THREAD_PARAMETERS, last_name, package_of, parameters_of
+from ._parameters import (BOOSTING_PACKAGES, FOR_TWO_CLASSES, THREAD_PARAMETERS, last_name,
+                          package_of, parameters_of)
 from ._workers import Worker, Workers
 from .errors import Error
 
@@ -22,7 +23,8 @@ Encode = Callable[[_core.Rows], Any]
 class Estimator:
     """The caller's estimator, which is only ever cloned."""
 
-    def __init__(self, given: Any, data: Optional[Data], workers: Workers,
+    def __init__(self, given: Any, data: Optional[Data],
+                 read_names: Callable[[], tuple[list[str], Optional[str]]], workers: Workers,
                  taken_names: list[str]) -> None:
         if isinstance(given, type) or not (hasattr(given, "fit") and hasattr(given, "predict")):
             raise TypeError("`classifier` must be a name, or an estimator with fit and predict "
@@ -47,6 +49,8 @@ class Estimator:
             self.forms = [self.frame_encoder]
         elif _parameters.may_want_frame(self.prototype) and not self.data.is_array:
             self.forms = [self.frame_encoder, self.matrix_encoder]
+        #: The library's name for each of the frame's columns, and for its label.
+        self.names, self.label = read_names() if self.frame_encoder in self.forms else ([], None)
         workers.estimators.append(self.prototype)
         workers.suit_threads &= package_of(last) in BOOSTING_PACKAGES
 
@@ -66,7 +70,7 @@ class Estimator:
 
             try:
                 return fit_in(self.forms[0])
-            except (ValueError, TypeError, LookupError, pd.errors.InvalidIndexError):
+            except Exception:
                 if len(self.forms) == 1:
                     raise
                 return fit_in(self.forms[1])
@@ -87,6 +91,13 @@ class Estimator:
                     changed[name] = min(int(value), threads) if int(value) > 0 else threads
                 elif package_of(owner) in BOOSTING_PACKAGES:
                     changed[name] = threads
+            elif last_name(name) == "threads" and package_of(owner) == "leanset":
+                changed[name] = min(value or threads, threads)
+            elif package_of(owner) in BOOSTING_PACKAGES:
+                if last_name(name) == "num_class":
+                    changed[name] = len(classes) if len(classes) > 2 else 1
+                elif len(classes) == 2 and isinstance(value, str) and value in FOR_TWO_CLASSES:
+                    changed[name] = FOR_TWO_CLASSES[value]
         if changed:
             estimator.set_params(**changed)
         return estimator
@@ -96,8 +107,8 @@ class Estimator:
 
     def frame_encoder(self, training: _core.Rows) -> Encode:
         """The features under the names, and with the types, that the caller's frame has."""
-        own = {name.strip(): (key, dtype) for name, key, dtype
-               in reversed(list(zip(self.data.names, self.data.keys, self.data.dtypes)))}
+        own = dict(zip(self.names, zip(self.data.keys, self.data.dtypes)))
+        named, by_place = _parameters.chosen_columns(self.prototype)
         is_native = _parameters.has_native_categories(self.prototype)
         categories: dict[str, pd.Index] = {}
 
@@ -112,8 +123,12 @@ class Estimator:
                     # The first rows to be encoded are the training rows.
                     known = categories.setdefault(name, pd.Categorical(cells).categories)
                     cells = pd.Categorical.from_codes(known.get_indexer(cells), known)
-                columns[key] = cells
-            return pd.DataFrame(columns)
+                columns[key if key not in columns else name] = cells
+            # A column that is left out but is asked for, or holds a place, tells the model nothing.
+            ordered = {key: columns.get(key, 0 if dtype.kind in "biuf" else "0")
+                       for name, (key, dtype) in own.items()
+                       if key in columns or (name != self.label and (by_place or key in named))}
+            return pd.DataFrame(ordered | columns)
 
         return encode
 

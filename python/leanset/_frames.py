@@ -1,15 +1,18 @@
 """Gives the library a view of a frame's columns. Their cells mean what they would in a CSV file."""
 
+import itertools
 import os
 import re
 import sys
 from dataclasses import dataclass, field
+from numbers import Integral
 from typing import Any, Hashable, Iterable, Optional
 
 import numpy as np
 import pandas as pd
 
 from . import _core
+from ._types import Column
 from .errors import Error
 
 Columns = list[tuple[Hashable, pd.Series]]
@@ -29,14 +32,17 @@ class Data:
     keys: list[Hashable] = field(default_factory=list)
     dtypes: list[Any] = field(default_factory=list)
     #: The column that holds `y`, if that was given.
-    label: Optional[str] = None
+    label: Optional[Column] = None
     is_array: bool = False
+    has_files: bool = False
 
 
 def to_input(data: Any, y: Any = None, *, keyword: str = "data",
-             wanted: Iterable[Hashable] = (), label: Optional[str] = None) -> Data:
+             wanted: Iterable[Hashable] = (), label: Optional[Column] = None) -> Data:
     """`wanted` has the names of columns that may be levels of a pandas index instead. `label` is
     the name that the training rows have for their `y`."""
+    if isinstance(data, Data):
+        return data
     if isinstance(data, tuple) and len(data) == 2 and y is None and _is_labels(data[1]):
         data, y = data
     is_list = isinstance(data, (list, tuple)) and all(_is_path(x) or _is_table(x) for x in data)
@@ -48,9 +54,9 @@ def to_input(data: Any, y: Any = None, *, keyword: str = "data",
     if paths and y is not None:
         raise Error("`y` cannot go with files; name their class column with `label`")
 
-    found = Data()
+    found = Data(has_files=bool(paths))
     for path in paths:
-        found.native.add_file(os.fsencode(path))
+        found.native.add_file(path_bytes(path))
     if not tables:
         return found
     found.is_array = not _is_frame(tables[0])
@@ -59,13 +65,28 @@ def to_input(data: Any, y: Any = None, *, keyword: str = "data",
         raise Error(f"`{keyword}` has no columns")
     found.names = [f"column_{place + 1}" if found.is_array else _name_of(key)
                    for place, (key, _) in enumerate(columns)]
+    keys = [key for key, _ in columns]
+    is_numbered = not found.is_array and all(isinstance(key, Integral) for key in keys)
     if y is not None:
-        found.label = _add_labels(columns, found.names, y, label)
+        key, labels = _labels_of(y, len(columns[0][1]))
+        if is_numbered and not isinstance(key if label is None else label, str):
+            found.label = _free_number(columns, key, labels) if label is None else label
+            _put_numbered(columns, found.names, found.label, labels)
+        else:
+            found.label = _add_labels(columns, found.names, key, labels, label)
+    elif is_numbered and isinstance(label, int) and label not in keys and label + 1 in keys:
+        # An empty label keeps the later columns in the places that they have in the training rows.
+        _put_numbered(columns, found.names, label, pd.Series(np.nan, range(len(columns[0][1]))))
     for name, (key, cells) in zip(found.names, columns):
         found.keys.append(key)
         found.dtypes.append(cells.dtype)
         _add_column(found.native, name, cells)
     return found
+
+
+def path_bytes(path: Any) -> bytes:
+    """No shell has expanded a ~ in it."""
+    return os.fsencode(os.path.expanduser(path))
 
 
 def _is_path(value: Any) -> bool:
@@ -163,8 +184,8 @@ def _joined(tables: list[Columns]) -> Columns:
     return list(pd.concat(frames, ignore_index=True).items())
 
 
-def _add_labels(columns: Columns, names: list[str], y: Any, label: Optional[str]) -> str:
-    """Rows are matched by position. Returns the name of the labels' column."""
+def _labels_of(y: Any, rows: int) -> tuple[Hashable, pd.Series]:
+    """Their name, if they have one, and their cells. Rows are matched by position."""
     if _is_frame(y) and len(y.columns) == 1:
         key, labels = _columns_of(y, "y", ())[0]
     else:
@@ -174,10 +195,33 @@ def _add_labels(columns: Columns, names: list[str], y: Any, label: Optional[str]
             raise TypeError(f"`y` must have one class for each row, not the shape {values.shape}")
         key = getattr(y, "name", None)
         labels = pd.Series(values[:, 0] if values.ndim == 2 else values)
-    if len(labels) != len(columns[0][1]):
-        raise Error(f"`y` has {len(labels):,} classes, but there are {len(columns[0][1]):,} rows")
+    if len(labels) != rows:
+        raise Error(f"`y` has {len(labels):,} classes, but there are {rows:,} rows")
+    return key, labels
 
-    name = label or (key if isinstance(key, str) and key else "label")
+
+def _free_number(columns: Columns, key: Any, labels: pd.Series) -> int:
+    """Where the labels stood in a file that had no header, whose layout is known by its places."""
+    own = dict(columns)
+    if isinstance(key, Integral):
+        if labels.equals(own[key]) if key in own else int(key) - 1 in own:
+            return int(key)
+    return next(number for number in itertools.count() if number not in own)
+
+
+def _put_numbered(columns: Columns, names: list[str], number: Any, cells: pd.Series) -> None:
+    if str(number) in names:
+        columns[names.index(str(number))] = (number, cells)
+    else:
+        place = sum(key < number for key, _ in columns)
+        columns.insert(place, (number, cells))
+        names.insert(place, str(number))
+
+
+def _add_labels(columns: Columns, names: list[str], key: Hashable, labels: pd.Series,
+                label: Optional[Column]) -> str:
+    """Returns the name of the labels' column."""
+    name = str(label or (key if isinstance(key, str) and key else "label"))
     if name in (key, label) and name in names:  # The frame still has the column that `y` is from.
         columns[names.index(name)] = (name, labels)
         return name

@@ -17,6 +17,10 @@ THREAD_PARAMETERS = ("n_jobs", "nthread", "num_threads", "thread_count")
 NOT_IN_DIGEST = (*THREAD_PARAMETERS, "random_state", "device", "gpu_id", "verbose")
 # They run without the GIL, and by default on every core.
 BOOSTING_PACKAGES = ("xgboost", "lightgbm")
+# Their objectives and metrics for several classes fail on two. Fitting an XGBClassifier sets one.
+FOR_TWO_CLASSES = {"multi:softprob": "binary:logistic", "multi:softmax": "binary:logistic",
+                   "multiclass": "binary", "softmax": "binary", "multiclassova": "binary",
+                   "multi_logloss": "binary_logloss", "multi_error": "binary_error"}
 
 
 def parameters_of(estimator: Any, deep: bool = True) -> dict[str, Any]:
@@ -71,6 +75,16 @@ def wants_frame(estimator: Any) -> bool:
         or package_of(part) == "leanset" for part in parts if hasattr(part, "transform"))
 
 
+def chosen_columns(estimator: Any) -> tuple[set[str], bool]:
+    """The names that its ColumnTransformers list, and whether any gives places instead."""
+    parts = [estimator, *parameters_of(estimator).values()]
+    chosen = [column for part in parts if isinstance(part, ColumnTransformer)
+              for *_, columns in part.transformers if not callable(columns)
+              for column in (columns if np.ndim(columns) else [columns])]
+    return ({column for column in chosen if isinstance(column, str)},
+            not all(isinstance(column, str) for column in chosen))
+
+
 def may_want_frame(estimator: Any) -> bool:
     """Whether a pipeline starts with the caller's own code, which may expect either form."""
     first, *rest = steps_of(estimator)
@@ -81,7 +95,11 @@ def may_want_frame(estimator: Any) -> bool:
 def weight_keyword(estimator: Any) -> str:
     """The keyword of `fit` that takes weights, or "" if there is none."""
     if not hasattr(estimator, "steps"):
-        return "sample_weight" * ("sample_weight" in inspect.signature(estimator.fit).parameters)
+        # An ensemble hands them on to its members.
+        members = [part for part in parameters_of(estimator).values()
+                   if hasattr(part, "fit") and hasattr(part, "predict")]
+        return "sample_weight" * all("sample_weight" in inspect.signature(part.fit).parameters
+                                     for part in [estimator, *members])
     # A sampler changes the rows and not their weights. With routing, each step must ask for them.
     if sklearn.get_config().get("enable_metadata_routing") or any(
             hasattr(step, "fit_resample") for step in steps_of(estimator)):

@@ -9,7 +9,7 @@ import time
 from typing import TYPE_CHECKING, Any, Iterator, Optional
 
 from . import _core
-from .errors import Stopped
+from .errors import Error, Stopped
 
 if TYPE_CHECKING:
     from ._workers import Workers
@@ -23,11 +23,11 @@ STOPPED_EARLY = 75
 
 
 class _Run(threading.Thread):
-    def __init__(self, native: _core.Call, workers: Optional["Workers"], scratch: str) -> None:
+    def __init__(self, native: _core.Call, workers: Optional["Workers"], folder: str) -> None:
         super().__init__(name=THREAD_NAME, daemon=True)
         self.native = native
         self.workers = workers
-        self.scratch = os.fsencode(scratch)
+        self.folder = folder
         self.keeps_checkpoint = native.complete()
         self.draws_bar = sys.stderr.isatty() or "ipykernel" in sys.modules
         self.has_ended = threading.Event()
@@ -36,7 +36,10 @@ class _Run(threading.Thread):
 
     def run(self) -> None:
         try:
-            self.results = self.native.run(self.scratch, self.draws_bar)
+            scratch = os.fsencode(os.path.join(self.folder, "results.h5"))
+            self.results = self.native.run(scratch, self.draws_bar)
+        except Error as error:
+            self.error = type(error)(without_folder(str(error), self.folder))
         except BaseException as error:
             self.error = error
         self.has_ended.set()
@@ -45,7 +48,7 @@ class _Run(threading.Thread):
         """Shows what the run has said. Returns whether it has ended."""
         has_ended = self.has_ended.wait(POLL_SECONDS) or not self.is_alive()
         if text := self.native.take_messages():
-            sys.stderr.write(text)
+            sys.stderr.write(without_folder(text, self.folder))
             sys.stderr.flush()
         if has_ended and self.is_alive():
             self.join()
@@ -64,9 +67,14 @@ class _Run(threading.Thread):
                 break
 
 
-def run(native: _core.Call, workers: Optional["Workers"], scratch: str) -> Optional[_core.Results]:
-    """`scratch` names a file that may be written."""
-    thread = _Run(native, workers, scratch)
+def without_folder(text: str, folder: str) -> str:
+    """A temporary file goes by its bare name, which says what it stands for."""
+    return text.replace(folder + os.sep, "")
+
+
+def run(native: _core.Call, workers: Optional["Workers"], folder: str) -> Optional[_core.Results]:
+    """`folder` is the call's temporary one."""
+    thread = _Run(native, workers, folder)
     with workers or contextlib.nullcontext(), _exit_on_warning(thread.keeps_checkpoint):
         try:
             thread.start()

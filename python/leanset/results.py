@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from . import _core, _tables
+from ._frames import path_bytes
 from .errors import UsageError
 
 if TYPE_CHECKING:
@@ -148,7 +149,7 @@ class Result:
     def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
         """Writes the HDF5 archive that the program writes. Under MPI only the first rank does."""
         if not self._is_copy:
-            self._handle.save(os.fsencode(path), overwrite)
+            self._handle.save(path_bytes(path), overwrite)
 
     def __repr__(self) -> str:
         return self.text().rstrip("\n")
@@ -176,7 +177,7 @@ class Result:
 
 def load(path: str | os.PathLike[str]) -> Result:
     """Reads an archive that `Result.save` or the program wrote."""
-    return Result(_core.Results.load(os.fsencode(path)))
+    return Result(_core.Results.load(path_bytes(path)))
 
 
 def plot(results: Iterable[Result] | Mapping[str, Result], name: str | None = None, *,

@@ -111,6 +111,25 @@ def test_results_and_frames_stand_for_files(tmp_path, synth, capsys):
     assert (tmp_path / "both.html").exists()
 
 
+def test_no_temporary_file_is_named(capsys):
+    points = pd.DataFrame({"size": [10, 20, 40, 80], "score": [0.5, 0.6, 0.68, 0.73]})
+    forecast = leanset.forecast(points)
+    leanset.report([forecast, forecast])
+    printed = capsys.readouterr().out
+    assert "== result 2 ==" in printed and "leanset-" not in printed + repr(forecast)
+    with pytest.raises(leanset.Error, match="^result 1 holds no reduction"):
+        leanset.apply(forecast, flows())
+
+
+def test_a_tilde_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    flows().to_csv("~/flows.csv", index=False)
+    leanset.inspect("~/flows.csv", output="~/first.h5")
+    leanset.load("~/first.h5").save("~/second.h5")
+    leanset.report("~/second.h5", html="~/page.html")
+    assert (tmp_path / "page.html").exists()
+
+
 def test_rows_that_would_be_exported_come_back_as_a_frame(tmp_path, synth):
     frame = leanset.synth(rows=3000)
     pd.testing.assert_frame_equal(frame, pd.read_csv(synth(), float_precision="round_trip"))

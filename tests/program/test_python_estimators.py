@@ -12,7 +12,7 @@ from conftest import archive_contents
 from python_helpers import Centroids, Spy, WeightedSpy, assert_same_results, flows
 from sklearn.base import clone
 from sklearn.compose import make_column_selector, make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, VotingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.metrics import f1_score
@@ -115,6 +115,35 @@ def test_weights_go_only_to_an_estimator_that_takes_them(calls):
     assert [list(call["weights"]) for call in weighted] == [[3] * (len(frame) // 3)] * 2
 
 
+def test_an_ensemble_gets_repeated_rows_if_a_member_takes_no_weights(calls):
+    frame = pd.concat([flows(100).drop_duplicates()] * 3)
+    for other in Spy(), make_pipeline(WeightedSpy()):
+        leanset.evaluate(frame, test=flows(seed=2),
+                         classifier=VotingClassifier([("a", WeightedSpy()), ("b", other)]))
+    assert [len(call["y"]) for call in calls] == [len(frame)] * 4
+
+
+@pytest.mark.parametrize("model, settings", [
+    ("xgboost", {"objective": "multi:softprob"}),
+    ("xgboost", {"objective": "multi:softmax", "num_class": 5}),
+    ("lightgbm", {"objective": "multiclass", "num_class": 5, "metric": "multi_logloss"})])
+@pytest.mark.parametrize("lacking", ["scan", "none"])
+def test_boosting_that_was_set_up_for_more_classes(model, settings, lacking):
+    known, new = flows().query("Label != @lacking"), flows(seed=2)
+    pd.testing.assert_frame_equal(predictions(MODELS[model]().set_params(**settings), known, new),
+                                  predictions(MODELS[model](), known, new), atol=1e-4)
+
+
+@pytest.mark.parametrize("columns", [["Flow ID", "copy", " bytes"], [0, 2, 3]])
+def test_a_column_that_is_left_out_reaches_a_pipeline_as_zeros(calls, columns):
+    frame = flows().drop_duplicates()[["Label", "duration", " bytes"]]
+    frame.insert(1, "Flow ID", np.arange(len(frame)) + 1)
+    frame.insert(3, "copy", frame["duration"])
+    pipeline = make_pipeline(make_column_transformer(("passthrough", columns)), Spy())
+    leanset.evaluate(frame, test=frame, classifier=pipeline)
+    assert list(calls[0]["X"].sum(axis=0)) == [0, 0, frame[" bytes"].sum()]
+
+
 def test_missing_numbers_are_filled_from_the_training_rows_unless_it_takes_them(calls):
     frame = flows(200)
     frame.loc[:19, "duration"] = np.nan
@@ -151,6 +180,7 @@ def test_a_pipeline_that_wants_the_frame_gets_its_names_and_types():
 @pytest.mark.parametrize("estimator", [
     make_pipeline(FunctionTransformer(lambda X: np.arcsinh(X)), GaussianNB()),
     make_pipeline(FunctionTransformer(lambda X: X[:, :2]), GaussianNB()),
+    make_pipeline(FunctionTransformer(lambda X: X.reshape(len(X), -1)), GaussianNB()),
     make_pipeline(FunctionTransformer(lambda X: X[["duration", " bytes"]]), GaussianNB()),
     XGBClassifier(n_estimators=5, tree_method="hist", enable_categorical=True)])
 def test_other_forms(estimator):

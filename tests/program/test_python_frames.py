@@ -7,6 +7,9 @@ import pandas as pd
 import pytest
 from conftest import archive_contents
 from python_helpers import archive_of_program, assert_same_results, flows
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import DecisionTreeClassifier
 
 import leanset
 
@@ -123,6 +126,35 @@ def test_labels_go_by_position_and_never_stay_among_the_features(tmp_path):
     labels = frame["Label"].set_axis(frame.index[::-1])
     assert_same_results(leanset.inspect(frame.drop(columns="Label"), labels), expected, tmp_path)
     assert_same_results(leanset.inspect(frame, labels), expected, tmp_path)
+
+
+def headerless_kdd():
+    """Synthetic, in the layout of NSL-KDD: 41 features, the label and the difficulty."""
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame(random.integers(0, 99, (300, 43)))
+    frame[1], frame[2], frame[3] = random.choice(["tcp", "udp"], 300), "http", "SF"
+    frame[41] = np.where(frame[4] > 50, "neptune", "normal")
+    return frame
+
+
+@pytest.mark.parametrize("as_y", [pd.Series, np.array])
+def test_labels_go_back_to_their_place_among_numbered_columns(tmp_path, as_y):
+    frame = headerless_kdd()
+    X, y = frame.drop(columns=41), as_y(frame[41])
+    whole = leanset.evaluate(frame, test=frame[:99], trees=2)
+    assert "difficulty" in list(whole.tables["data-by-left_out"]["left_out"])
+    assert_same_results(leanset.evaluate(X, y, test=(X[:99], y[:99]), trees=2), whole, tmp_path)
+    expected = leanset.predict(frame, on=frame, trees=2).predictions
+    for features in X, X.drop(columns=42):
+        assert leanset.predict(features, y, on=features, trees=2).predictions.equals(expected)
+        assert leanset.HDR(k=3).fit(features, y).transform(features).shape[0] == len(frame)
+
+
+def test_a_pipeline_gets_numbered_columns_under_their_numbers():
+    frame = pd.concat([headerless_kdd()] * 9).sort_values(41)
+    pipeline = make_pipeline(FunctionTransformer(lambda X: X.loc[:, [4]]), DecisionTreeClassifier())
+    scored = leanset.predict(frame, on=frame, classifier=pipeline, classes="raw").predictions
+    assert list(scored["predicted"]) == list(frame[41])
 
 
 def test_bytes_durations_lists_of_frames_and_levels_of_the_index(tmp_path):
