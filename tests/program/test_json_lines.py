@@ -136,6 +136,9 @@ BAD = {
     "Latin-1": (ROW.encode() + b'{"x": 1, "label": "\xe9"}\n', "line 2: the line is not UTF-8"),
     "deep": (ROW + '{"x":' * 2000 + "1" + "}" * 2000, "line 2: objects are nested"),
     "array": (json.dumps([{"x": 1}, {"x": 2}]), "jq -c"),
+    "rows as arrays": ("[0.5, 1, 0]\n[0.7, 2, 1]\n", "an object for each row"),
+    **{orient: (pd.DataFrame({"x": [1, 2], "label": [0, 1]}).to_json(orient=orient),
+                "an object for each row") for orient in ("columns", "split", "values", "table")},
     "indented": (json.dumps({"x": 1}, indent=2), "jq -c"),
     "no flows": ('{"event_type": "stats", "stats": {"uptime": 1}}\n', "none is a flow"),
 }

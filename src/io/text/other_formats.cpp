@@ -78,6 +78,21 @@ bool is_json_document(std::string_view text) {
   return trim(text.substr(0, next_line(text, 0))) == "{";
 }
 
+/// Rows as arrays, or all of a table in one object, as pandas writes unless it is asked for lines.
+bool is_json_table(std::string_view text) {
+  text = trim(text);
+  const std::string_view line = trim(text.substr(0, next_line(text, 0)));
+  if (line.starts_with('[')) {
+    const bool has_value = line.find_first_of("0123456789-\"") == 1;
+    return line.starts_with("[[") ||
+           (has_value && line.find(']') == line.size() - 1 && line.find(',') != npos);
+  }
+  if (!line.starts_with("{\"") || line.size() < text.size()) return false;
+  const std::string_view value = trim(line.substr(line.find(':') + 1));
+  return value.starts_with("{\"0\":") || line.starts_with("{\"columns\":[") ||
+         line.starts_with("{\"schema\":{\"fields\":");
+}
+
 }  // namespace
 
 // The byte after the mark keeps a column called PAR1 from counting.
@@ -98,6 +113,10 @@ void refuse_other_format(std::string_view input, std::string_view start) {
   if (is_json_document(start)) {
     refuse_format(input, "JSON without one object on each line",
                   "make JSON lines of it, with jq -c '.[]' for an array and jq -c . otherwise");
+  }
+  if (is_json_table(start)) {
+    refuse_format(input, "JSON without an object for each row",
+                  "save it as CSV, or with pandas' to_json(orient='records', lines=True)");
   }
 }
 
