@@ -11,6 +11,12 @@ namespace leanset::roles {
 
 bool is_normal_name(std::string_view label) {
   std::string name = loose_name(folded(label));
+  // Unlike "normal", this word is in no attack's name.
+  if (name.starts_with("benign") || name.ends_with("benign")) {
+    const std::vector<std::string> words = words_of(label);
+    const auto denies = [](const std::string& word) { return is_among(" no non not ", word); };
+    if (std::ranges::count(words, "benign") > 0 && std::ranges::none_of(words, denies)) return true;
+  }
   std::erase_if(name, is_digit);
   for (const std::string_view filler : {"traffic", "flows", "flow", "data", "final", "activity",
                                         "operation", "behaviour", "behavior", "network"}) {

@@ -53,6 +53,9 @@ def classes_of(data):
     ({"class": ["normal", "suspicious", "attacker", "victim"],
       "attackType": ["---", "---", "scan", "dos"]},
      "attackType", ["normal"], ["dos", "scan", "suspicious"]),
+    ({"threat": ["clean", "a", "b"], "is_attack": [0, 1, 1]}, "threat", ["clean"], ["a", "b"]),
+    ({"label": ["Benign-Video", "monday_benign", "non-benign", "NotBenign"]},
+     "label", ["Benign-Video", "monday_benign"], ["NotBenign", "non-benign"]),
     # The names do not refine these labels, or are a feature's.
     ({"label": [0, 1, 0, 1], "type": ["a", "a", "b", "c"]}, "label", ["0"], ["1"]),
     ({"proto": ["tcp", "udp", "icmp"], "label": [0, 1, 1]}, "label", ["0"], ["1"]),
@@ -65,6 +68,19 @@ def test_the_label_and_its_normal_classes(columns, label, normal, attacks):
     data = data_of(rows_of(**columns))
     assert (data["label"], data["rows"], classes_of(data)) == (label, 120, (normal, attacks))
     assert set(data["features"]) - {"proto"} == {"rate", "size"}
+
+
+@pytest.mark.parametrize("columns", [
+    {"is_attack": [0, 1], "category": ["web", "mail", "chat"]},
+    {"is_malicious": [0, 1], "class": ["IN", "CH", "HS"]},
+    {"verdict": ["benign", "bad"], "target": ["10.0.0.1", "10.0.0.2", "10.0.0.3"]},
+    {"meta.label": ["benign", "bad"], "app": ["web", "mail", "chat"]}])
+def test_a_vague_name_does_not_beat_a_likelier_label(columns, tmp_path):
+    likely, vague = columns
+    path = save(rows_of(**columns), tmp_path / "a.csv")
+    assert f"'{likely}' and '{vague}' may each be" in refusal("inspect", path, "--threads", 3)
+    for label in columns:
+        assert run_json("inspect", path, "--label", label)["data"]["label"] == label
 
 
 MIXED = {"Label": [0, 0, 1, 1], "Attack": ["Benign", "Background", "Probing", "Bruteforce"]}

@@ -1,11 +1,17 @@
 #include "io/coding/labels.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
+#include "base/names.hpp"
 #include "base/number_text.hpp"
+#include "base/option_name.hpp"
+#include "base/text.hpp"
 #include "io/coding/kinds.hpp"
 #include "io/coding/settle.hpp"
+#include "leanset/error.hpp"
 #include "roles/by_name.hpp"
 #include "roles/classes.hpp"
 #include "roles/coarse_label.hpp"
@@ -36,7 +42,7 @@ ColumnBuilder* find_second_label(RawTable& raw, const std::string& name) {
   return found == raw.second_labels.end() ? nullptr : &*found;
 }
 
-/// The second labels, and the features that have a normal class's name among their values.
+/// The second labels, and the features of words whose name or values may be those of a label.
 std::vector<ColumnBuilder*> possible_names(const Communicator& comm, const Plan& plan,
                                            RawTable& raw) {
   std::vector<ColumnBuilder*> builders;
@@ -49,8 +55,10 @@ std::vector<ColumnBuilder*> possible_names(const Communicator& comm, const Plan&
   comm.sum_each(has_words);
   for (std::size_t index = 0; index < has_words.size(); ++index) {
     ColumnBuilder& builder = raw.features[index];
-    if (has_words[index] > 0 && !plan.keeps(builder.name()) && holds_normal_name(comm, builder) &&
-        can_be_nominal(comm, builder)) {
+    if (has_words[index] == 0 || plan.keeps(builder.name())) continue;
+    const bool may_name_attacks = roles::is_among(
+        " type kind family threat malware scenario traffic ", loose_name(builder.name()));
+    if ((may_name_attacks || holds_normal_name(comm, builder)) && can_be_nominal(comm, builder)) {
       builders.push_back(&builder);
     }
   }
@@ -104,6 +112,35 @@ std::string find_deciding_flags(const Communicator& comm, RawTable& raw) {
   return "";
 }
 
+/// A target may be a host, and a category or a class may be one of applications or of DNS.
+bool has_vague_name(const Plan& plan) {
+  return plan.layout == nullptr && plan.label_kind != Kind::nominal && !plan.is_reduced &&
+         (plan.label_basis == roles::LabelBasis::last ||
+          (plan.label_basis == roles::LabelBasis::name &&
+           roles::is_among(" target category class outcome ", loose_name(plan.label))));
+}
+
+/// Refuses a label of a vague name and no normal class, if an unrelated column is a likelier one.
+void refuse_likelier_label(const Communicator& comm, const Plan& plan, RawTable& raw) {
+  if (!has_vague_name(plan) || holds_normal_name(comm, raw.label)) return;
+  for (const ColumnBuilder* const builder : possible_names(comm, plan, raw)) {
+    const std::string& name = builder->name();
+    const bool is_likelier =
+        (roles::is_binary_label_name(name) && holds_only_flags(comm, *builder)) ||
+        (roles::suits_last_label(name) && holds_normal_name(comm, *builder));
+    if (!is_likelier || !can_be_nominal(comm, *builder)) continue;
+    const Column label = settle_copy(comm, raw.label);
+    const Column other = settle_copy(comm, *builder);
+    // The first word is that of the missing cells.
+    if (other.words.size() > 2 && !roles::find_refinement(comm, label, other).holds &&
+        !roles::find_refinement(comm, other, label).holds) {
+      throw Error(
+          fmt::format("{}: {} and {} may each be the label, and do not agree; name one with {}",
+                      plan.input, shown(name), shown(plan.label), option_name("label")));
+    }
+  }
+}
+
 void prefer_coarse_label(const Communicator& comm, Plan& plan, RawTable& raw) {
   ColumnBuilder* const builder = find_second_label(raw, plan.deciding_label);
   if (builder == nullptr || plan.keeps(builder->name())) return;
@@ -136,6 +173,7 @@ bool choose_label_by_value(const Communicator& comm, const ReadOptions& options,
   ColumnBuilder* names = nullptr;
   if (plan.coarse_label.empty() && !holds_only_flags(comm, raw.label)) {
     plan.deciding_label = find_deciding_flags(comm, raw);
+    if (plan.deciding_label.empty()) refuse_likelier_label(comm, plan, raw);
   } else if (plan.coarse_label.empty() && is_open) {
     names = find_attack_names(comm, plan, raw);
     if (names != nullptr) replace_label(*names, plan, raw);
