@@ -12,7 +12,7 @@ dependencies:
   - polars
   - pyarrow
   - py-xgboost-cpu
-  - pyarrow
-  - scikit-learn
+  # The forest of the Intel extension fails with scikit-learn 1.9.
+  - scikit-learn<1.8
   - scikit-learn-intelex
   - skrebate
