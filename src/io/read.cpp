@@ -194,7 +194,7 @@ void note_unseen_values(const Communicator& comm, const Schema& schema, const Ta
     const std::int64_t cells = comm.sum(column.codes.visit([&](auto codes) {
       return std::ranges::count_if(codes, [&](Code code) { return code >= known; });
     }));
-    monitor.note(fmt::format("{} has {} test cell{} with a value that no training row had",
+    monitor.note(fmt::format("{} has {} cell{} with a value that no training row had",
                              shown(column.name), cells, cells == 1 ? "" : "s"));
   }
 }

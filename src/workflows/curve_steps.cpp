@@ -21,9 +21,10 @@ void extend_curve(Job& job, Curve& curve, std::uint64_t data, const CurveOptions
   const Results& earlier = *options.extend;
   if (!has_same_trials(earlier, data, options)) {
     const std::string& job_text = earlier.provenance.job;
-    throw Error(fmt::format("{} {}: it was measured on other data or with other options{}",
-                            option_name("extend"), name_of_earlier(earlier),
-                            job_text.empty() ? "" : ":\n" + job_text));
+    throw Error(fmt::format(
+        "{} {}: it was measured on other data or with other options, or by an earlier version of "
+        "its classifier{}",
+        option_name("extend"), name_of_earlier(earlier), job_text.empty() ? "" : ":\n" + job_text));
   }
   adopt_trials(curve, earlier.get<Curve>());
   if (count_measured_trials(curve) == 0) {

@@ -117,7 +117,7 @@ def test_whole_numbers_are_one_nominal_value(archive, tmp_path):
     assert applied(archive, floats) == applied(archive, TRAINING)
     notes = run("evaluate", tmp_path / "a.csv", "--nominal", "proto", "--test", "-",
                 stdin=floats + "1,1,6.5,normal\n1,1,1,attack\n").stderr
-    assert "'proto' has 2 test cells with a value that no training row had" in notes
+    assert "'proto' has 2 cells with a value that no training row had" in notes
 
 
 @pytest.mark.parametrize("text", [

@@ -207,7 +207,8 @@ def test_names_stay_text(flows):
 
 def test_the_display_is_the_short_answer(curve, tmp_path):
     curve.save(tmp_path / "curve.h5")
-    assert repr(curve).splitlines() == run("report", tmp_path / "curve.h5").stdout.splitlines()[:-1]
+    printed = run("report", tmp_path / "curve.h5").stdout.rsplit("\n", 2)[0]
+    assert repr(curve).split() == re.sub(r"--(\w+)", r"`\1`", printed).split()
     assert curve.to_latex() == run("report", tmp_path / "curve.h5", "--latex", "-").stdout
     assert len(curve.text(details=True)) > 2 * len(curve.text())
     answer = curve._repr_html_().split("\n", 1)[1].removesuffix("</div>")

@@ -81,7 +81,7 @@ def test_it_brings_back_the_feature_that_a_rare_class_needs(tmp_path):
     random = np.random.default_rng(1)
     label = np.where(np.arange(4000) < 25, 4, random.integers(0, 4, 4000))
     common = {f"x{i}": np.round(random.normal(8 * (label % 4 >> i % 2 & 1)), 1) for i in range(4)}
-    path = write(tmp_path / "in.csv", **common, tell=1.0 * (label == 4),
+    path = write(tmp_path / "in.csv", **common, tell=np.where(label == 4, 254, 62),
                  label=np.array(["normal", "a", "b", "c", "rare"])[label])
     assert "tell" not in run_json("reduce", path)["reduction"]["features"]
     assert "tell" in run_json("reduce", path, *AUTO)["reduction"]["features"]
