@@ -107,6 +107,16 @@ def knn_kdd(bench: Bench) -> None:
 
 
 @case
+def knn_many_neighbours(bench: Bench) -> None:
+    frame = sets.unsw_nb15(bench.data).sample(fraction=1, shuffle=True, seed=1)
+    job: list[Argument] = [bench.saved("training", frame[:57_632]), "--neighbours", 1000,
+                           "--test", bench.saved("test", frame[57_632:])]
+    bench.versus("evaluate, 1,000 neighbours, UNSW-NB15",
+                 bench.leanset("evaluate", *job, "--classifier", "knn").seconds,
+                 {"scikit-learn": peer_report(bench, "scikit-learn", "knn", *job)[0]}, 2)
+
+
+@case
 def svm_training(bench: Bench) -> None:
     data = binary_kdd_files(bench)
     ours = json.loads(bench.leanset("evaluate", *data, "--classifier", "svm", "--json").output)

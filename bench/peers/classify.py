@@ -20,6 +20,7 @@ parser.add_argument("--test")
 parser.add_argument("--percents", type=int, nargs="+")
 parser.add_argument("--repeats", type=int, default=1)
 parser.add_argument("--trees", type=int, default=100)
+parser.add_argument("--neighbours", type=int, default=1, help="but for Faiss")
 options = parser.parse_args()
 
 
@@ -50,14 +51,14 @@ def make_model(x: Any, jobs: int) -> Any:
         return FaissNeighbour()
     if options.library == "sklearnex":
         from sklearnex import ensemble, neighbors
-        return (neighbors.KNeighborsClassifier(1) if options.classifier == "knn" else
-                ensemble.RandomForestClassifier(options.trees, random_state=1))
+        return (neighbors.KNeighborsClassifier(options.neighbours) if options.classifier == "knn"
+                else ensemble.RandomForestClassifier(options.trees, random_state=1))
     if options.classifier == "forest":
         from sklearn.ensemble import RandomForestClassifier
         return RandomForestClassifier(options.trees, n_jobs=jobs, random_state=1)
     if options.classifier == "knn":
         from sklearn.neighbors import KNeighborsClassifier
-        return KNeighborsClassifier(1, n_jobs=jobs)
+        return KNeighborsClassifier(options.neighbours, n_jobs=jobs)
     if options.classifier == "svm":
         from sklearn.svm import LinearSVC
         return LinearSVC()

@@ -13,7 +13,7 @@ namespace leanset {
 namespace {
 
 /// A new kind of attack is a few far rows among many near ones, so distance counts steeply.
-constexpr Mix mix{.distance_power = 4, .rarity_power = 1};
+constexpr Mix picking_mix{.distance_power = 4, .rarity_power = 1};
 /// A class with fewer labels than this is rare.
 constexpr Weight few_labels = 20;
 /// The weight of a row that is drawn only when there is no other.
@@ -63,8 +63,9 @@ std::vector<Choice> choose_batch(const Communicator& comm, const Labelled& label
   };
   const std::vector<DrawnRow> random =
       candidates.draw(random_count, [&](Row row) { return in_reserve(row) ? 1 : last_resort; }, 0);
-  const Round round = draw_round(comm, candidates, opinions, options.count - random.size(), mix,
-                                 [&](Row row) { return in_reserve(row) ? last_resort : 1; });
+  const Round round =
+      draw_round(comm, candidates, opinions, options.count - random.size(), picking_mix,
+                 [&](Row row) { return in_reserve(row) ? last_resort : 1; });
 
   const std::vector<Weight> labels = class_weights(labelled.rows);
   std::vector<Choice> own;

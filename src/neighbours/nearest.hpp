@@ -87,7 +87,8 @@ class Nearest {
   /// Narrows the reach to the row that holds this copy, of rows in order, if they have so many.
   void find_last(std::span<const Neighbour> rows, Weight copy) {
     for (const Neighbour& row : rows) {
-      if ((copy -= row.weight) > 0) continue;
+      copy -= row.weight;
+      if (copy > 0) continue;
       last_ = row.distance;
       reach_ = std::min(reach_, row.distance * (1 + tie_tolerance));
       return;
