@@ -64,3 +64,11 @@ def test_the_library_leaves_the_process_to_its_caller():
     assert not set(symbols) & {"signal", "sigaction", "alarm", "exit", "_exit", "setenv", "putenv",
                                "mallopt", "MPI_Init", "MPI_Init_thread", "MPI_Finalize",
                                "MPI_Abort"}
+
+
+def test_the_program_leaves_the_break_to_malloc():
+    """Under UCX even sbrk(0) sets the break, which crashes a thread that is growing the heap."""
+    symbols = subprocess.check_output(["nm", "--dynamic", "--undefined-only", "--just-symbols",
+                                       "--without-symbol-versions", PROGRAM], text=True).split()
+    assert "mallopt" in symbols
+    assert not set(symbols) & {"brk", "sbrk"}

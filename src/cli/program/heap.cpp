@@ -5,8 +5,10 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
+#include <bit>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
@@ -32,6 +34,12 @@ constexpr std::size_t least_worth_advice = 64 << 10;
   mallopt(M_TRIM_THRESHOLD, most_kept_free);
 }
 
+/// The end of the main heap. UCX, which MPI may load, replaces sbrk with one that sets the break
+/// even for an increment of 0, and so can undo another thread's growth of the heap.
+char* program_break() {
+  return std::bit_cast<char*>(syscall(SYS_brk, 0L));
+}
+
 /// Only advice: where there are no huge pages, nothing changes.
 void ask_for_huge_pages(char* begin, char* end) {
   begin -= reinterpret_cast<std::uintptr_t>(begin) % getpagesize();
@@ -47,12 +55,12 @@ void ask_once_for_huge_pages(char* begin, char* end) {
 }  // namespace
 
 void* operator new(std::size_t bytes) {
-  static char* const heap_begin = static_cast<char*>(sbrk(0));
+  static char* const heap_begin = program_break();
   char* const block = static_cast<char*>(std::malloc(bytes));
   if (block == nullptr) throw std::bad_alloc();
   if (bytes < least_worth_advice) return block;
 
-  char* const heap_end = static_cast<char*>(sbrk(0));
+  char* const heap_end = program_break();
   if (bytes >= largest_on_heap) {
     ask_for_huge_pages(block, block + bytes);
   } else if (block >= heap_begin && block < heap_end) {
