@@ -1,4 +1,4 @@
-"""The source follows the table of modules in docs/architecture.md."""
+"""The source follows the table of modules in docs/internals.md."""
 
 import re
 import subprocess
@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conftest import PROGRAM, ROOT, run
 
-PAGE = (ROOT / "docs/architecture.md").read_text()
+PAGE = (ROOT / "docs/internals.md").read_text()
 MODULES = re.findall(r"^\| (\w+) \|", PAGE.split("## Modules")[1].split("##")[0], re.MULTILINE)[1:]
 OWNERS = {"mpi.h": ["parallel", "cli", "python"], "hdf5": ["archive"], "ceres/": ["fit"],
           "CLI/": ["cli"], "svm.h": ["classify"], "xgboost/": ["classify"], "archive.h": ["io"],
