@@ -18,14 +18,14 @@ namespace leanset {
 
 struct CompareOptions {
   ReadOptions reading;
-  /// They are required.
+  /// The test rows must be given.
   TestRows test;
   /// As in RankOptions.
   std::optional<std::int64_t> queries;
   /// HDR's values of k. OneR + AP keeps as many features and rows as the largest does.
   std::vector<int> bins{5, 10, 25};
   Scale scale = Scale::automatic;
-  /// It holds for HDR and for OneR + AP. The search has its defaults.
+  /// As in HdrOptions, for HDR and for OneR + AP. The search always keeps weights.
   bool weights = true;
   /// Parts of the training rows on which to time HDR and OneR + AP: "5000", "10%".
   std::vector<std::string> volumes;

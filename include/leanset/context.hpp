@@ -12,7 +12,7 @@ namespace leanset {
 
 class Communicator;
 
-/// Where a workflow runs, and how it keeps in touch with its caller. No member changes a result.
+/// Where a workflow runs, and how it reports to its caller. No member changes a result.
 struct Context {
   /// The threads of this process that share the work. By default, the cores that it may use.
   std::optional<int> threads;
@@ -27,15 +27,15 @@ struct Context {
   /// Asked often, and from several threads at once. After a yes the workflow throws Stopped.
   std::function<bool()> should_stop;
 
-  /// The HDF5 archive to save the results in. Until then, `curve` and `compare` keep their finished
-  /// work in a checkpoint beside it, which the same call resumes from.
+  /// The HDF5 archive to save the results in. Until then, `curve`, `compare` and the searches of
+  /// `reduce` keep their finished work in a checkpoint beside it, and the same call resumes it.
   std::string archive;
-  /// The least time between a curve's checkpoints. By default it is about a second.
+  /// The least time between two checkpoints. By default it is about a second.
   std::optional<double> checkpoint_seconds;
   /// Whether the archive and exports may replace files. They never replace an input.
   bool overwrite = false;
 
-  /// For notes and results. An Error is spelt by whoever catches it.
+  /// How notes and results write an option's name. For an Error, see `Error::message`.
   OptionSpelling spelling = keyword_spelling;
   /// The caller's description of the run, which the results keep.
   std::string job;

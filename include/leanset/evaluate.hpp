@@ -16,7 +16,7 @@ namespace leanset {
 
 struct EvaluateOptions {
   ReadOptions reading;
-  /// They are required.
+  /// The test rows must be given.
   TestRows test;
   std::vector<LearnerPtr> learners{make_forest()};
   std::uint64_t seed = 1;

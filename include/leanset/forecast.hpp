@@ -70,7 +70,7 @@ struct Points {
   std::string fpr;
   /// Whether identical rows count once in the sizes and the counts.
   bool counts_distinct_rows = false;
-  /// [size, series]: that of the mean, if a file of points gives it.
+  /// [size, series]: the standard error of the mean, if a file of points gives it.
   Grid<double> standard_error;
   /// [series]: the score on each class's latest rows by `time_column`, of a model that was trained
   /// on the earlier ones.

@@ -181,7 +181,7 @@ struct Drift {
 
 struct Audit {
   std::string classifier;
-  /// Those of the cross-validation. There are none if no row can be spared for testing.
+  /// The folds of the cross-validation. There are none if no row can be spared for testing.
   int folds = 0;
   std::vector<ClassAudit> classes;
   /// If not, the model is too seldom both sure and right for any label to be called suspect.

@@ -117,9 +117,9 @@ struct Bins {
 
 struct KeptFeature {
   std::string name;
-  /// None for a nominal feature.
+  /// None for a categorical feature.
   std::optional<Bins> bins;
-  /// A nominal feature's values in the training rows.
+  /// A categorical feature's values in the training rows.
   std::vector<std::string> values;
 };
 
@@ -167,7 +167,7 @@ inline constexpr std::array<std::string_view, 5> criterion_names{
 /// One criterion, of models that were trained on all the rows and on the reduced ones.
 struct Loss {
   Criterion criterion = Criterion::accuracy;
-  /// Of `class_f` alone.
+  /// The class, if the criterion is `class_f`.
   std::string class_name;
   double all_rows = 0;
   double reduced = 0;
@@ -198,7 +198,7 @@ struct Assessment {
   std::vector<Loss> losses;
 };
 
-/// On the validation rows.
+/// A candidate's size and scores on the validation rows.
 struct Quality {
   /// The mean over the folds, each of which trains on about four fifths of the data.
   std::int64_t rows = 0;
@@ -272,7 +272,7 @@ struct RowSearch {
 Results reduce(const Input& input, const ReduceOptions& options = {}, const Context& context = {});
 
 struct ApplyOptions {
-  /// Only the label, the missing words, the encoding and the head count.
+  /// Only `label`, `label_from_file`, `rename`, `missing`, `encoding` and `head` are used.
   ReadOptions reading;
   /// As in ReduceOptions, but required.
   std::string export_path;
@@ -280,7 +280,7 @@ struct ApplyOptions {
 
 struct Applied {
   std::int64_t rows = 0;
-  /// For each feature, its cells with a nominal value that no training row had.
+  /// For each feature, its cells with a categorical value that no training row had.
   std::vector<std::int64_t> unseen_cells;
 };
 

@@ -17,7 +17,7 @@ namespace leanset {
 struct FeatureSchema {
   std::string name;
   FeatureKind kind = FeatureKind::numeric;
-  /// A nominal feature's values, in the order of their codes, from code 1.
+  /// A categorical feature's values, in the order of their codes, from code 1.
   Array<std::string> categories;
   /// As Column::declared.
   bool declared = false;
@@ -72,8 +72,8 @@ struct TableOptions {
 DataTable read(const Input& input, const TableOptions& options = {}, const Context& context = {});
 
 /// Reads every row by a schema. Columns are matched by name, in any order, and the label may be
-/// absent. Of `options`, only the label, the renamings, the missing words, the encoding and the
-/// head count.
+/// absent. Of `options`, only these members are used: `label`, `label_from_file`, `rename`,
+/// `missing`, `encoding` and `head`.
 DataTable read_new_rows(const Schema& schema, const Input& input, const ReadOptions& options = {},
                         const Context& context = {});
 

@@ -65,10 +65,10 @@ struct Column {
   std::string name;
   /// Of a numeric column: NaN, then finite values in rising order, with no negative zero.
   Array<double> numbers;
-  /// Of a nominal column: "", then values in byte order. In a test table: the training table's
+  /// Of a categorical column: "", then values in byte order. In a test table: the training table's
   /// dictionary, then the unseen values, so that equal codes mean equal values.
   Array<std::string> words;
-  /// The file lists the nominal values, so those that no row has count too.
+  /// The file lists the categorical values, so those that no row has count too.
   bool declared = false;
   Codes codes;
 
@@ -98,8 +98,8 @@ inline constexpr ClassId no_class = 0xffff;
 /// Rows, as coded columns. Copies are cheap, and share their data.
 ///
 /// A test table *conforms* to its training table: it has the same features in the same order, and
-/// its classes and nominal dictionaries start with the training table's. Numeric dictionaries are
-/// each table's own.
+/// its classes and categorical dictionaries start with the training table's. Numeric dictionaries
+/// are each table's own.
 struct Table {
   std::vector<Column> features;
   /// Columns that travel with the rows but are never learnt from: a time, a group.

@@ -17,7 +17,7 @@
 namespace leanset {
 
 struct PickOptions {
-  /// The head is that of the first input that is read. All of a pool that follows it is read.
+  /// `head` limits only the first input that is read. A pool that follows it is read whole.
   ReadOptions reading;
   /// The rows to choose from. Any labels that they have are ignored. If it is empty, the pool is
   /// the input's unlabelled rows that are in no earlier batch.

@@ -45,7 +45,7 @@ Predictions predict_all(const Communicator& comm, const Predictor& predictor, st
                         std::size_t normal_classes = 1);
 
 /// Trains on every training row as if those rows had been read from a file of their own, so a
-/// nominal value that none of them has is unknown to the model. Then classifies the test rows.
+/// categorical value that none of them has is unknown to the model. Then classifies the test rows.
 Predictions train_and_predict(const Communicator& comm, Table training, Table test,
                               const Learner& learner, std::uint64_t seed,
                               AttackScores scores = AttackScores::skipped);

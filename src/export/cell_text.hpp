@@ -7,8 +7,8 @@ namespace leanset {
 
 enum class ExportFormat { csv, arff };
 
-/// A name or a nominal value as a file holds it: guarded against spreadsheets, and quoted if need
-/// be.
+/// A name or a categorical value as a file holds it: guarded against spreadsheets, and quoted if
+/// need be.
 std::string cell_text(std::string_view text, ExportFormat format);
 
 }  // namespace leanset

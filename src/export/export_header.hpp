@@ -12,7 +12,7 @@ namespace leanset {
 
 std::string csv_header(const Table& table, const WriteOptions& options);
 
-/// Declares every nominal value and class of the pieces added, in order of first appearance.
+/// Declares every categorical value and class of the pieces added, in order of first appearance.
 class ArffHeader {
  public:
   void add(const Table& piece);

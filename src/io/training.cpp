@@ -60,7 +60,7 @@ class TrainingTable {
     faults.refuse(plan_.columns);
   }
 
-  /// Returns the nominal column of the labels.
+  /// Returns the categorical column of the labels.
   Column add_classes(RawTable& raw, bool all_numbers, const ReadOptions& options,
                      bool admits_one_class) {
     const ColumnBuilder& builder = raw.label;

@@ -25,7 +25,7 @@ struct LabelledRows {
   std::size_t normal_classes = 0;
 };
 
-/// `label` is the nominal column that the classes come from. Without one, all rows have one label.
+/// `label` is the categorical column that gives the classes. Without one, all rows have one label.
 LabelledRows label_rows(const Communicator& comm, const Table& shard, const Column* label);
 
 /// Some dozens of each label's rows, weighted to stand for all of them. They are chosen by their
@@ -44,7 +44,7 @@ struct ValueProfile {
   Weight rarest_rows = INT64_MAX;
   /// The most labels that share a value.
   std::size_t most_labels = 0;
-  /// In rising order, also of a nominal column if its words are numbers or truth values.
+  /// In rising order, also of a categorical column if its words are numbers or truth values.
   std::vector<double> numbers;
   /// Of a numeric column.
   double median = NAN;

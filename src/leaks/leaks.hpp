@@ -12,7 +12,7 @@
 
 // Finds the features whose values show them to be no measurements, and the measurements that give a
 // class away. All ranks make each call together, each with its own rows, and all get the same
-// answer. A `label` is the nominal column that the classes come from. Every row has a class, or
+// answer. A `label` is the categorical column that the classes come from. Every row has a class, or
 // there is no label. `left_out` has the columns that are known to be no features.
 
 namespace leanset::leaks {

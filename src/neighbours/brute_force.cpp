@@ -70,8 +70,8 @@ HWY_INLINE V products(hn::Vec<Narrow> a, hn::Vec<Narrow> b) {
   return hn::RearrangeToOddPlusEven(even, odd);
 }
 
-/// Lays quantised points out in words: their integers, then their nominal codes. A *group* is two
-/// vectors of rows.
+/// Lays quantised points out in words: their integers, then their categorical codes. A *group* is
+/// two vectors of rows.
 class Packer {
  public:
   explicit Packer(const Space& space)
@@ -256,7 +256,7 @@ class BruteForce {
         });
       } while ((word += terms) < packer_.numeric_words);
     }
-    // Nominal differences only lower a similarity. Each code that is equal adds -1 to the sum.
+    // Categorical differences only lower a similarity. Each code that is equal adds -1 to the sum.
     if (passing != 0 && packer_.words > packer_.numeric_words) {
       add_up(current, packer_.numeric_words, packer_.words,
              [](V a, V b) HWY_ATTR { return hn::VecFromMask(Wide(), hn::Eq(a, b)); });

@@ -10,7 +10,7 @@
 
 namespace leanset {
 
-/// Search beside nominal features that have many values, such as addresses and ports.
+/// Search beside categorical features that have many values, such as addresses and ports.
 ///
 /// The rows of a port scan differ in nothing but a rare value, so thousands of them tie, and
 /// listing them for every query would take quadratic time. The tree therefore holds one point for

@@ -24,8 +24,8 @@ class CutChooser {
  public:
   explicit CutChooser(const Space& space) : space_(space) {}
 
-  /// A nominal axis if one varies, since a difference there is as large as any can be. Otherwise
-  /// the axis of the largest variance. The cut is at the mean.
+  /// A categorical axis if one varies, since a difference there is as large as any can be.
+  /// Otherwise the axis of the largest variance. The cut is at the mean.
   Cut choose(std::span<const double* const> points) {
     const std::size_t width = space_.width();
     const double* const origin = points.front();

@@ -13,7 +13,7 @@
 //   |a| + |b| - 2 sum(a_i b_i)        if Euclidean, where |a| = sum(a_i^2), and
 //   |a| + |b| - 2 sum(min(a_i, b_i))  if Manhattan, where |a| = sum(a_i),
 //
-// plus `mismatch()` for each nominal difference. Written as |a| - 2 s, that defines the row's
+// plus `mismatch()` for each categorical difference. Written as |a| - 2 s, that defines the row's
 // *similarity* s to the query. Integers add up exactly, so s bounds the true distance from both
 // sides once the rounding of the two points is allowed for.
 

@@ -12,7 +12,7 @@ namespace leanset {
 /// Euclidean distances are given as their squares.
 enum class Norm { euclidean, manhattan };
 
-/// The values that a feature takes in some rows: numbers, or a nominal feature's codes.
+/// The values that a feature takes in some rows: numbers, or a categorical feature's codes.
 struct Extent {
   double low = std::numeric_limits<double>::infinity();
   double high = -std::numeric_limits<double>::infinity();
@@ -28,7 +28,7 @@ std::vector<Extent> extents_of(const Table& table, std::span<const Row> rows);
 /// Turns rows into points, between which distances are measured.
 ///
 /// A point has an axis for each feature that varies, the numeric ones first and scaled to [0, 1]
-/// by their extents. A nominal axis holds the code, and differences on it are capped at 1. Then
+/// by their extents. A categorical axis holds the code, and differences on it are capped at 1. Then
 /// come flags: a missing number lies at 1/2 with its flag at 1/2, so that value and flag together
 /// differ from a number z by |z - 1/2| + 1/2 = max(z, 1 - z), and from another gap by 0.
 class Space {
@@ -52,7 +52,7 @@ class Space {
   double flag_of(const double* point, std::size_t axis) const {
     return axis < flagged_axes_ ? point[first_flag_ + axis] : 0;
   }
-  /// The nominal axes with over 256 values.
+  /// The categorical axes with over 256 values.
   const std::vector<std::size_t>& many_valued_axes() const { return many_valued_axes_; }
   /// The numbers in a point.
   std::size_t width() const { return caps_.size(); }

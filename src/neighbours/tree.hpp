@@ -31,7 +31,7 @@ struct FixedAxis {
 struct Node {
   /// For each varying axis: the rows' values, or the children's lows and then their highs.
   std::size_t first_cell;
-  /// The varying axes: the numeric ones, then the nominal ones.
+  /// The varying axes: the numeric ones, then the categorical ones.
   std::size_t first_axis;
   std::size_t first_fixed;
   std::uint32_t numeric_axes;

@@ -43,7 +43,7 @@ class Interval {
   ClassId label_ = 0;
 };
 
-/// Each nominal value predicts its own majority class, and so do the missing cells.
+/// Each categorical value predicts its own majority class, and so do the missing cells.
 Weight rows_right(const Counts& counts, bool is_numeric, std::size_t classes) {
   Weight right = 0;
   Interval interval(classes);

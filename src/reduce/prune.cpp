@@ -39,7 +39,7 @@ class Extremes {
   void for_each_held(Row row, auto use) {
     for (std::size_t feature = 0; feature < extents_.size(); ++feature) {
       const Column& column = table_.features[feature];
-      // A nominal feature that becomes constant adds the same to every distance.
+      // A categorical feature that becomes constant adds the same to every distance.
       if (!column.is_numeric()) continue;
       const Extent& extent = extents_[feature];
       const double value = column.numbers[column.codes[row]];
@@ -140,7 +140,7 @@ class Pruner {
     cell_weights_[nearest] += table_.weight(targets_[target]);
   }
 
-  /// An error counts against both classes, as it does in their F-measures.
+  /// An error counts against both classes, as it does in their F1 scores.
   void count_error(Row target, Row nearest, Weight sign, std::vector<Weight>& errors) const {
     const Row row = targets_[target];
     if (table_.labels[row] == table_.labels[nearest]) return;

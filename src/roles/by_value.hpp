@@ -14,7 +14,7 @@
 #include "roles/plan.hpp"
 
 // What a column's values say of its role. All ranks make each call together, each with its own
-// rows, and all get the same findings. A `label` is the nominal column that the classes come from.
+// rows, and all get the same findings. A `label` is the categorical column that gives the classes.
 
 namespace leanset::roles {
 

@@ -10,7 +10,7 @@
 #include "roles/heading.hpp"
 
 // Many data sets have two labels: a fine one with the attack's name, and a coarse one such as 0 or
-// 1. Both are nominal columns here. All ranks make each call together.
+// 1. Both are categorical columns here. All ranks make each call together.
 
 namespace leanset::roles {
 

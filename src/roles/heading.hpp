@@ -24,7 +24,7 @@ struct Field {
   Kind kind = Kind::unknown;
   /// "-" is a missing cell in it, as in the ports that Argus writes.
   bool hexadecimal = false;
-  /// The nominal values that the input lists for it, sorted.
+  /// The categorical values that the input lists for it, sorted.
   Names declared;
   /// The layout's column in whose place it stands, if that is one after the features.
   std::string stands_for;

@@ -40,7 +40,7 @@ struct Layout {
   Lists families;
 
   Names nominal;
-  /// Further nominal columns, of 0 and 1. They mean the same as numbers, so exports leave them so.
+  /// Further categorical columns, of 0 and 1. They mean the same as numbers, and are exported so.
   Names flags;
   /// Columns in which "-" is a missing cell.
   Names dash_is_missing;

@@ -15,7 +15,7 @@ namespace leanset::roles {
 
 struct PlannedColumn {
   std::string name;
-  /// Numeric, nominal or unknown.
+  /// Numeric, categorical or unknown.
   Kind kind = Kind::unknown;
   /// Its values may show it to be an address, a time or free text.
   bool may_be_text = false;

@@ -17,7 +17,7 @@
 namespace leanset {
 namespace {
 
-/// Calls `use(weights by class)` for each nominal value or numeric bin that occurs.
+/// Calls `use(weights by class)` for each categorical value or numeric bin that occurs.
 void for_each_value(const Column& column, std::span<const Count> present, std::size_t classes,
                     auto use) {
   std::vector<double> cuts;

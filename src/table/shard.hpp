@@ -10,7 +10,7 @@
 namespace leanset {
 
 /// One rank's rows of a table that is split among ranks. All shards have the same columns, classes
-/// and nominal dictionaries, but each has its own numeric dictionaries. A shard may have no rows.
+/// and categorical dictionaries, but each has its own numeric ones. A shard may have no rows.
 struct Shard {
   Table table;
   /// Where its rows stand in the whole table, in rising order. The ranks' runs tile [0, rows).

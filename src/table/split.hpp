@@ -74,9 +74,9 @@ inline constexpr std::int64_t fewest_test_rows = 20;
 /// which side. A file that is merely small passes, as its size is plain to see.
 void require_distinct_rows(const Communicator& comm, const Table& shard, double share = 0.3);
 
-/// Takes out of the undeclared nominal dictionaries of the training shard the values that none of
-/// its rows has, as if it had been read from a file of its own. The test shard still conforms. For
-/// whole tables, pass a communicator of one rank.
+/// Takes out of the undeclared categorical dictionaries of the training shard the values that none
+/// of its rows has, as if it had been read from a file of its own. The test shard still conforms.
+/// For whole tables, pass a communicator of one rank.
 void forget_unseen_values(const Communicator& comm, Table& training, Table& test);
 
 struct FoldOptions {

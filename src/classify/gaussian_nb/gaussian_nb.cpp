@@ -1,6 +1,6 @@
 // Naive Bayes with a normal distribution for each numeric feature and class (John and Langley,
 // "Estimating continuous distributions in Bayesian classifiers", 1995), and with the smoothing of
-// scikit-learn's GaussianNB. Nominal features get Laplace's estimate.
+// scikit-learn's GaussianNB. Categorical features get Laplace's estimate.
 
 #include <fmt/format.h>
 
@@ -25,7 +25,7 @@ namespace {
 /// The share of the largest variance that is added to every variance.
 constexpr double smoothing = 1e-9;
 
-/// `moments` is [feature][class], and empty for a nominal feature.
+/// `moments` is [feature][class], and empty for a categorical feature.
 double largest_variance(const Table& table, const std::vector<std::vector<Moments>>& moments) {
   double largest = 0;
   for (std::size_t feature = 0; feature < moments.size(); ++feature) {

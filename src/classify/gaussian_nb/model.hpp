@@ -27,7 +27,7 @@ struct Gaussian {
   }
 };
 
-/// A nominal feature's distribution in each class.
+/// A categorical feature's distribution in each class.
 struct Categorical {
   std::size_t feature;
   std::size_t classes;

@@ -9,7 +9,7 @@
 namespace leanset::naive_bayes {
 
 struct Likelihoods {
-  /// Of a numeric feature. A nominal one has a bin for each value of the training table.
+  /// Of a numeric feature. A categorical one has a bin for each value of the training table.
   std::vector<double> cuts;
   /// log P(bin | class): [bin, class].
   std::vector<double> logs;

@@ -24,7 +24,7 @@ struct Points {
   /// Also the slot of a missing or unseen value. Vectors have a zero there, to spare a branch.
   std::size_t dimensions = 0;
   Array<float> dense;          ///< [point, dense_width]
-  Array<std::uint32_t> slots;  ///< [point, nominal feature]
+  Array<std::uint32_t> slots;  ///< [point, categorical feature]
 
   const float* dense_of(std::size_t point) const { return dense.data() + point * dense_width; }
   std::span<const std::uint32_t> slots_of(std::size_t point) const {
@@ -33,7 +33,7 @@ struct Points {
 };
 
 /// Scales numeric features by the sample's minimum and maximum, puts missing ones at its mean, and
-/// gives a dimension to each nominal value that the sample has.
+/// gives a dimension to each categorical value that the sample has.
 class Encoding {
  public:
   Encoding(const Table& training, const Sample& sample);

@@ -51,7 +51,7 @@ class ColumnBuilder {
     std::vector<double> numbers;
   };
 
-  /// `kind` is numeric, nominal or unknown.
+  /// `kind` is numeric, categorical or unknown.
   ColumnBuilder(std::string name, Kind kind);
 
   /// Adds what other cells of the table have shown of the decimal mark.

@@ -34,14 +34,14 @@ void note_absurd_cells(const Schema& schema, std::span<const std::int64_t> count
                        Monitor& monitor);
 
 struct NewLabels {
-  /// It is nominal.
+  /// It is categorical.
   Column column;
   /// The schema's, with any normal labels that only these rows have.
   ClassMapping mapping;
 };
 
-/// Gives `table` the raw table's features and labels. Nominal dictionaries and the classes start
-/// with the schema's. A feature that has `rounded_numbers` takes them as its dictionary (see
+/// Gives `table` the raw table's features and labels. Categorical dictionaries and the classes
+/// start with the schema's. A feature that has `rounded_numbers` takes them as its dictionary (see
 /// settle_rounded_up).
 NewLabels settle_conforming(const Communicator& comm, const Schema& schema, const Plan& plan,
                             RawTable& raw, Table& table,

@@ -15,7 +15,7 @@ namespace leanset::io {
 enum class StrayWords { faults, missing };
 
 /// For each column, whether it must be numeric, or else has no word on any rank and was not asked
-/// for as nominal. A number whose comma or point can be read in two ways is a fault.
+/// for as categorical. A number whose comma or point can be read in two ways is a fault.
 std::vector<bool> find_numeric(const Communicator& comm, std::span<const ColumnBuilder> columns,
                                ColumnFaults& faults, StrayWords words = StrayWords::faults);
 

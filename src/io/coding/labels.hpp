@@ -23,7 +23,7 @@ bool choose_label_by_value(const Communicator& comm, const ReadOptions& options,
                            RawTable& raw);
 
 struct SettledLabels {
-  /// It is nominal.
+  /// It is categorical.
   Column column;
   /// One for each of its words.
   std::vector<roles::Label> labels;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::string_view nominal = feature_kind_names[static_cast<int>(FeatureKind::nominal)];
 
-/// The kept features as arrays. The nominal ones' values lie end to end.
+/// The kept features as arrays. The categorical ones' values lie end to end.
 struct FeatureArrays {
   std::vector<std::string> names;
   std::vector<std::string> scales;
