@@ -189,7 +189,7 @@ def test_options_that_cannot_apply_are_refused(curve, synth, tmp_path):
 
 
 def test_the_recipe_in_the_docs_runs(tmp_path, monkeypatch):
-    page = (ROOT / "docs" / "forecast-method.md").read_text()
+    page = (ROOT / "docs" / "forecasts.md").read_text()
     recipe = re.search(r"```python\n(.*?)```", page, re.DOTALL).group(1)
     assert len(recipe.splitlines()) <= 10
     monkeypatch.chdir(tmp_path)
