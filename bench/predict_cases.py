@@ -1,4 +1,4 @@
-"""predict: its speed, and the false positive rates of docs/predicting.md."""
+"""predict: its speed, and the false positive rates of docs/validation.md."""
 
 import json
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""reduce: its speed, and the quality figures of docs/reduction.md."""
+"""reduce: its speed, and the quality figures of docs/validation.md."""
 
 import json
 from statistics import mean

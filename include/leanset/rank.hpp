@@ -15,7 +15,7 @@ namespace leanset {
 struct RankOptions {
   ReadOptions reading;
   /// About how many distinct rows ReliefF takes as queries. By default all of them, or a sample of
-  /// large data (see docs/ranking.md).
+  /// large data (see docs/reduction.md).
   std::optional<std::int64_t> queries;
   std::uint64_t seed = 1;
 };
