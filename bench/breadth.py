@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Times every command and classifier beside its fastest peer, on eight kinds of input.
 
+It also times each under mpirun, and on a tenth of the rows.
 Prints Markdown tables, and each result to standard error as it comes. Needs bench/environment.yml.
 """
 
@@ -10,27 +11,32 @@ import re
 import sys
 import tempfile
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import h5py
-from breadth_inputs import INPUTS, Input, prepare
+from breadth_inputs import INPUTS, prepare
 from breadth_jobs import Command, Job, jobs
 from harness import Bench, Timed, fastest, parse_options, table_row
 
 # A process that takes longer is timed once: noise matters less, and time more.
 REPEAT_UNDER_SECONDS = 1.5
-LAUNCHER_MATTERS_SECONDS = 0.6
 LEAST_PATIENCE_SECONDS = 4
 PEER_ADDRESS_SPACE = 16 * 2**30
-SMALL_JOB_SECONDS = 0.15
-HELP_SECONDS = 0.03
 GROWN_INPUTS = "kdd", "floats"
+INPUTS_ON_RANKS = "small", "cic", "kdd"
 WITHOUT_ARCHIVE = "apply", "report"
 PEER_MARKS = {"scikit-learn": "S", "sklearnex": "I", "Faiss": "F", "Polars": "P", "Weka": "W",
-              "LIBSVM": "L", "skrebate": "R"}
+              "LIBSVM": "L", "skrebate": "R", "cleanlab": "C"}
 
 Table = dict[str, dict[str, str]]
+
+
+@dataclass
+class Tables:
+    threads: Table = field(default_factory=lambda: defaultdict(dict))
+    ranks: Table = field(default_factory=lambda: defaultdict(dict))
+    growth: Table = field(default_factory=lambda: defaultdict(dict))
 
 
 @dataclass
@@ -67,39 +73,27 @@ def fastest_peer(bench: Bench, job: Job, limit: float) -> tuple[str, Timed] | No
     return best
 
 
-def marked(text: str, met: bool) -> str:
-    return text if met else f"**{text}, missed**"
-
-
 def seconds_text(seconds: float) -> str:
     return f"{seconds:.2g}" if seconds < 10 else f"{seconds:.0f}"
 
 
 def change_cell(bench: Bench, program: Path, job: Job, run: Run) -> str:
-    """The time as a share of another build's, under a launcher or not, whichever is quicker."""
+    """The time as a share of another build's."""
     scratch = bench.scratch / "earlier"
     scratch.mkdir(exist_ok=True)
-    earlier = replace(bench, program=program, scratch=scratch)
-    seconds = run_leanset(earlier, job, bench.cores).seconds
-    if seconds < LAUNCHER_MATTERS_SECONDS:
-        seconds = min(seconds, run_leanset(earlier, job).seconds)
+    seconds = run_leanset(replace(bench, program=program, scratch=scratch), job).seconds
     return f"{seconds_text(run.seconds)} ({run.seconds / seconds:.2f})"
 
 
-def result_cell(bench: Bench, source: Input, job: Job, run: Run, patience: float) -> str:
-    seconds = run.seconds
-    text = seconds_text(seconds)
-    met = not source.small or seconds < SMALL_JOB_SECONDS
-    limit = max(patience * job.target * seconds, LEAST_PATIENCE_SECONDS)
-    if best := fastest_peer(bench, job, limit):
-        name, timed = best
-        ratio = timed.seconds / seconds
-        shown = f"{ratio:.1f}x" if ratio < 10 else f"{ratio:.0f}x"
-        text += f" ({shown} {PEER_MARKS[name]})" if timed.finished else f" (>{shown})"
-        met = met and ratio >= job.target
-    elif job.peers:
-        text += " (no room)"
-    return marked(text, met)
+def result_cell(bench: Bench, job: Job, run: Run, patience: float) -> str:
+    text = seconds_text(run.seconds)
+    best = fastest_peer(bench, job, max(patience * run.seconds, LEAST_PATIENCE_SECONDS))
+    if not best:
+        return f"{text} (no room)" if job.peers else text
+    name, timed = best
+    ratio = timed.seconds / run.seconds
+    shown = f"{ratio:.1f}x" if ratio < 10 else f"{ratio:.0f}x"
+    return f"{text} ({shown} {PEER_MARKS[name]})" if timed.finished else f"{text} (>{shown})"
 
 
 def growth_cell(tenth: Run, whole: Run) -> str:
@@ -108,11 +102,15 @@ def growth_cell(tenth: Run, whole: Run) -> str:
     return time if math.isnan(memory) else f"{time}, {memory:.1f}x"
 
 
-def measure(bench: Bench, name: str, folder: Path, options: argparse.Namespace, times: Table,
-            growth: Table) -> None:
+def measure(bench: Bench, name: str, folder: Path, options: argparse.Namespace,
+            tables: Tables) -> None:
     def chosen(training: str) -> list[Job]:
         return [job for job in jobs(source, folder, folder / training, bench.scratch)
                 if re.search(options.jobs, job.name)]
+
+    def enter(table: Table, job: Job, cell: str, remark: str = "") -> None:
+        table[job.name][name] = cell
+        print(f"{name}, {job.name}{remark}: {cell}", file=sys.stderr, flush=True)
 
     source = INPUTS[name]
     prepare(source, bench.data, folder)
@@ -120,16 +118,18 @@ def measure(bench: Bench, name: str, folder: Path, options: argparse.Namespace, 
     bench.leanset("inspect", folder / "training.csv", folder / "test.csv", runs=1)
     runs = {}
     for job in chosen("training.csv"):
-        runs[job.name] = run_leanset(bench, job)
-        cell = (change_cell(bench, options.earlier, job, runs[job.name]) if options.earlier else
-                result_cell(bench, source, job, runs[job.name], options.patience))
-        times[job.name][name] = cell
-        print(f"{name}, {job.name}: {cell}", file=sys.stderr, flush=True)
+        run = runs[job.name] = run_leanset(bench, job)
+        if options.earlier:
+            enter(tables.threads, job, change_cell(bench, options.earlier, job, run))
+            continue
+        enter(tables.threads, job, result_cell(bench, job, run, options.patience))
+        if name in INPUTS_ON_RANKS:
+            on_ranks = run_leanset(replace(bench, runs=1), job, bench.cores)
+            enter(tables.ranks, job, seconds_text(on_ranks.seconds), ", on ranks")
     for job in chosen("tenth.csv") if name in GROWN_INPUTS and not options.earlier else []:
         if folder / "tenth.csv" in job.arguments:
-            cell = growth_cell(run_leanset(bench, job), runs[job.name])
-            growth[job.name][name] = cell
-            print(f"{name}, {job.name}, growth: {cell}", file=sys.stderr, flush=True)
+            enter(tables.growth, job, growth_cell(run_leanset(bench, job), runs[job.name]),
+                  ", growth")
 
 
 def print_table(corner: str, table: Table) -> None:
@@ -142,7 +142,7 @@ def print_table(corner: str, table: Table) -> None:
 
 def print_dataless_jobs(bench: Bench) -> None:
     seconds = fastest([bench.program, "--help"], 10).seconds
-    print("`--help`:", marked(f"{1000 * seconds:.0f} ms", seconds < HELP_SECONDS))
+    print(f"`--help`: {1000 * seconds:.0f} ms")
     for rows in 100_000, 1_000_000:
         made = bench.leanset("synth", "--rows", rows, "--export", bench.scratch / "synth.csv")
         print(f"`synth`, {rows:,} rows: {made.seconds:.2g} s")
@@ -153,20 +153,20 @@ def main() -> None:
     parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=list(INPUTS))
     parser.add_argument("--jobs", default="", metavar="PATTERN", help="those whose names match")
     parser.add_argument("--folder", type=Path, help="keep the inputs (3.5 GB) here, for next time")
-    parser.add_argument("--patience", type=float, default=1.5,
-                        help="stop a peer when leanset has beaten the target by this factor")
+    parser.add_argument("--patience", type=float, default=3,
+                        help="stop a peer when it has taken this many times as long as leanset")
     parser.add_argument("--earlier", type=Path, metavar="PROGRAM",
                         help="time another build of leanset in place of the peers")
     options = parse_options(parser)
 
-    times: Table = defaultdict(dict)
-    growth: Table = defaultdict(dict)
+    tables = Tables()
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(options.program, options.data, Path(scratch), options.cores, options.runs)
         for name in options.inputs:
-            measure(bench, name, (options.folder or bench.scratch) / name, options, times, growth)
-        print_table("seconds (ratio)", times)
-        print_table("10x the rows: time, memory", growth)
+            measure(bench, name, (options.folder or bench.scratch) / name, options, tables)
+        print_table("seconds (ratio)", tables.threads)
+        print_table("seconds under mpirun", tables.ranks)
+        print_table("10x the rows: time, memory", tables.growth)
         print_dataless_jobs(bench)
 
 

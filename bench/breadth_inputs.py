@@ -20,7 +20,7 @@ class Input:
     make: Callable[[Path], Parts]
     trees: int = 100
     small: bool = False
-    prunable: bool = True
+    is_traffic: bool = True
 
 
 def small(data: Path) -> Parts:
@@ -39,9 +39,9 @@ INPUTS = {
     "cic": Input(lambda data: sets.split(sets.cic_ids2017(data))),
     "kdd": Input(lambda data: sets.split(sets.kdd(data / sets.KDD_TRAINING))),
     "floats": Input(lambda _: (sets.floats(1_000_000, 80), sets.floats(10_000, 80, seed=2)),
-                    trees=10, prunable=False),
+                    trees=10, is_traffic=False),
     "wide": Input(lambda _: (sets.floats(5000, 2000), sets.floats(2000, 2000, seed=2)),
-                  prunable=False),
+                  is_traffic=False),
     "missing": Input(lambda data: sets.split(sets.with_holes(sets.unsw_nb15(data), 0.2))),
     "nominal": Input(nominal),
 }

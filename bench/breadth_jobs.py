@@ -14,6 +14,7 @@ Command = list[Argument]
 PERCENTS = [1, 5, 10, 25, 50]
 REPEATS = 2
 GAMMA = "0.1"
+FPR = "0.05"
 
 LIBRARIES = {
     "naive-bayes": ["scikit-learn"],
@@ -37,7 +38,6 @@ class Job:
     name: str
     arguments: Command
     peers: dict[str, Command] = field(default_factory=dict)
-    target: float = 2
     before_peers: Callable[[], None] = lambda: None
 
 
@@ -47,17 +47,16 @@ def classifier_jobs(source: Input, folder: Path, training: Path) -> Iterator[Job
         data += ["--trees", source.trees] if classifier == "forest" else []
         peers = {library: peer_command("classify.py", library, classifier, *data)
                  for library in libraries}
-        target = 1 if classifier == "knn" and not source.prunable else 2
 
         weka_class, *weka_options = WEKA_CLASSIFIERS[classifier]
         weka = weka_command(f"weka.classifiers.{weka_class}", "-t", folder / "training.arff",
                             "-T", folder / "test.arff", "-o", "-v", *weka_options)
         with_weka = classifier == "naive-bayes" or source.small
         yield Job(f"evaluate {classifier}", ["evaluate", *data, "--classifier", classifier],
-                  peers | ({"Weka": weka} if with_weka else {}), target)
+                  peers | ({"Weka": weka} if with_weka else {}))
         yield Job(f"curve {classifier}", ["curve", *data, "--classifier", classifier, *grid()],
                   {library: [*command, "--repeats", REPEATS, "--percents", *PERCENTS]
-                   for library, command in peers.items()}, target)
+                   for library, command in peers.items()})
 
 
 def grid() -> Command:
@@ -71,9 +70,9 @@ def kernel_jobs(folder: Path, scratch: Path) -> Iterator[Job]:
                      "--classifier", "svm-rbf", "--gamma", GAMMA]
     libsvm = peer_command("libsvm.py", folder / "kernel-training.svm", folder / "kernel-test.svm",
                           scratch, GAMMA)
-    yield Job("evaluate svm-rbf", ["evaluate", *data], {"LIBSVM": [*libsvm, 100]}, 1 / 1.1)
+    yield Job("evaluate svm-rbf", ["evaluate", *data], {"LIBSVM": [*libsvm, 100]})
     yield Job("curve svm-rbf", ["curve", *data, *grid()],
-              {"LIBSVM": [*libsvm, *PERCENTS * REPEATS]}, 1 / 1.1)
+              {"LIBSVM": [*libsvm, *PERCENTS * REPEATS]})
 
 
 def write_bins(archive: Path, path: Path) -> None:
@@ -96,12 +95,24 @@ def reduction_jobs(folder: Path, training: Path, scratch: Path) -> Iterator[Job]
     yield Job("reduce", ["reduce", training], {"Weka": relieff, "skrebate": shrink})
     yield Job("reduce --condense", ["reduce", training, "--condense"],
               {"Weka": relieff, "skrebate": [*shrink, "condense"]})
-    yield Job("reduce --auto", ["reduce", training, "--auto", "--classifier", "knn"])
+    yield Job("reduce --auto", ["reduce", training, "--auto"])
+    yield Job("reduce --auto knn", ["reduce", training, "--auto", "--classifier", "knn"])
     archive, bins, export = scratch / "reduce.h5", scratch / "bins.json", scratch / "applied.csv"
     yield Job("apply", ["apply", archive, training, "--export", export],
               {"Polars": peer_command("polars_apply.py", bins, training, export)},
               before_peers=lambda: write_bins(archive, bins))
     yield Job("compare", ["compare", training, "--test", folder / "test.csv"])
+
+
+def detector_jobs(folder: Path, training: Path, scratch: Path) -> Iterator[Job]:
+    """`pick` starts from up to 5,000 labels, and its pool is the training rows."""
+    labelled, new, export = folder / "kernel-test.csv", folder / "test.csv", scratch / "rows.csv"
+    yield Job("audit", ["audit", training],
+              {"cleanlab": peer_command("cleanlab_labels.py", training)})
+    yield Job("pick", ["pick", labelled, "--from", training, "-n", 200, "--export", export],
+              {"scikit-learn": peer_command("pandas_pick.py", labelled, training, 200, export)})
+    yield Job("predict", ["predict", training, "--on", new, "--fpr", FPR, "--export", export],
+              {"scikit-learn": peer_command("predict.py", training, new, export, FPR)})
 
 
 def jobs(source: Input, folder: Path, training: Path, scratch: Path) -> Iterator[Job]:
@@ -113,4 +124,6 @@ def jobs(source: Input, folder: Path, training: Path, scratch: Path) -> Iterator
     curve = scratch / "curve naive-bayes.h5"
     yield Job("forecast", ["forecast", curve, "--target", "0.9"])
     yield Job("report", ["report", curve, "--html", scratch / "report.html"])
+    if source.is_traffic:
+        yield from detector_jobs(folder, training, scratch)
     yield from reduction_jobs(folder, training, scratch)

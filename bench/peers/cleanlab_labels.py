@@ -12,10 +12,13 @@ from xgboost import XGBClassifier
 
 def main() -> None:
     features, labels, _ = frames.read(sys.argv[1])
-    scores = cross_val_predict(XGBClassifier(), frames.numbered(features, pl.Float32), labels,
+    # XGBoost fails on a fold that lacks a class.
+    rows = np.flatnonzero(np.bincount(labels)[labels] > 1)
+    labels = np.unique(labels[rows], return_inverse=True)[1]
+    scores = cross_val_predict(XGBClassifier(), frames.numbered(features, pl.Float32)[rows], labels,
                                cv=StratifiedKFold(5, shuffle=True, random_state=1),
                                method="predict_proba")
-    print(*np.flatnonzero(find_label_issues(labels, scores, n_jobs=1)))
+    print(*rows[find_label_issues(labels, scores, n_jobs=1)])
 
 
 main()

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-# With this in place of 1, two different nominal values are at distance 1.
+# With this in place of 1, two different categories are at distance 1.
 HALF_ROOT = 0.5 ** 0.5
 
 
@@ -34,7 +34,7 @@ def numbers(frame: pl.DataFrame, kind: Any = pl.Float64) -> Any:
 
 
 def numbered(frame: pl.DataFrame, kind: Any = pl.Float64) -> Any:
-    """Nominal values are numbered."""
+    """Categories are numbered."""
     values, words = numbers(frame, kind), nominal_codes(frame)
     return np.hstack([values, np.array(words, values.dtype).T]) if words else values
 
@@ -50,7 +50,7 @@ def scaled(frame: pl.DataFrame, training_rows: int, kind: Any) -> Any:
 
 def dense_points(frame: pl.DataFrame, training_rows: int, one: float = 1,
                  kind: Any = pl.Float64) -> Any:
-    """Scaled numbers, then one-hot nominal values."""
+    """Scaled numbers, then one-hot categories."""
     values = scaled(frame, training_rows, kind)
     ones = [np.eye(column.max() + 1, dtype=values.dtype)[column] * values.dtype.type(one)
             for column in nominal_codes(frame)]
@@ -70,7 +70,7 @@ def one_hot_width(frame: pl.DataFrame) -> int:
 
 
 def deciles(frame: pl.DataFrame, training_rows: int) -> Any:
-    """Numbers binned at the training rows' deciles, then numbered nominal values."""
+    """Numbers binned at the training rows' deciles, then numbered categories."""
     shares = np.linspace(0.1, 0.9, 9)
     binned = [np.searchsorted(np.unique(np.quantile(column[:training_rows], shares)), column)
               for column in np.ascontiguousarray(numbers(frame).T)]
