@@ -3,8 +3,6 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <string>
-#include <vector>
 
 #include "leanset/inspect.hpp"
 #include "results/part.hpp"
@@ -16,13 +14,10 @@ void lay_out_row_findings(const ArchiveLayout& root, Results& results);
 void summarise_audit(const Results& results, Summary& summary);
 void draw_audit(const Results& results, Figures& figures);
 
-/// Adds the faults that were found, worst first, and then what was looked for in vain.
+/// Adds the faults that were found, worst first, and then the checks that found nothing.
 void give_verdict(const Results& results, Summary& summary);
 
-/// In the order of RowFault.
+/// The rows that have each fault, in the order of RowFault.
 std::array<std::int64_t, row_fault_names.size()> count_findings(const Results& results);
-
-/// "on later traffic by 'ts'"
-std::string title_of(const HarderTest& test);
 
 }  // namespace leanset

@@ -1,6 +1,7 @@
 #include "report/plot/plots.hpp"
 #include "report/text.hpp"
 #include "results/audit/audit.hpp"
+#include "results/audit/harder_tests.hpp"
 
 namespace leanset {
 namespace {

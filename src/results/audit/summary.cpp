@@ -5,6 +5,7 @@
 #include "base/option_name.hpp"
 #include "report/text.hpp"
 #include "results/audit/audit.hpp"
+#include "results/audit/harder_tests.hpp"
 
 namespace leanset {
 namespace {
@@ -61,11 +62,10 @@ void describe_test(const Audit& audit, const HarderTest& test, Summary& summary)
 
 void describe_drift(const Drift& drift, Summary& summary) {
   summary.heading("Drift");
-  summary.paragraph(
-      fmt::format("On {} from each side, the AUC is {}. A feature's distance is the largest gap "
-                  "between the two "
-                  "sides' shares of a range of its values, or of a set of its categories.",
-                  format_count(drift.rows, "row", "rows"), format_fixed(drift.auc)));
+  summary.paragraph(fmt::format(
+      "On {} from each side, the AUC is {}. A feature's distance is the largest gap "
+      "between the two sides' shares of a range of its values, or of a set of its categories.",
+      format_count(drift.rows, "row", "rows"), format_fixed(drift.auc)));
   TextTable table{{"feature that moved", "distance"}};
   for (const FeatureDrift& one : drift.features) {
     if (one.has_moved) table.rows.push_back({one.name, format_fixed(one.distance)});
