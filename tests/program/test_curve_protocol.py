@@ -204,8 +204,9 @@ def test_recall_at_a_false_positive_rate_is_scikit_learns(tmp_path):
         assert results["points"]["mean"][-1] == pytest.approx([one, two, both, (one + two) / 2,
                                                                both])
     assert "--metric recall-at-fpr --fpr 4%" in refusal(*again, "--fpr", "4%", status=2)
-    assert "set the threshold" in " ".join(run(*again, "--fpr", "0.1%").stdout.split())
-    assert "set the threshold" not in " ".join(run(*again).stdout.split())
+    few = "normal test rows at the largest size"
+    assert few in " ".join(run(*again, "--fpr", "0.1%").stdout.split())
+    assert few not in " ".join(run(*again).stdout.split())
 
 
 def test_counting_alerts_changes_no_trial_and_a_default_curve_has_them(synth, tmp_path):

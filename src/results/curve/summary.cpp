@@ -8,6 +8,7 @@
 #include "leanset/curve.hpp"
 #include "report/text.hpp"
 #include "results/curve/curve.hpp"
+#include "results/evaluation/evaluation.hpp"
 #include "results/forecast/scores.hpp"
 
 namespace leanset {
@@ -46,20 +47,11 @@ void warn_of_memorising(const Points& all, const Points& novel, Summary& summary
   }
 }
 
-/// The threshold lies at one of the normal test rows, so few of them give it loosely.
-void warn_of_few_normal_rows(const Curve& curve, const std::string& fpr, Summary& summary) {
-  constexpr double enough_false_alarms = 5;
-  const double rate = fpr_of({.fpr = fpr});
+void check_normal_rows(const Curve& curve, const std::string& fpr, Summary& summary) {
   const std::vector<Weight> rows =
       tested_rows(curve.confusion(curve.sizes.size() - 1, 0), curve.classes.size());
-  const Weight tested = std::reduce(rows.begin(), rows.begin() + curve.normal_classes);
-  const double needed = std::round(enough_false_alarms / rate);
-  if (static_cast<double>(tested) >= needed) return;
-  summary.caveat(fmt::format(
-      "At the largest size, only {} {} set the threshold for a false positive rate of {}. That "
-      "rate needs about {}, so the recall may be too high.",
-      format_count(tested), tested == 1 ? "normal test row" : "normal test rows", fpr,
-      format_rounded(needed)));
+  warn_of_few_normal_rows(std::reduce(rows.begin(), rows.begin() + curve.normal_classes),
+                          fpr_of({.fpr = fpr}), " at the largest size", summary);
 }
 
 /// Between two sizes, the mean is taken to change evenly with the logarithm of the size.
@@ -127,10 +119,10 @@ void summarise_curve(const Results& results, Summary& summary) {
   }
   if (const auto* later = results.find<LaterTraffic>()) summarise_later(*later, points, summary);
   if (const auto* analysis = results.find<Analysis>(); analysis && !analysis->points.fpr.empty())
-    warn_of_few_normal_rows(curve, analysis->points.fpr, summary);
+    check_normal_rows(curve, analysis->points.fpr, summary);
   if (const auto* budget = results.find<LabelBudget>();
       budget && budget->metric.measure == Measure::recall_at_fpr)
-    warn_of_few_normal_rows(curve, plan_points(curve, budget->metric).fpr, summary);
+    check_normal_rows(curve, plan_points(curve, budget->metric).fpr, summary);
 }
 
 }  // namespace leanset

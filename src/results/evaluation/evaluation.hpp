@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "classify/metrics.hpp"
@@ -32,14 +33,16 @@ Figure confusion_figure(const Evaluation& evaluation, const std::string& which_r
 TextTable headline_table(const std::string& title);
 void add_headlines(const std::string& name, const Evaluation& evaluation, TextTable& table);
 
-/// Each class's precision, recall and F, with the F of novel rows where that differs.
+/// Each class's precision, recall and F1. If some test rows have a duplicate in training, the F1
+/// of the others is given too.
 TextTable class_table(const Evaluation& evaluation);
 
 /// A caveat on those with no row in the confusion matrix, if there are any.
 void name_untested_classes(const std::vector<std::string>& classes,
                            std::span<const Weight> confusion, Summary& summary);
 
-/// Says how many test rows are novel, and names the classes that one side lacks.
+/// Says how many test rows have no duplicate in training, and names the classes that one side
+/// lacks.
 void describe_test_rows(const Evaluation& evaluation, Summary& summary);
 
 /// The test rows of one class.
@@ -68,6 +71,8 @@ double recall_at_fpr(const Evaluation& evaluation);
 bool has_tied_scores(const Evaluation& evaluation);
 /// A caveat, if the normal test rows are too few to measure the rate.
 void warn_of_few_normal_rows(const Evaluation& evaluation, Summary& summary);
+/// The same for a count of normal test rows. `where` follows those words: " at the largest size".
+void warn_of_few_normal_rows(Weight normal, double fpr, std::string_view where, Summary& summary);
 /// A rate that the user chose: 0.001 as "0.1%".
 std::string format_rate(double share);
 

@@ -13,7 +13,8 @@
 
 namespace leanset {
 
-/// It starts the name of an array or attribute that counts the novel test rows alone.
+/// It starts the name of an array or attribute that counts only the test rows that have no
+/// duplicate in training.
 inline constexpr const char* novel_prefix = "novel_";
 
 /// The result's `confusion` and `novel_confusion`, which have `axes` before those of the classes.

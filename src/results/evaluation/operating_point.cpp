@@ -44,24 +44,27 @@ std::string format_rate(double share) {
   return fmt::format("{:g}%", 100 * share);
 }
 
-void warn_of_few_normal_rows(const Evaluation& evaluation, Summary& summary) {
+void warn_of_few_normal_rows(Weight normal, double fpr, std::string_view where, Summary& summary) {
   // A rate that rests on k false alarms is uncertain by 1 / sqrt(k) of itself: a third, at ten.
   constexpr double enough_alarms = 10;
-  if (!evaluation.operating_point || evaluation.classes.empty()) return;
-  const double fpr = evaluation.operating_point->fpr;
   const auto rows_for = [&](double alarms) { return std::ceil(alarms / fpr * (1 - 1e-12)); };
-  const Weight normal = normal_test_rows(evaluation);
   if (static_cast<double>(normal) >= rows_for(enough_alarms)) return;
-  const std::string rows = format_count(normal, "normal test row", "normal test rows");
   if (static_cast<double>(normal) < rows_for(1)) {
     summary.caveat(fmt::format(
-        "Too few normal test rows to measure {} FPR: one false alarm needs {}, and there are {}. "
+        "Too few normal test rows{} to measure {} FPR: one false alarm needs {}, and there are {}. "
         "The recall given is that at no false alarm.",
-        format_rate(fpr), format_rounded(rows_for(1)), format_count(normal)));
+        where, format_rate(fpr), format_rounded(rows_for(1)), format_count(normal)));
   } else {
-    summary.caveat(fmt::format("With {}, the recall at {} FPR is rough; {} would steady it.", rows,
+    summary.caveat(fmt::format("With {}{}, the recall at {} FPR is rough; {} would steady it.",
+                               format_count(normal, "normal test row", "normal test rows"), where,
                                format_rate(fpr), format_rounded(rows_for(enough_alarms))));
   }
+}
+
+void warn_of_few_normal_rows(const Evaluation& evaluation, Summary& summary) {
+  if (!evaluation.operating_point || evaluation.classes.empty()) return;
+  warn_of_few_normal_rows(normal_test_rows(evaluation), evaluation.operating_point->fpr, "",
+                          summary);
 }
 
 }  // namespace leanset
