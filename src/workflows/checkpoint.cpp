@@ -69,7 +69,18 @@ void Checkpoint::save() {
   next_save_ = next_save(job_.context, seconds_now() - start);
 }
 
-void Checkpoint::complete() {
+void Checkpoint::run(const std::function<void()>& work, const std::function<std::string()>& done) {
+  try {
+    work();
+  } catch (const Stopped&) {
+    if (!is_kept()) throw;
+    save();
+    throw Stopped(fmt::format("stopped with {} saved; the same command resumes", done()));
+  } catch (const std::exception&) {
+    save();
+    throw;
+  }
+  // Work that took under a second is cheaper to repeat than to save.
   if (was_saved_ || seconds_now() - start_ > 1) save();
 }
 

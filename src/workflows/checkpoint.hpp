@@ -30,8 +30,9 @@ class Checkpoint {
   /// Saves unsaved work, unless the last save was too recent.
   void save_if_due();
   void save();
-  /// Saves the last of the work, unless it all took under a second and none of it was saved.
-  void complete();
+  /// Runs `work`, and saves what it has done, also if it is stopped or fails. For the message of a
+  /// stop, `done` puts that in words: "20 of 100 trials".
+  void run(const std::function<void()>& work, const std::function<std::string()>& done);
   /// For when the archive is safe.
   void remove() const;
 

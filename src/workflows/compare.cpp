@@ -43,7 +43,7 @@ std::vector<std::int64_t> parse_volumes(const CompareOptions& options, std::int6
   return volumes;
 }
 
-/// It holds the rows, and not the files or the options that they were read with.
+/// The key depends on the rows, and not on the files or the options that they were read with.
 std::string checkpoint_key(const Job& job, const ComparedRows& rows, const ComparisonPlan& plan) {
   if (job.context.archive.empty()) return {};
   // The distinct rows show neither the groups and times, nor the order that volumes are taken in.
@@ -87,13 +87,9 @@ Results compare(const Input& input, const CompareOptions& options, const Context
       checkpoint.save();
     };
     LearnerFailures failures;
-    try {
-      job.time("comparison",
-               [&] { compare(comm, rows, plan, comparison, save, job.monitor, &failures); });
-    } catch (const Stopped&) {
-      if (context.archive.empty()) throw;
-      throw Stopped("stopped with the finished configurations saved; the same command resumes");
-    }
+    const auto work = [&] { compare(comm, rows, plan, comparison, save, job.monitor, &failures); };
+    job.time("comparison",
+             [&] { checkpoint.run(work, [] { return "the finished configurations"; }); });
 
     if (comm.is_root()) job.results.add(comparison);
     add_failures(job, std::move(failures));

@@ -59,17 +59,7 @@ void run_with_checkpoint(Job& job, Checkpoint& checkpoint, const std::function<s
     };
     return {measured, poll};
   };
-  try {
-    work(hooks_of);
-  } catch (const Stopped&) {
-    if (!checkpoint.is_kept()) throw;
-    checkpoint.save();
-    throw Stopped(fmt::format("stopped with {} saved; the same command resumes", done()));
-  } catch (const std::exception&) {
-    checkpoint.save();
-    throw;
-  }
-  checkpoint.complete();
+  checkpoint.run([&] { work(hooks_of); }, done);
 }
 
 void add_curve(const Pool& pool, const CurveOptions& options, Curve curve, Results& results) {

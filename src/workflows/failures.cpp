@@ -1,5 +1,7 @@
 #include "workflows/failures.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -36,6 +38,23 @@ void add_assessment(Job& job, std::vector<LearnerPtr> learners, const Assess& as
     if (learners.empty()) throw Error(all.front().cause);
   }
   add_failures(job, std::move(all));
+}
+
+void search_for_first_learner(std::span<const LearnerPtr> learners,
+                              const std::function<void()>& search) {
+  try {
+    search();
+  } catch (const UsageError&) {
+    throw;
+  } catch (const Stopped&) {
+    throw;
+  } catch (const Error& error) {
+    if (learners.size() == 1) throw;
+    throw Error(fmt::format(
+        "the search is made for the first classifier, {}, and it failed, so there are no rows to "
+        "test the others on: {}",
+        learners.front()->identity().name, error.unspelt_message()));
+  }
 }
 
 }  // namespace leanset

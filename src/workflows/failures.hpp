@@ -21,4 +21,9 @@ using Assess = std::function<Assessment(std::span<const LearnerPtr>, LearnerFail
 /// again without those that fail.
 void add_assessment(Job& job, std::vector<LearnerPtr> learners, const Assess& assess);
 
+/// Runs a search for the reduction that suits the first learner. The other learners cannot go on
+/// without it, so if there are any, the message of an Error says that.
+void search_for_first_learner(std::span<const LearnerPtr> learners,
+                              const std::function<void()>& search);
+
 }  // namespace leanset

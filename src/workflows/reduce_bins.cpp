@@ -72,17 +72,15 @@ class ResumableSearch {
                       checkpoint_.mark_unsaved();
                       checkpoint_.save_if_due();
                     }};
-    try {
+    Reduction reduction;
+    const auto search = [&] {
       auto found = reduce_automatically(job_.comm, distinct, std::move(input_), ranking, options_,
                                         job_.monitor);
-      checkpoint_.complete();
       job_.results.add(std::move(found.search));
-      return std::move(found.reduction);
-    } catch (const Stopped&) {
-      if (!checkpoint_.is_kept()) throw;
-      checkpoint_.save();
-      throw Stopped("stopped with the measured candidates saved; the same command resumes");
-    }
+      reduction = std::move(found.reduction);
+    };
+    checkpoint_.run(search, [] { return "the measured candidates"; });
+    return reduction;
   }
 
   void remove_checkpoint() const { checkpoint_.remove(); }
@@ -111,9 +109,12 @@ void reduce_bins(Job& job, const Input& input, const ReduceOptions& options,
       job.time("distinct", [&] { return distinct_rows(comm, std::exchange(rows.training, {})); });
   const Ranking& ranking =
       job.results.add(rank_features(comm, distinct, ranking_settings, job.monitor));
-  const Reduction reduction = search
-                                  ? search->run(distinct, ranking)
-                                  : hdr(comm, distinct, ranking, hdr_options(options), job.monitor);
+  Reduction reduction;
+  if (search) {
+    search_for_first_learner(options.learners, [&] { reduction = search->run(distinct, ranking); });
+  } else {
+    reduction = hdr(comm, distinct, ranking, hdr_options(options), job.monitor);
+  }
 
   ReductionRecord record{reduction.options, reduction.features,
                          count_class_rows(comm, distinct, reduction.rows)};

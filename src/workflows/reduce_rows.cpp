@@ -51,16 +51,10 @@ std::optional<std::vector<std::int64_t>> resume_search(Job& job, Checkpoint& che
     checkpoint.mark_unsaved();
     checkpoint.save_if_due();
   };
-  try {
-    auto kept = search_rows(job.comm, distinct, input, options, state, advanced);
-    checkpoint.complete();
-    return kept;
-  } catch (const Stopped&) {
-    if (!checkpoint.is_kept()) throw;
-    checkpoint.save();
-    throw Stopped(fmt::format("stopped with {} sizes tried and saved; the same command resumes",
-                              state.search.steps.size()));
-  }
+  std::optional<std::vector<std::int64_t>> kept;
+  checkpoint.run([&] { kept = search_rows(job.comm, distinct, input, options, state, advanced); },
+                 [&] { return fmt::format("the {} sizes tried", state.search.steps.size()); });
+  return kept;
 }
 
 /// Every training row's position, in rising order.
@@ -104,8 +98,11 @@ void reduce_rows(Job& job, const Input& input, const ReduceOptions& options,
                                   .max_rows = options.max_rows}};
   Checkpoint checkpoint(job, search_key(job, rows.training, settings),
                         [&](Results& saved) { saved.add(state); });
-  auto found = job.time("search", [&] {
-    return resume_search(job, checkpoint, distinct, rows.training, settings, state);
+  std::optional<std::vector<std::int64_t>> found;
+  job.time("search", [&] {
+    search_for_first_learner(options.learners, [&] {
+      found = resume_search(job, checkpoint, distinct, rows.training, settings, state);
+    });
   });
   job.results.add(state.search);
 

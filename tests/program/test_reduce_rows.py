@@ -210,6 +210,13 @@ def test_ranks_keep_the_same_rows(tmp_path, flows, ranks, threads):
     assert_same_archives(tmp_path / "one.h5", tmp_path / "many.h5", ignore=["@job"])
 
 
+@pytest.mark.parametrize("options", [[], ["-k", 5]])
+def test_it_says_why_a_failed_search_ends_the_run(flows, options):
+    message = refusal("reduce", flows, "--auto", "--classifier", "svm,forest", "--cost", 1e308,
+                      *options, ranks=2)
+    assert "first classifier, svm" in message and "--cost is too large" in message
+
+
 def test_a_stopped_search_resumes_on_other_ranks(tmp_path, synth):
     job = ["reduce", synth(10000), *QUICK, "--max-loss", 0.02, "--checkpoint-every", 0.01]
     archive = tmp_path / "kept.h5"
