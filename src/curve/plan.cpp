@@ -17,6 +17,7 @@
 #include "base/option_name.hpp"
 #include "curve/curve.hpp"
 #include "leanset/error.hpp"
+#include "roles/classes.hpp"
 
 namespace leanset {
 namespace {
@@ -71,8 +72,7 @@ std::vector<double> plan_fprs(const Pool& pool, const CurveOptions& options) {
   const Metric& metric = options.forecast.metric;
   const bool is_asked = metric.measure == Measure::recall_at_fpr || !metric.fpr.empty();
   if (is_asked && !pool.table.has_normal_class) {
-    throw UsageError(fmt::format("a false positive rate needs a normal class; name it with {}",
-                                 option_name("normal")));
+    throw UsageError(roles::ask_for_normal_class(pool.table.classes));
   }
   if (!pool.table.has_normal_class || !(is_asked || varies_repeats(options))) return {};
   std::vector<double> fprs(usual_fprs.begin(), usual_fprs.end());

@@ -9,6 +9,7 @@
 
 #include "base/names.hpp"
 #include "base/option_name.hpp"
+#include "base/text.hpp"
 #include "leanset/error.hpp"
 #include "roles/class_map.hpp"
 #include "roles/layouts.hpp"
@@ -37,8 +38,7 @@ Renaming merge_spellings(const std::vector<Label>& labels, const Plan& plan, Mon
     for (const Label& label : group) spellings.push_back(label.text);
     monitor.note(
         fmt::format("the labels {} differ only in the case or form of their letters, in spaces or "
-                    "in a final stop, "
-                    "and are one class, {}",
+                    "in a final stop, and are one class, {}",
                     shown_list(spellings), shown(merged[key])));
   }
   if (plan.layout && lists(plan.layout->label, plan.label)) {
@@ -193,6 +193,13 @@ bool is_class_map(std::string_view scheme) {
 
 bool starts_with_normal_class(const Names& classes) {
   return !std::ranges::is_sorted(classes) || (!classes.empty() && is_normal_name(classes[0]));
+}
+
+std::string ask_for_normal_class(const Names& classes) {
+  return fmt::format(
+      "a false positive rate needs a normal class, and the names of the classes, {}, do not tell "
+      "which it is; name it with {}",
+      shown_list(classes), option_name("normal"));
 }
 
 Classes make_classes(const std::vector<Label>& labels, const Plan& plan, const ReadOptions& options,

@@ -41,6 +41,9 @@ void map_new_normal_labels(const std::vector<Label>& labels, std::string_view co
 /// tell.
 bool starts_with_normal_class(const Names& classes);
 
+/// The message for a false positive rate that is asked of classes of which none is normal.
+std::string ask_for_normal_class(const Names& classes);
+
 /// Gives the table its labels, from a categorical column of them. Classes that the table does not
 /// have yet are added at the end.
 void assign_classes(const Column& labels, const ClassMapping& mapping, Table& table);

@@ -8,6 +8,7 @@
 #include "base/amount.hpp"
 #include "base/option_name.hpp"
 #include "classify/evaluation.hpp"
+#include "roles/classes.hpp"
 #include "table/distinct.hpp"
 #include "table/normal.hpp"
 #include "workflows/failures.hpp"
@@ -17,10 +18,7 @@ namespace leanset {
 namespace {
 
 void require_normal_rows(const Table& training, const Table& test) {
-  if (!training.has_normal_class) {
-    throw UsageError(fmt::format("{} needs a normal class, and none was found; name it with {}",
-                                 option_name("fpr"), option_name("normal")));
-  }
+  if (!training.has_normal_class) throw UsageError(roles::ask_for_normal_class(training.classes));
   if (sum_of_normal(training, class_weights(test)) == 0) {
     throw Error(fmt::format("{} needs normal test rows, and none is of the class '{}'",
                             option_name("fpr"), training.classes.front()));

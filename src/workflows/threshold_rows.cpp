@@ -7,6 +7,7 @@
 
 #include "base/option_name.hpp"
 #include "report/text.hpp"
+#include "roles/classes.hpp"
 #include "table/distinct.hpp"
 #include "workflows/rows.hpp"
 
@@ -101,10 +102,7 @@ RowsForThreshold hold_out_rows(Job& job, Data data, const PredictOptions& option
 
 RowsForThreshold choose_threshold_rows(Job& job, Data data, const PredictOptions& options,
                                        double fpr) {
-  if (!data.schema.has_normal_class) {
-    throw Error(fmt::format("{} needs a normal class, and none is known; name it with {}",
-                            option_name("fpr"), option_name("normal")));
-  }
+  if (!data.schema.has_normal_class) throw Error(roles::ask_for_normal_class(data.schema.classes));
   RowsForThreshold rows = hold_out_rows(job, std::move(data), options, fpr);
   const std::int64_t distinct = count_distinct(rows.held.normal);
   if (distinct < normal_rows_needed(fpr)) refuse_too_few(options, fpr, rows.source, distinct);

@@ -91,7 +91,8 @@ def test_it_says_when_the_normal_rows_are_too_few_for_the_rate(tmp_path):
 def test_an_operating_point_needs_a_rate_and_normal_rows(tmp_path):
     training, test = flows(200, 1, 3), flows(200, 2, 3)
     job = ["evaluate", *write(tmp_path, training, test[test["class"] != "c0"])]
-    assert "--normal" in refusal(*job, "--fpr", "1%", status=2, ranks=2)
+    message = refusal(*job, "--fpr", "1%", status=2, ranks=2)
+    assert "--normal" in message and "'c0'" in message
     assert "normal test rows" in refusal(*job, *GAUSSIAN, "--fpr", "1%")
     assert "--fpr" in refusal(*job, *GAUSSIAN, "--fpr", "100%", status=2)
 
