@@ -13,6 +13,7 @@
 #include "export/source_rows.hpp"
 #include "workflows/pick_rows.hpp"
 #include "workflows/rows.hpp"
+#include "workflows/standard_input.hpp"
 
 namespace leanset {
 namespace {
@@ -41,7 +42,7 @@ PickReason public_reason(Reason reason) {
   return PickReason::random;
 }
 
-/// All but the rows that are picked.
+/// Fills in every member but the rows that are picked.
 PickedBatch describe(const PickRows& rows, const DataSummary& data, const PickOptions& options) {
   const Table& training = rows.known.rows;
   PickedBatch batch{.wanted_rows = options.count,
@@ -72,6 +73,7 @@ Results pick(const Input& labelled, const PickOptions& options, const Context& c
     throw UsageError(
         fmt::format("give the labelled rows, or a pool with {}, or both", option_name("from")));
   }
+  refuse_second_standard_input({&labelled, &options.pool});
   require_learners({&options.learner, 1});
   require_at_least(option_name("n"), static_cast<double>(options.count), 1);
   const double random_share = parse_random_share(options.random_share);

@@ -20,6 +20,7 @@
 #include "roles/unseen_labels.hpp"
 #include "table/split.hpp"
 #include "workflows/random_rows.hpp"
+#include "workflows/standard_input.hpp"
 
 namespace leanset {
 namespace {
@@ -177,6 +178,7 @@ void write_rows(const DataTable& data, std::span<const std::int64_t> source_rows
 void check_files(Job& job, const Input& input, const ReadOptions& reading, const Input& test,
                  const std::string& export_path) {
   if (input.empty()) throw UsageError("there is no input to read");
+  refuse_second_standard_input({&input, &test});
   if (job.comm.is_root()) {
     std::vector<NamedFile> inputs{{option_name("classes"), reading.classes}};
     for (const std::string& path : input.files) inputs.push_back({"the data", path});
