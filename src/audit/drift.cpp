@@ -24,7 +24,7 @@ namespace leanset {
 namespace {
 
 constexpr Weight most_drift_rows = 20'000;
-/// Two samples of the same traffic fail each of the two tests this seldom.
+/// The chance that each of the two tests finds drift in two samples of the same traffic.
 constexpr double false_alarm_rate = 0.001;
 /// The normal quantile of that rate.
 constexpr double false_alarm_deviations = 3.09;

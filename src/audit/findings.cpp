@@ -88,10 +88,10 @@ void AuditedRows::list_duplicates_and_conflicts(RowFindings& findings) const {
     for (const Row row : group) {
       add_copies(row, RowFault::duplicate, {.other_row = distinct_.source_rows[row]}, findings);
       if (group.size() == 1) continue;
-      const Row rival = group[row == group.front() ? 1 : 0];
-      RowFinding details{.other_row = distinct_.source_rows[rival]};
-      if (distinct_.weight(rival) > distinct_.weight(row)) {
-        details.suggested = distinct_.classes[distinct_.labels[rival]];
+      const Row other = group[row == group.front() ? 1 : 0];
+      RowFinding details{.other_row = distinct_.source_rows[other]};
+      if (distinct_.weight(other) > distinct_.weight(row)) {
+        details.suggested = distinct_.classes[distinct_.labels[other]];
       }
       add_copies(row, RowFault::conflict, details, findings);
     }
@@ -171,7 +171,7 @@ void AuditedRows::list_unseen_labels(const UnseenLabels& labels, RowFindings& fi
 }
 
 void sort_findings(RowFindings& findings) {
-  // Findings are large, so their keys are sorted in their place.
+  // Findings are large, so only their keys are sorted.
   using Key = std::tuple<RowFault, double, std::int64_t, std::size_t>;
   std::vector<Key> keys;
   keys.reserve(findings.size());

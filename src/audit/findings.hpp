@@ -51,7 +51,7 @@ class AuditedRows {
   std::vector<std::size_t> starts_;
 };
 
-/// Into the order that RowFindings promises.
+/// Puts them in the order that RowFindings promises.
 void sort_findings(RowFindings& findings);
 
 }  // namespace leanset

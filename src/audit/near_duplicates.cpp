@@ -1,10 +1,10 @@
 // Two rows are near if they have the same class and categories, and their numbers lie within a
-// small Euclidean distance. Counters span many orders of magnitude, so a number stands at its
-// signed logarithm, and the index scales each feature's range to 1.
+// small Euclidean distance. Counters span many orders of magnitude, so a number is replaced by
+// its signed logarithm, and the index scales each feature's range to 1.
 //
-// A row goes if one of its few nearest rows is near and earlier. In a crowd, all those few may be
-// later ones. Such rows are searched again among the rows that are left, and each round takes away
-// most of the crowd.
+// A row is a near-duplicate if one of its few nearest rows is near and earlier. In a dense cluster,
+// all those few may be later ones. Such rows are searched again among the rows that are left, and
+// each round removes most of the cluster.
 
 #include "audit/near_duplicates.hpp"
 
@@ -43,10 +43,10 @@ Table with_logarithms_and_class(const Communicator& comm, Table table) {
   return table;
 }
 
-enum class Standing : std::uint8_t { alone, first, undecided, near_duplicate };
+enum class RowStatus : std::uint8_t { alone, first, undecided, near_duplicate };
 
 struct Searched {
-  Standing standing = Standing::alone;
+  RowStatus status = RowStatus::alone;
   NearDuplicate found;
 };
 
@@ -59,9 +59,9 @@ Searched judge_neighbours(const Table& table, Row row, std::span<const Neighbour
     if (table.source_rows[one.row] >= table.source_rows[row]) continue;
     if (!best || rank_of(one) < rank_of(*best)) best = &one;
   }
-  if (best) return {Standing::near_duplicate, {row, best->row, std::sqrt(best->distance)}};
-  if (std::ssize(neighbours) >= neighbours_sought) return {Standing::undecided, {row}};
-  return {neighbours.size() > 1 ? Standing::first : Standing::alone, {row}};
+  if (best) return {RowStatus::near_duplicate, {row, best->row, std::sqrt(best->distance)}};
+  if (std::ssize(neighbours) >= neighbours_sought) return {RowStatus::undecided, {row}};
+  return {neighbours.size() > 1 ? RowStatus::first : RowStatus::alone, {row}};
 }
 
 }  // namespace
@@ -91,17 +91,17 @@ std::vector<NearDuplicate> find_near_duplicates(const Communicator& comm, const 
             searched[at] = judge_neighbours(table, rows[at], neighbours);
           },
           std::vector<double>(rows.size(), near_distance * near_distance));
-      std::erase_if(searched, [](const Searched& one) { return one.standing == Standing::alone; });
+      std::erase_if(searched, [](const Searched& one) { return one.status == RowStatus::alone; });
       return searched;
     };
     const auto batches =
         parallel_map(comm, (undecided.size() + batch_rows - 1) / batch_rows, search_batch);
     undecided.clear();
     for (const std::vector<Searched>& batch : batches) {
-      for (const auto& [standing, one] : batch) {
-        if (standing == Standing::first) firsts.push_back(one.row);
-        if (standing == Standing::undecided) undecided.push_back(one.row);
-        if (standing == Standing::near_duplicate) found.push_back(one);
+      for (const auto& [status, one] : batch) {
+        if (status == RowStatus::first) firsts.push_back(one.row);
+        if (status == RowStatus::undecided) undecided.push_back(one.row);
+        if (status == RowStatus::near_duplicate) found.push_back(one);
       }
     }
   }

@@ -15,7 +15,7 @@ struct NearDuplicate {
 };
 
 /// Thins out a whole table of distinct rows, which has source rows, until no two of one class are
-/// near each other. Returns the rows that went.
+/// near each other. Returns the rows that were removed.
 std::vector<NearDuplicate> find_near_duplicates(const Communicator& comm, const Table& table);
 
 }  // namespace leanset

@@ -10,9 +10,9 @@
 
 namespace leanset {
 
-/// What speaks for each class of a distinct row, but for the row's own label: the scores of a model
-/// that saw no row with its features, and the labels of the other rows that have them. Only a few
-/// classes are listed, so that its size does not grow with their number.
+/// The evidence on a distinct row's class, apart from its own label: the scores of a model that saw
+/// no row with its features, and the labels of the other rows that have them. Only a few classes
+/// are listed, so that its size does not grow with their number.
 struct Votes {
   static constexpr std::size_t most_classes = 6;
 
@@ -22,7 +22,7 @@ struct Votes {
   std::array<ClassId, most_classes> classes{};
   std::array<float, most_classes> scores{};
   std::array<float, most_classes> copies{};
-  /// Of any class.
+  /// The other rows with the same features, of any class.
   float all_copies = 0;
 };
 

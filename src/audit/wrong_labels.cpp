@@ -8,7 +8,7 @@
 // Overlap between classes and wrong labels both make a model err, but only wrong labels make it err
 // where it is sure. So T is fitted, by expectation maximisation, to the rows with the surest votes,
 // which are known as anchor points. The map from votes to p is then the one under which all the
-// labels are likeliest. It takes up the overlap.
+// labels are likeliest. That map accounts for the overlap.
 
 #include "audit/wrong_labels.hpp"
 
@@ -25,11 +25,11 @@ namespace leanset {
 namespace {
 
 /// A class's vote is v = (model_weight * score + copies) / (model_weight + all copies), and its p
-/// is in proportion to (v + doubt * (1 - highest v)) ^ sharpness.
+/// is in proportion to (v + smoothing * (1 - highest v)) ^ sharpness.
 struct Calibration {
   float model_weight = 3;
   float sharpness = 1.7F;
-  float doubt = 0.03F;
+  float smoothing = 0.03F;
 };
 
 /// The p of one row.
@@ -54,7 +54,7 @@ TrueClass calibrate(const Votes& votes, const Calibration& how, std::size_t clas
   p.anchoring = std::pow(highest, 20.0F);
 
   const auto sharpen = [&](float share) {
-    return std::pow(share + how.doubt * (1 - highest), how.sharpness);
+    return std::pow(share + how.smoothing * (1 - highest), how.sharpness);
   };
   const auto others = static_cast<float>(classes - shares.size());
   if (others > 0) p.other = sharpen(std::max(left, 0.0F) / others);
@@ -215,7 +215,7 @@ Calibration fit_calibration(const Communicator& comm, const Table& table,
   for (int round = 0; round < 2; ++round) {
     tune(&Calibration::model_weight, {0.3, 3, 100});
     tune(&Calibration::sharpness, {0.5, 1, 1.3, 1.7, 2.5, 4});
-    tune(&Calibration::doubt, {0, 0.01, 0.03, 0.1, 0.3});
+    tune(&Calibration::smoothing, {0, 0.01, 0.03, 0.1, 0.3});
   }
   return best;
 }

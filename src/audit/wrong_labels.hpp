@@ -13,7 +13,7 @@ namespace leanset {
 struct OutvotedRow {
   Row row = 0;
   ClassId likely_class = 0;
-  /// That its label is wrong.
+  /// The probability that its label is wrong.
   double chance = 0;
   /// If not, it is merely ambiguous.
   bool is_suspect = false;

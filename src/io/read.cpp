@@ -112,7 +112,7 @@ RawInput read_training_rows(const Communicator& comm, const OpenInput& input,
     if (plan.columns.empty()) {
       planned = plan_input(comm, input, header, options, !keep.unlabelled || keep.guesses_label,
                            compared);
-      if (!keep.time) plan.times.clear();
+      if (!keep.time || (plan.metadata && !keep.time_beside_groups)) plan.times.clear();
       if (!keep.hosts) plan.hosts.clear();
     }
     Binding binding = bind(plan, header,

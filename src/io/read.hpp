@@ -27,6 +27,8 @@ struct KeptRows {
   bool unlabelled = false;
   /// If no column orders or groups the rows, the time column is kept, if there is one.
   bool time = false;
+  /// It is then kept even if a column groups the rows, and comes before that one in the metadata.
+  bool time_beside_groups = false;
   /// The data gets `hosts`, if a column has addresses.
   bool hosts = false;
   /// The data has `marks` even if no file is a batch.

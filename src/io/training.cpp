@@ -238,13 +238,14 @@ void settle_metadata(const Communicator& comm, const Plan& plan, RawTable& raw, 
     if (std::optional<Column> times = builder.settle(comm, day_first)) {
       data.summary.time_column = times->name;
       table.metadata = {std::move(*times)};
-      return;
+      break;
     }
   }
   if (!raw.metadata) return;
-  table.metadata = {raw.metadata->kind() == Kind::nominal
-                        ? settle_declared(comm, *raw.metadata)
-                        : settle_times(comm, *raw.metadata, day_first)};
+  Column named = raw.metadata->kind() == Kind::nominal
+                     ? settle_declared(comm, *raw.metadata)
+                     : settle_times(comm, *raw.metadata, day_first);
+  table.metadata.push_back(std::move(named));
 }
 
 }  // namespace leanset::io

@@ -184,7 +184,7 @@ Plan plan_training(const Heading& heading, const ReadOptions& options, bool need
          .may_be_text = !plan.keeps(field.name) && !is_nominal && field.kind != Kind::nominal});
   }
   if (label) plan.second_labels = find_second_labels(plan);
-  if (!metadata) plan.times = find_times(plan.left_out);
+  if (options.order_by.empty()) plan.times = find_times(plan.left_out);
   const auto address = std::ranges::find(plan.left_out, FindingKind::address, &Finding::kind);
   if (address != plan.left_out.end()) plan.hosts = address->column;
   return plan;

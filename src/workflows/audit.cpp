@@ -5,11 +5,11 @@
 #include <optional>
 #include <utility>
 
+#include "audit/cross_validation.hpp"
 #include "audit/drift.hpp"
 #include "audit/findings.hpp"
 #include "audit/findings_file.hpp"
-#include "audit/scores.hpp"
-#include "audit/telling_features.hpp"
+#include "audit/give_away_features.hpp"
 #include "export/row_copy.hpp"
 #include "workflows/rows.hpp"
 
@@ -22,10 +22,10 @@ void add_test(Audit& found, std::optional<HarderTest> test) {
 
 void test_on_later_rows_and_hosts(const CrossValidation& validation, const Data& data,
                                   const ReadOptions& reading, Audit& found) {
-  const bool is_grouped = split_by(reading) == SplitBy::group;
   for (const Column& column : data.shard.table.metadata) {
+    const bool is_time = column.name == data.summary.time_column;
     add_test(found,
-             validation.split_by(data.shard, column, is_grouped ? SplitBy::group : SplitBy::order));
+             validation.split_by(data.shard, column, is_time ? SplitBy::order : split_by(reading)));
   }
   if (data.hosts) add_test(found, validation.split_by(data.shard, *data.hosts, SplitBy::group));
 }
@@ -69,7 +69,10 @@ std::vector<ClassAudit> count_by_class(const Table& distinct, const CrossValidat
 void run_audit(Job& job, const Input& input, const AuditOptions& options) {
   const Communicator& comm = job.comm;
   check_files(job, input, options.reading, options.test, options.export_path);
-  const KeptRows keep{.source_rows = true, .time = true, .hosts = options.reading.group_by.empty()};
+  const KeptRows keep{.source_rows = true,
+                      .time = true,
+                      .time_beside_groups = true,
+                      .hosts = options.reading.group_by.empty()};
   const Data data = read_rows(job, input, options.reading, keep, {options.test});
   std::optional<Data> test;
   if (!options.test.empty()) test = read_rows_to_compare(job, data, options.test, options.reading);
@@ -99,7 +102,7 @@ void run_audit(Job& job, const Input& input, const AuditOptions& options) {
   });
   step("features", [&] {
     add_test(found,
-             validation.without_features(find_telling_features(comm, data.shard.table, found)));
+             validation.without_features(find_give_away_features(comm, data.shard.table, found)));
   });
   step("splits", [&] { test_on_later_rows_and_hosts(validation, data, options.reading, found); });
   if (test) {
@@ -125,9 +128,6 @@ void run_audit(Job& job, const Input& input, const AuditOptions& options) {
 Results audit(const Input& input, const AuditOptions& options, const Context& context) {
   require_learners({&options.learner, 1});
   check_source_rows_export(options.export_path);
-  if (std::ranges::count(input.files, "-") + std::ranges::count(options.test.files, "-") > 1) {
-    throw UsageError("standard input, '-', can be read only once");
-  }
   return run_job(context, options.seed, [&](Job& job) { run_audit(job, input, options); });
 }
 

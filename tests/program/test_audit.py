@@ -169,6 +169,7 @@ def test_a_fall_on_later_traffic_and_on_unseen_hosts(tmp_path):
         assert np.mean(tests[name]["f_measure"]) < 0.5
     found = Audited(tmp_path, frame.assign(site=host).drop(columns="src_ip"), "--group-by", "site")
     assert "flatters: on unseen values of 'site'" in found.text
+    assert found.audit["tests"]["later_traffic"] == tests["later_traffic"]
 
 
 def test_a_further_file_need_have_no_addresses(tmp_path):
@@ -287,7 +288,9 @@ def test_every_check_gives_the_same_on_any_ranks(tmp_path):
 
 def test_refusals(synth):
     assert "must end in .csv" in refusal("audit", synth(), "--export", "rows.arff", status=2)
-    assert "only once" in refusal("audit", "-", "--test", "-", status=2)
+    for command, option in (("audit", "--test"), ("evaluate", "--test"), ("pick", "--from"),
+                            ("predict", "--on")):
+        assert "only once" in refusal(command, "-", option, "-", status=2)
 
 
 def test_the_known_faults_of_public_data(data):

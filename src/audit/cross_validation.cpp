@@ -1,4 +1,4 @@
-#include "audit/scores.hpp"
+#include "audit/cross_validation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -27,7 +27,7 @@ class ClassTally {
 
   void add(ClassId actual, ClassId predicted) {
     ++counts_(tested, actual);
-    ++counts_(named, predicted);
+    ++counts_(predicted_as, predicted);
     counts_(right, actual) += actual == predicted;
   }
   void sum_over(const Communicator& comm) { comm.sum_each(counts_.values); }
@@ -40,14 +40,14 @@ class ClassTally {
     for (std::size_t label = 0; label < scores.size(); ++label) {
       if (counts_(tested, label) == 0) continue;
       scores[label] = 2 * static_cast<double>(counts_(right, label)) /
-                      static_cast<double>(counts_(tested, label) + counts_(named, label));
+                      static_cast<double>(counts_(tested, label) + counts_(predicted_as, label));
     }
     return scores;
   }
 
  private:
   static constexpr std::size_t tested = 0;
-  static constexpr std::size_t named = 1;
+  static constexpr std::size_t predicted_as = 1;
   static constexpr std::size_t right = 2;
 
   Grid<Weight> counts_;

@@ -13,8 +13,8 @@
 
 namespace leanset {
 
-/// Cross-validates a learner on a whole table of distinct rows, and sets harder tests beside that.
-/// All ranks make each call together.
+/// Cross-validates a learner on a whole table of distinct rows, and compares harder tests with
+/// that. All ranks make each call together.
 class CrossValidation {
  public:
   /// The table and the learner must outlive it.

@@ -1,4 +1,4 @@
-#include "audit/telling_features.hpp"
+#include "audit/give_away_features.hpp"
 
 #include <fmt/format.h>
 
@@ -70,8 +70,8 @@ std::string value_of(const Marker& marker, const Column& column) {
 
 }  // namespace
 
-std::vector<std::size_t> find_telling_features(const Communicator& comm, const Table& shard,
-                                               Audit& audit) {
+std::vector<std::size_t> find_give_away_features(const Communicator& comm, const Table& shard,
+                                                 Audit& audit) {
   constexpr double least_f1 = 0.5;
   const bool has_attacks = shard.has_normal_class && shard.normal_classes() < shard.classes.size();
   const leaks::Against against = has_attacks ? leaks::Against::normal : leaks::Against::all_others;

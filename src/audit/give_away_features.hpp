@@ -9,8 +9,8 @@
 namespace leanset {
 
 /// Fills in the audit's best features, give-aways and markers, on every rank. Returns the features
-/// of the last two.
-std::vector<std::size_t> find_telling_features(const Communicator& comm, const Table& shard,
-                                               Audit& audit);
+/// that are give-aways or have markers.
+std::vector<std::size_t> find_give_away_features(const Communicator& comm, const Table& shard,
+                                                 Audit& audit);
 
 }  // namespace leanset
