@@ -53,7 +53,7 @@ class Chunking {
   }
 
   const std::vector<hsize_t>& extents() const { return extents_; }
-  /// Of every chunk. One at the edge of the array is padded.
+  /// The number in every chunk. A chunk at the edge of the array is padded.
   std::size_t values() const { return values_; }
 
   struct Chunk {

@@ -23,7 +23,7 @@ namespace {
 using hdf5::check;
 using hdf5::Handle;
 
-/// Links can form a ring. Our own groups nest far less than this.
+/// Links can form a cycle. Our own groups nest far less than this.
 constexpr int deepest_group = 8;
 
 [[noreturn]] void refuse_damaged(const std::string& path) {

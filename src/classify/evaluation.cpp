@@ -50,6 +50,28 @@ Evaluation tally(std::string name, const Table& training, const Table& test,
   return evaluation;
 }
 
+/// Shares the `rows` rows that the predictor is bound to among the ranks.
+Predictions predict_all(const Communicator& comm, const Predictor& predictor, std::size_t rows,
+                        AttackScores scores, std::size_t normal_classes) {
+  // Batches are long enough for a model to sort its queries, and many enough to balance the ranks.
+  const std::size_t batch_rows = std::clamp<std::size_t>(rows / (8 * comm.size()), 64, 1 << 15);
+  const std::size_t batches = (rows + batch_rows - 1) / batch_rows;
+  const auto predict_batch = [&](std::size_t batch) {
+    const std::size_t first = batch * batch_rows;
+    std::vector<Row> queries(std::min(batch_rows, rows - first));
+    std::iota(queries.begin(), queries.end(), first);
+    return predict_rows(predictor, queries, scores, normal_classes);
+  };
+  Predictions all;
+  for (const Predictions& batch : parallel_map(comm, batches, predict_batch)) {
+    all.classes.insert(all.classes.end(), batch.classes.begin(), batch.classes.end());
+    all.attack_scores.insert(all.attack_scores.end(), batch.attack_scores.begin(),
+                             batch.attack_scores.end());
+  }
+  LEANSET_ASSERT(all.classes.size() == rows);
+  return all;
+}
+
 }  // namespace
 
 Predictions predict_rows(const Predictor& predictor, std::span<const Row> rows, AttackScores scores,
@@ -73,27 +95,6 @@ Predictions predict_rows(const Predictor& predictor, std::span<const Row> rows, 
   for (std::size_t at = 0; at < untied.size(); ++at)
     predictions.classes[tied_places[at]] = untied[at];
   return predictions;
-}
-
-Predictions predict_all(const Communicator& comm, const Predictor& predictor, std::size_t rows,
-                        AttackScores scores, std::size_t normal_classes) {
-  // Batches are long enough for a model to sort its queries, and many enough to balance the ranks.
-  const std::size_t batch_rows = std::clamp<std::size_t>(rows / (8 * comm.size()), 64, 1 << 15);
-  const std::size_t batches = (rows + batch_rows - 1) / batch_rows;
-  const auto predict_batch = [&](std::size_t batch) {
-    const std::size_t first = batch * batch_rows;
-    std::vector<Row> queries(std::min(batch_rows, rows - first));
-    std::iota(queries.begin(), queries.end(), first);
-    return predict_rows(predictor, queries, scores, normal_classes);
-  };
-  Predictions all;
-  for (const Predictions& batch : parallel_map(comm, batches, predict_batch)) {
-    all.classes.insert(all.classes.end(), batch.classes.begin(), batch.classes.end());
-    all.attack_scores.insert(all.attack_scores.end(), batch.attack_scores.begin(),
-                             batch.attack_scores.end());
-  }
-  LEANSET_ASSERT(all.classes.size() == rows);
-  return all;
 }
 
 Predictions train_and_predict(const Communicator& comm, Table training, Table test,

@@ -35,14 +35,9 @@ struct Predictions {
   }
 };
 
-/// Of some rows, on the calling thread. The classes do not depend on `scores`.
+/// Classifies some rows, on the calling thread. The classes do not depend on `scores`.
 Predictions predict_rows(const Predictor& predictor, std::span<const Row> rows, AttackScores scores,
                          std::size_t normal_classes = 1);
-
-/// Of all the `rows` rows that the predictor is bound to.
-Predictions predict_all(const Communicator& comm, const Predictor& predictor, std::size_t rows,
-                        AttackScores scores = AttackScores::skipped,
-                        std::size_t normal_classes = 1);
 
 /// Trains on every training row as if those rows had been read from a file of their own, so a
 /// categorical value that none of them has is unknown to the model. Then classifies the test rows.

@@ -12,7 +12,7 @@ bool should_start_mpi();
 /// LEANSET_MPI too.
 void refuse_lone_tasks();
 
-/// Whether this is the task that speaks, as far as can be told without MPI.
+/// Whether this is the task that prints messages, as far as can be told without MPI.
 bool is_first_task();
 
 /// Open MPI spends 0.2 s looking for network cards, which the ranks of one host have no use for.

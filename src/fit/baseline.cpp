@@ -30,7 +30,7 @@ struct Pooled {
   }
 };
 
-/// What a class tells of the classifier: how much steeper, and how much higher, it is than usual.
+/// How much steeper and higher than usual a class's curve is. That tells about the classifier.
 struct Hints {
   Pooled steeper;
   Pooled higher;
@@ -40,7 +40,7 @@ Hints hints_of(const Evidence& evidence, const Mixture& mixture) {
   const double score = evidence.last.mean;
   const double common = 1 - evidence.rarity();
   Hints hints{.higher = {common * (score - priors::usual_score), common}};
-  // A score that is stuck at an end has no slope to tell of.
+  // A score that is stuck at 0 or 1 says nothing about the slope.
   if (score == 0 || score == 1) return hints;
   const double usual = usual_slope(evidence).mean;
   const Normal slope = mixture.expecting({usual, 1}).slope();
@@ -49,7 +49,7 @@ Hints hints_of(const Evidence& evidence, const Mixture& mixture) {
   return hints;
 }
 
-/// Classes are known by their counts of rows, or else taken to be several series with repeats.
+/// Whether the series are classes: if they have counts of rows, or are several and have repeats.
 bool are_classes(std::span<const KnownSeries> all) {
   return std::ranges::any_of(all, [&](const KnownSeries& series) {
     const Point& last = series.points.back();
@@ -60,7 +60,7 @@ bool are_classes(std::span<const KnownSeries> all) {
 }  // namespace
 
 double Baseline::exactness() const {
-  // A rare class that is flat at 0 has not begun.
+  // A rare class that scores 0 so far may not have begun to rise, so it is not taken to be flat.
   const double begun = evidence.last.mean > 0 ? 1 : 1 - evidence.rarity();
   return mixture.weight_of(Mixture::Kind::exact_law) +
          begun * mixture.weight_of(Mixture::Kind::plateau);
@@ -68,7 +68,7 @@ double Baseline::exactness() const {
 
 Normal Baseline::level_at(double time) const {
   const Normal level = mixture.level_at(time);
-  // What no hypothesis foresees grows with the distance, and a measured mean has its noise too.
+  // The error that no hypothesis allows for grows with the distance. A measured mean adds noise.
   const double rare_drift = evidence.last.mean > 0 ? priors::rare_drift : priors::zero_drift;
   const double drift = (priors::drift + rare_drift * evidence.rarity()) * time;
   return {level.mean, level.variance + drift * drift + evidence.observations.back().variance};

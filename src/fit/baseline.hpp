@@ -9,7 +9,7 @@
 
 namespace leanset {
 
-/// The time at ten times the last size.
+/// Time is log size, and is 0 at the last size. This is the time at ten times that size.
 inline constexpr double tenfold = std::numbers::ln10;
 
 /// The points of a series that a forecast may use. There is at least one.
@@ -30,7 +30,7 @@ struct Baseline {
   double others_steeper = 0;
   double others_higher = 0;
 
-  /// Of a mean that is measured at this time, in the evidence's link.
+  /// The distribution of a mean that is measured at this time, in the evidence's log-odds.
   Normal level_at(double time) const;
   /// The probability that the curve follows a law exactly or is flat, and so needs no correction.
   double exactness() const;

@@ -161,7 +161,7 @@ Grid<SparseConfusion> matrices_of(const Curve& curve, const Metric& metric) {
   return alerts_as_confusions(curve, require_fpr(curve, metric));
 }
 
-/// A trial's macro average leaves out a class that it does not test. That befalls the rarest
+/// A trial's macro average leaves out a class that it does not test. That happens to the rarest
 /// classes at the largest sizes, and would make the curve rise for no reason. So such a class
 /// counts with its mean at that size, or at the last size that tested it.
 void count_untested_classes(Grid<double>& scores, std::size_t classes) {

@@ -41,7 +41,7 @@ Outputs outputs_of(std::span<const HiddenUnit> network, const Features& features
 
 }  // namespace
 
-Extrapolation::Extrapolation(Baseline baseline, ModelFamily family, const Interval& test_doubt)
+Extrapolation::Extrapolation(Baseline baseline, ModelFamily family, const Interval& tested)
     : baseline_(std::move(baseline)) {
   const Features features = features_of(baseline_, family);
   const auto [gain, decay, level, below_near, below_far, above_near, above_far] =
@@ -54,12 +54,12 @@ Extrapolation::Extrapolation(Baseline baseline, ModelFamily family, const Interv
   // Only a curve's own points can say that it falls.
   gain_ = std::max(usual_gain + gain * std::sqrt(later.variance), std::min(usual_gain, 0.0));
   decay_ = std::lerp(priors::least_decay, priors::most_decay, 1 / (1 + std::exp(1 - decay)));
-  // A class that is truly worse than its test rows show gains from there, so that doubt is carried
+  // A class that is truly worse than its test rows show gains from there, so that margin is carried
   // forward in log-odds.
   const Link& link = baseline_.evidence.link;
-  const double measured = link.value(test_doubt.estimate);
-  below_ = {below_near, below_far, measured - link.value(test_doubt.lower)};
-  above_ = {above_near, above_far, link.value(test_doubt.upper) - measured};
+  const double measured = link.value(tested.estimate);
+  below_ = {below_near, below_far, measured - link.value(tested.lower)};
+  above_ = {above_near, above_far, link.value(tested.upper) - measured};
 }
 
 Interval Extrapolation::at(double size) const {
@@ -71,7 +71,7 @@ Interval Extrapolation::at(double size) const {
   const auto margin = [&](const Side& side) {
     const double widening = std::lerp(side.near, side.far, time / (time + tenfold));
     return std::hypot(quantile_95 * std::sqrt(usual.variance) * std::exp(widening),
-                      side.test_doubt);
+                      side.test_margin);
   };
   // A low score on a handful of training rows, even a steady 0, says little of what more will do.
   const double untried = -std::expm1(-time) / (1 + evidence.examples / priors::untried_rows);

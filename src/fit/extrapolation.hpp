@@ -2,15 +2,15 @@
 
 #include "fit/baseline.hpp"
 #include "fit/model_family.hpp"
-#include "fit/test_doubt.hpp"
+#include "fit/test_noise.hpp"
 
 namespace leanset {
 
 /// A series beyond its last size: its baseline, corrected by how such curves went on.
 class Extrapolation {
  public:
-  /// `test_doubt` is about the last mean.
-  Extrapolation(Baseline baseline, ModelFamily family, const Interval& test_doubt);
+  /// `tested` is the interval that the noise of the test rows gives the last mean.
+  Extrapolation(Baseline baseline, ModelFamily family, const Interval& tested);
 
   Interval at(double size) const;
 
@@ -21,7 +21,7 @@ class Extrapolation {
     double near;
     double far;
     /// The margin that the test rows add, in the evidence's link.
-    double test_doubt;
+    double test_margin;
   };
 
   Baseline baseline_;

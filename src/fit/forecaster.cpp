@@ -3,8 +3,8 @@
 // (trend.hpp; Harvey, "Forecasting, Structural Time Series Models and the Kalman Filter", 1989). No
 // one rate of decay suits all curves, so many are averaged by their posterior weight (mixture.hpp).
 // The classes of a model borrow their prior slopes from each other (baseline.hpp). That baseline is
-// corrected by how curves like it went on (extrapolation.hpp), and the doubt of the test rows is
-// added last (test_doubt.hpp). Unlike one fitted power law, this follows a curve that bends, and
+// corrected by how curves like it went on (extrapolation.hpp), and the noise of the test rows is
+// added last (test_noise.hpp). Unlike one fitted power law, this follows a curve that bends, and
 // gives an interval; the price is the priors in priors.hpp and the learnt weights.
 
 #include "fit/forecaster.hpp"
@@ -20,11 +20,11 @@
 namespace leanset {
 namespace {
 
-/// The luck of the training samples and that of the test rows are taken as independent.
-Interval mean_interval(const Point& point, const Interval& doubt) {
+/// The noise of the training samples and that of the test rows are taken as independent.
+Interval mean_interval(const Point& point, const Interval& tested) {
   const double margin = quantile_95 * std::fmax(point.standard_error, 0.0);
-  return {point.mean, std::max(point.mean - std::hypot(margin, point.mean - doubt.lower), 0.0),
-          std::min(point.mean + std::hypot(margin, doubt.upper - point.mean), 1.0)};
+  return {point.mean, std::max(point.mean - std::hypot(margin, point.mean - tested.lower), 0.0),
+          std::min(point.mean + std::hypot(margin, tested.upper - point.mean), 1.0)};
 }
 
 /// Straight lines between the measurements. Below the first, they lead to a score of 0 at no rows.
@@ -68,13 +68,13 @@ Forecaster::Forecaster(const Points& points, std::int64_t largest) : series_(poi
     for (std::size_t member = 0; member < members.size(); ++member) {
       const std::size_t series = members[member];
       std::vector<Interval> measured;
-      Interval doubt{};
+      Interval tested{};
       for (const Point& point : known_[series]) {
-        doubt = test_doubt(points, series, place_of(points, point));
-        measured.push_back(mean_interval(point, doubt));
+        tested = test_interval(points, series, place_of(points, point));
+        measured.push_back(mean_interval(point, tested));
       }
       series_[series] = std::make_unique<Series>(
-          Series{Extrapolation(std::move(baselines[member]), family, doubt), std::move(measured)});
+          Series{Extrapolation(std::move(baselines[member]), family, tested), std::move(measured)});
     }
   }
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "fit/points.hpp"
-#include "fit/test_doubt.hpp"
+#include "fit/test_noise.hpp"
 
 namespace leanset {
 
@@ -17,7 +17,7 @@ class Forecaster {
   ~Forecaster();
 
   /// Up to the largest size known, this interpolates what was measured. The interval includes the
-  /// doubt of the test rows.
+  /// noise of the test rows.
   Interval at(std::size_t series, double size) const;
   const std::vector<Point>& known(std::size_t series) const { return known_[series]; }
 

@@ -79,8 +79,8 @@ double score_at(const std::vector<Point>& points, double size) {
                    std::log(size / below.size) / std::log(above->size / below.size));
 }
 
-/// The two ways of labelling, for one series.
-struct Ways {
+/// One series' curves with picked labels and with random ones.
+struct PairedCurves {
   std::vector<Point> picked;
   std::vector<Point> random;
   double pool_rows;
@@ -191,22 +191,23 @@ LabelBudget plan_labels(const Curve& picked, const Replay& replay, const Forecas
                      .picked_to_find_all = picks_to_find_all(replay, picked.available),
                      .random_to_find_all = draws_to_find_all(picked.available)};
   budget.picked = budget.random = Grid<double>({budget.sizes.size(), budget.series.size()});
-  std::vector<Ways> ways;
+  std::vector<PairedCurves> curves;
   for (std::size_t series = 0; series < points.series.size(); ++series) {
-    ways.push_back({points_up_to(points, series, points.total),
-                    points_up_to(random, series, points.total), static_cast<double>(points.total)});
-    budget.whole_pool.push_back(ways.back().whole_pool());
+    curves.push_back({points_up_to(points, series, points.total),
+                      points_up_to(random, series, points.total),
+                      static_cast<double>(points.total)});
+    budget.whole_pool.push_back(curves.back().whole_pool());
     for (std::size_t at = 0; at < budget.sizes.size(); ++at) {
       const auto size = static_cast<double>(budget.sizes[at]);
-      budget.picked(at, series) = ways.back().picked_at(size);
-      budget.random(at, series) = score_at(ways.back().random, size);
+      budget.picked(at, series) = curves.back().picked_at(size);
+      budget.random(at, series) = score_at(curves.back().random, size);
     }
   }
   for (const auto& [series, score] : budget.targets_are_given
                                          ? parse_targets(options.fit.targets, points)
                                          : default_targets(points, budget.whole_pool)) {
-    budget.targets.push_back({series, score, ways[series].picks_needed(score),
-                              find_labels_needed(ways[series].random, score)});
+    budget.targets.push_back({series, score, curves[series].picks_needed(score),
+                              find_labels_needed(curves[series].random, score)});
   }
   return budget;
 }

@@ -23,7 +23,7 @@ struct Point {
   double repeats;
   double train_count;
   double test_count;
-  /// Of the mean: as a file of points gives it, or else from the repeats. NaN if neither does.
+  /// The mean's, from a file of points or else from the repeats. NaN if neither gives it.
   double standard_error;
 };
 

@@ -184,6 +184,7 @@ void count_available(Points& points) {
 
 }  // namespace
 
+// An archive keeps these names and no list of models, and `forecast` must work from any archive.
 std::string_view model_of(const Points& points, std::size_t series) {
   if (points.classifier.starts_with(unnamed_model)) return {};
   if (!points.classifier.starts_with(several_models)) return points.classifier;
@@ -194,7 +195,7 @@ std::string_view model_of(const Points& points, std::size_t series) {
 Points sheet_points(const Sheet& sheet) {
   std::vector<Measurement> measurements = read_measurements(sheet);
   Points points{.classifier = name_series(measurements, sheet.input), .metric = "score"};
-  // Series are one if their names would be one class.
+  // Series' names match as loosely as classes' do.
   std::map<std::string, std::size_t> series_places;
   std::map<std::int64_t, std::size_t> size_places;
   for (const Measurement& one : measurements) {

@@ -9,13 +9,13 @@
 
 #include "base/names.hpp"
 #include "fit/collect.hpp"
-#include "fit/test_doubt.hpp"
+#include "fit/test_noise.hpp"
 
 namespace leanset {
 namespace {
 
 /// With no target, a verdict needs the score to within this.
-constexpr double widest_doubt = 0.1;
+constexpr double widest_margin = 0.1;
 /// Smaller drops are not worth a warning, however sure they are.
 constexpr double least_fall = 0.01;
 constexpr double least_later_drop = 0.02;
@@ -27,9 +27,9 @@ constexpr double later_share = 0.3;
 /// A random split leaves a label out of training only if it has fewer rows than this.
 constexpr double fewest_unseen_rows = 5;
 
-/// The interval is longer on the side of one half.
+/// The interval is longer on the side that faces 0.5, so that side decides.
 double test_rows_to_know(double score) {
-  return test_rows_to_tell(score, score + std::copysign(widest_doubt, 0.5 - score));
+  return test_rows_to_tell(score, score + std::copysign(widest_margin, 0.5 - score));
 }
 
 /// Whether one mean lies above another by more than their noise.

@@ -13,7 +13,7 @@
 #include "base/names.hpp"
 #include "base/option_name.hpp"
 #include "fit/collect.hpp"
-#include "fit/test_doubt.hpp"
+#include "fit/test_noise.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset {
@@ -54,7 +54,7 @@ double first_size(const Forecaster& forecaster, std::size_t series, double below
                   auto test) {
   const auto meets = [&](double size) { return test(forecaster.at(series, size)); };
   double above = below;
-  // A side may rise and then fall, so walk out in short steps before bisecting.
+  // An end of the interval may rise and then fall, so short steps come before the bisection.
   do {
     if (above >= horizon) return undefined;
     below = above;

@@ -29,7 +29,7 @@ bool has_too_few_examples(std::span<const Point> known);
 Need find_need(const Points& points, const Forecaster& forecaster, const Standing& standing,
                const Target& target);
 
-/// Whether it is attacks that training lacks that keep the series from its target.
+/// Whether the series misses its target because of attacks that no training row has.
 bool is_barred_by_unseen(const Need& need);
 
 /// The place of the need that decides: the hardest verdict, and then the most rows.

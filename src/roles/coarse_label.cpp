@@ -61,7 +61,7 @@ Refinement find_refinement(const Communicator& comm, const Column& fine, const C
     found.stray_rows += all - *most;
     std::ranges::transform(totals, own, totals.begin(), std::plus());
   }
-  // Any column decides nearly all rows if attacks are rare, so the smallest class is the measure.
+  // If attacks are rare, any column fits nearly all rows. So the smallest class sets the limit.
   std::erase(totals, 0);
   found.holds = !totals.empty() && 100 * found.stray_rows <= std::ranges::min(totals);
   return found;

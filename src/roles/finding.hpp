@@ -4,8 +4,8 @@
 #include <vector>
 
 // This module is the policy on labels and leaks: which column is the label, what the classes are,
-// and which columns would let a classifier memorise the capture or read off the answer. It judges
-// names and coded values, so it serves every format, and it changes no table: it returns findings.
+// and which columns would let a classifier memorise the capture or read off the answer. It looks
+// at names and coded values, so it serves every format. It changes no table, but returns findings.
 
 namespace leanset::roles {
 

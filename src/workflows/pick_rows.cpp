@@ -98,7 +98,7 @@ std::vector<Row> find_empty_rows(const Table& table) {
   return rows;
 }
 
-/// Takes out the rows that are worth no label, but that `choose_batch` would take for new ones.
+/// Takes out the rows that need no label, but that `choose_batch` would take for new ones.
 void drop_needless_rows(const Labelled& known, Table& pool) {
   std::vector<bool> is_needless(pool.rows());
   for (const Row row : find_empty_rows(pool)) is_needless[row] = true;

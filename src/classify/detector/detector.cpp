@@ -5,12 +5,12 @@
 //
 // So that every normal row both trains and is held out, there are several models. Each has all the
 // attacks, and lacks one fold of the normal rows. The hash of a row's features picks its fold, and
-// a new row goes to the model of its fold too. A model of all the rows would score new rows
-// otherwise than the held-out ones, and copies of its training rows far otherwise.
+// a new row goes to the model of its fold too. One model of all the rows would not score new rows
+// as the held-out ones were scored, least of all the copies of its training rows.
 //
 // A forest gives most normal rows the score 0, and ties would leave the rate far from k / (n + 1).
-// They are broken by how unusual a row is, so that the alerts which are to spare go where an
-// unknown attack is likeliest, and then by the hash.
+// They are broken by how unusual a row is, so that the remaining alerts go where an unknown attack
+// is likeliest, and then by the hash.
 
 #include "classify/detector/detector.hpp"
 
@@ -69,7 +69,7 @@ Detector::Detector(const Communicator& comm, const Learner& learner, const HeldO
 }
 
 void Detector::train(const Communicator& comm, const Table& training) {
-  // A model cannot be sent to another rank, so each trains one that it cannot help to train.
+  // A model cannot be sent to another rank. So if ranks cannot share the work, each does it all.
   const Communicator trainers = learner_.abilities().shares_work ? comm : Communicator();
   models_.push_back(
       learner_.train(trainers, learner_.prepare(trainers, training), all_rows(training), seed_));
@@ -109,8 +109,8 @@ std::vector<Detector::Suspicion> Detector::score_held_out(const Communicator& co
   return suspicions;
 }
 
-// Copies count, as they do in the rate. They come and go together, so the new row that n + 1 stands
-// for has the mean weight of a distinct row.
+// Copies count, as they do in the rate. A row's copies all raise an alert or none does, so the new
+// row, which is the 1 of n + 1, has the mean weight of a distinct row.
 void Detector::set_threshold(const Table& normal, std::span<const Suspicion> suspicions,
                              double fpr) {
   std::vector<Row> order = all_rows(normal).rows;

@@ -30,7 +30,7 @@ class Detector {
   /// One model of all the rows, which alerts on a row that it takes for an attack.
   Detector(const Communicator& comm, const Learner& learner, const Table& training,
            std::uint64_t seed);
-  /// It alerts on the share `fpr` of normal rows. There must be `normal_rows_needed` to tell by.
+  /// It alerts on the share `fpr` of normal rows. At least `normal_rows_needed` must be held out.
   Detector(const Communicator& comm, const Learner& learner, const HeldOut& held, double fpr,
            std::uint64_t seed, Monitor& monitor);
 

@@ -1,4 +1,4 @@
-// Judges sixteen cuts of a feature at once, one in each vector lane. A row's level is compared with
+// Scores sixteen cuts of a feature at once, one in each vector lane. A row's level is compared with
 // them all, and its weight is added in the lanes where it goes left. So nothing is sorted and no
 // histogram is filled. Lanes never mix, and the result is the same at any vector width.
 

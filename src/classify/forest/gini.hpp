@@ -19,11 +19,11 @@ struct Candidates {
   /// [place in `features`, cut]
   alignas(32) std::array<std::array<Level, cuts_at_once>, most_features_at_once> cuts;
   std::span<const std::uint32_t> features;
-  /// Of each feature's cuts: all of them, or the first half.
+  /// How many of each feature's cuts are in use: all of them, or the first half.
   std::size_t count;
 };
 
-/// The rows on which candidates are judged, class after class.
+/// The rows on which candidates are scored, class after class.
 struct SearchRows {
   /// The weights must add up to no more than this.
   static constexpr Weight most_weight = std::numeric_limits<std::uint16_t>::max();
@@ -45,7 +45,7 @@ struct ClassWeights {
 struct BestCandidate {
   /// It rises with the fall in Gini impurity. It is negative if no candidate parts the rows.
   std::int32_t gain;
-  /// Of its feature.
+  /// Its feature's place in Candidates::features.
   std::uint16_t place;
   Level cut;
 };

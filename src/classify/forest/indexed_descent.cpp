@@ -133,16 +133,16 @@ std::span<const Visit> find_leaves(State& state, const TreeView tree) {
 HWY_INLINE void add_counts(std::span<const RowSets> digits, std::size_t group,
                            PerRow<float>& sums) {
   const hn::CappedTag<float, group_rows> d;
-  float worth = 1;
+  float place_value = 1;
   for (const RowSets& digit : digits) {
     const RowSet rows = digit.of_group[group];
     for (std::size_t row = 0; rows != 0 && row < group_rows; row += hn::Lanes(d)) {
       const RowSet bits = rows >> row;
       const auto has_row = hn::LoadMaskBits(d, reinterpret_cast<const std::uint8_t*>(&bits));
-      const auto added = hn::IfThenElseZero(has_row, hn::Set(d, worth));
+      const auto added = hn::IfThenElseZero(has_row, hn::Set(d, place_value));
       hn::Store(hn::Add(hn::Load(d, &sums.values[row]), added), d, &sums.values[row]);
     }
-    worth *= 2;
+    place_value *= 2;
   }
 }
 

@@ -87,7 +87,7 @@ class Quantiser {
     }
   }
 
-  /// Its position among the codes.
+  /// Returns the median's position among the codes.
   std::size_t weighted_median(std::span<const Code> codes) const {
     Weight total = 0;
     for (const Code code : codes) total += weights_[code];

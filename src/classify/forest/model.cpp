@@ -24,7 +24,7 @@
 namespace leanset::forest {
 namespace {
 
-/// Of a block's levels and sums. The more rows it has, the more alike its neighbours are.
+/// The size of a block's levels and sums. The more rows it has, the more alike its neighbours are.
 constexpr std::size_t block_bytes = 4 << 20;
 constexpr std::size_t indexed_rows = IndexedDescent::groups * group_rows;
 

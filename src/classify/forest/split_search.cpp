@@ -225,7 +225,7 @@ Level SplitSearch::refine(const SearchRows& rows, BestCandidate best) {
   return best_candidate(candidates_, rows, weights_.data()).cut;
 }
 
-/// One that parts the first row from another, if they are not all alike.
+/// A split that parts the first row from another, unless all the rows are alike.
 std::optional<Question> SplitSearch::any_question(const NodeRows& node) const {
   const Level* const first = levels_of(node.rows[0]);
   const Level* const end = first + features_.size();

@@ -23,7 +23,7 @@ namespace {
 /// The search for a split leaves the rows of a node this small in the cache.
 constexpr std::size_t most_cached_rows = 256;
 
-/// On its own, the loop keeps its pointers in registers.
+/// It is not inlined, so that the loop keeps its pointers in registers.
 [[gnu::noinline]] void gather_levels(std::span<const Row> rows, const Level* levels,
                                      std::size_t stride, Level* out) {
 #pragma GCC unroll 4

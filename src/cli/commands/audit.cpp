@@ -12,7 +12,7 @@ class AuditCommand : public Command {
 
   About about() const override {
     return {.name = "audit",
-            .summary = "find what would make a score untrue, and list the rows",
+            .summary = "find wrong labels, duplicates, leaks and drift, and list the rows",
             .example = "leanset audit flows.csv --test later.csv --export findings.csv"};
   }
 

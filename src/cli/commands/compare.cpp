@@ -10,7 +10,7 @@ class CompareCommand : public Command {
  public:
   About about() const override {
     return {.name = "compare",
-            .summary = "set HDR beside OneR + AP, a random sample and no reduction",
+            .summary = "compare the hybrid data reduction (HDR) with other ways to keep fewer rows",
             .example = "leanset compare flows.csv --holdout 30% -k 5,10,25 -o comparison.h5"};
   }
   Traits traits() const override { return {.resumable = true}; }
@@ -18,7 +18,7 @@ class CompareCommand : public Command {
   void declare(Options& options) override {
     declare_training_and_test(options, input_, options_.reading, options_.test);
     declare_queries(options, options_.queries);
-    options.add("-k LIST", &options_.bins, "HDR's bins for a numeric feature");
+    options.add("-k LIST", &options_.bins, "the numbers of bins that HDR is tried with");
     declare_hdr(options, choice(&options_.scale, scale_names), options_.weights);
     options.add("--volumes SIZES", &options_.volumes,
                 "time the reductions on these parts of the rows");

@@ -60,19 +60,19 @@ int run_session(bool is_resumable,
                 const std::function<void(const Session&, const Communicator& world)>& job) {
   int status = exit_done;
   bool uses_mpi = false;
-  bool speaks = is_first_task();
+  bool prints = is_first_task();
   try {
     SignalWatcher signals(is_resumable);
     uses_mpi = should_start_mpi();
     Session session{.ranks = uses_mpi ? start_mpi() : nullptr};
     if (!session.ranks) refuse_lone_tasks();
-    speaks = !session.ranks || session.ranks->is_root();
-    signals.set_speaks(speaks);
+    prints = !session.ranks || session.ranks->is_root();
+    signals.set_prints(prints);
     if (is_resumable) session.should_stop = [&] { return signals.asked_to_stop(); };
     run_on_ranks({.threads = 1, .ranks = session.ranks},
                  [&](const Communicator& world) { job(session, world); });
   } catch (const std::exception& error) {
-    if (speaks) print_error(error);
+    if (prints) print_error(error);
     status = status_of(error);
   }
   // A launcher kills the other ranks as soon as one exits with a failure.

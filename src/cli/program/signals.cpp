@@ -56,9 +56,9 @@ bool is_ignored(int number) {
   _exit(128 + number);  // The first process of a container is not killed.
 }
 
-[[noreturn]] void abandon_work(bool speaks) {
+[[noreturn]] void abandon_work(bool prints) {
   const auto no_more_files = remove_temporary_files();
-  if (speaks) std::fputs("stopped in mid-computation; the same command resumes\n", stderr);
+  if (prints) std::fputs("stopped in mid-computation; the same command resumes\n", stderr);
   _exit(exit_resumable);
 }
 
@@ -87,7 +87,7 @@ void SignalWatcher::watch(bool is_resumable) {
   bool was_interrupted = false;
   for (int number = next_signal(); number != end_of_signals; number = next_signal()) {
     if (!is_resumable || (number == SIGINT && was_interrupted)) die_of(number);
-    if (number == SIGALRM) abandon_work(speaks_);
+    if (number == SIGALRM) abandon_work(prints_);
     was_interrupted = was_interrupted || number == SIGINT;
     if (!asked_to_stop_.exchange(true)) alarm(grace_seconds);
   }

@@ -19,15 +19,15 @@ class SignalWatcher {
   /// Later signals do nothing, as the process is about to end.
   ~SignalWatcher();
 
-  /// Whether this process says so when it abandons work.
-  void set_speaks(bool speaks) { speaks_ = speaks; }
+  /// Whether this process prints a message when it abandons work.
+  void set_prints(bool prints) { prints_ = prints; }
   /// On this rank. A launcher may signal only some, so the ranks must agree on a stop.
   bool asked_to_stop() const { return asked_to_stop_; }
 
  private:
   void watch(bool is_resumable);
 
-  std::atomic<bool> speaks_ = false;
+  std::atomic<bool> prints_ = false;
   std::atomic<bool> asked_to_stop_ = false;
   std::thread thread_;
 };

@@ -26,7 +26,7 @@ class Axis {
   void cover(double value);
   void cover(const std::vector<double>& values);
 
-  /// Covers a score with some room on both sides, so that a trifling difference looks it.
+  /// Covers a score with some room on both sides, so that a small difference looks small.
   void cover_score(double score);
 
   /// From 0 at the low end to 1 at the high end, with a margin inside both.

@@ -16,7 +16,7 @@ namespace {
 constexpr std::size_t most_answered_classes = 16;
 
 /// Two significant digits: "0.094%"
-std::string format_rate(double share) {
+std::string format_two_digits(double share) {
   if (std::isnan(share) || share <= 0 || share >= 0.1) return format_percent(share, 0);
   return format_percent(share, std::min(-1 - static_cast<int>(std::floor(std::log10(share))), 12));
 }
@@ -97,7 +97,7 @@ void explain_biased_threshold(const AlertThreshold& threshold, Summary& summary)
   summary.answer(fmt::format(
       "{} Picked rows are among them, and are harder than most traffic, so the false alarms may be "
       "far fewer than {}, at the cost of missed attacks.",
-      name_threshold(threshold), format_rate(threshold.fpr)));
+      name_threshold(threshold), format_two_digits(threshold.fpr)));
   summary.caveat(fmt::format(
       "That rate needs at least {} that were not picked. Label more random rows, or give ordinary "
       "normal traffic to {}.",
@@ -121,13 +121,13 @@ void explain_high_threshold(const AlertThreshold& threshold, const ScoreComparis
   summary.answer(fmt::format(
       "{} They look more like attacks than the new rows do, so the false alarms may be far fewer "
       "than {}, at the cost of missed attacks.",
-      name_threshold(threshold), format_rate(threshold.fpr)));
+      name_threshold(threshold), format_two_digits(threshold.fpr)));
   summary.caveat(fmt::format(
       "Among rows without an alert, {} of those normal rows score above {}, but only {} of the new "
       "rows. That happens if they were chosen, as by reduce, or the traffic has changed. Give "
       "normal traffic that is like the new rows to {}.",
-      format_rate(comparison.held_out_share), format_general(comparison.lower_quartile),
-      format_rate(comparison.new_share), option_name("calibrate")));
+      format_two_digits(comparison.held_out_share), format_general(comparison.lower_quartile),
+      format_two_digits(comparison.new_share), option_name("calibrate")));
 }
 
 void explain_threshold(const AlertThreshold& threshold, double quiet_rows, Summary& summary) {
@@ -136,8 +136,9 @@ void explain_threshold(const AlertThreshold& threshold, double quiet_rows, Summa
   summary.answer(fmt::format(
       "{} Of normal traffic like them, {} will raise an alert (90% range: {} to {}), which here "
       "would be about {} false alarms.",
-      name_threshold(threshold), format_rate(rate), format_rate(true_rate(threshold, -z)),
-      format_rate(true_rate(threshold, z)), format_rounded(quiet_rows * rate / (1 - rate))));
+      name_threshold(threshold), format_two_digits(rate),
+      format_two_digits(true_rate(threshold, -z)), format_two_digits(true_rate(threshold, z)),
+      format_rounded(quiet_rows * rate / (1 - rate))));
 }
 
 /// Why the rate may differ from the one that was asked for.
@@ -163,7 +164,7 @@ void qualify_threshold(const AlertThreshold& threshold, Summary& summary) {
   if (threshold.expected_fpr < 0.75 * threshold.fpr) {
     summary.caveat(fmt::format(
         "The normal rows are too few, or have too many copies, to come nearer to {} from below.",
-        format_rate(threshold.fpr)));
+        format_two_digits(threshold.fpr)));
   }
   if (threshold.score == 0) {
     summary.caveat(

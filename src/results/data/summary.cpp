@@ -45,7 +45,7 @@ std::string what_was_read(const DataSummary& data, const Leaks* leaks, double la
     left_out.push_back(format_count(data.untimed_rows, "row", "rows") + " without a time");
   }
   if (!data.left_out.empty()) {
-    // No name foretells that these are left out, so they come first.
+    // Leaks come first, since their names would not lead a user to expect this.
     std::vector<std::string> columns = data.left_out;
     std::ranges::stable_partition(columns, [&](const std::string& column) {
       return leaks != nullptr && std::ranges::count(leaks->columns, column) > 0;

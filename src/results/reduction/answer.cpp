@@ -89,7 +89,7 @@ std::string request_in_words(const Request& request, const Results& results) {
                      request.classifier, rows ? "" : ", so this is the one that came nearest");
 }
 
-/// Those that pass their limits by so many errors, or nothing. False alarms come first, as several
+/// The losses past their limits by so many standard errors. False alarms come first, as several
 /// classes can show one and the same mistake, and then the clearest losses.
 std::string losses_in_words(std::vector<Loss> losses, double errors, double fpr) {
   std::erase_if(losses, [&](const Loss& loss) { return !loss.exceeds(errors); });

@@ -28,6 +28,6 @@ double test_rows_to_tell(double score, double target);
 double rows_tested(const Points& points, std::size_t series, std::size_t size);
 
 /// What the mean at a size might have been on other test rows of the same traffic.
-Interval test_doubt(const Points& points, std::size_t series, std::size_t size);
+Interval test_interval(const Points& points, std::size_t series, std::size_t size);
 
 }  // namespace leanset

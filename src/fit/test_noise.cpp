@@ -3,7 +3,7 @@
 // ("Probable Inference, the Law of Succession, and Statistical Inference", 1927), which keeps its
 // width at scores of 0 and 1. It is exact in form for recall, and a little wide for F1.
 
-#include "fit/test_doubt.hpp"
+#include "fit/test_noise.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,8 +17,8 @@ bool is_macro(const Points& points, std::size_t series) {
   return is_average(points, series) && points.series[series] == "macro";
 }
 
-/// The classes have different test rows, so their doubts are independent.
-Interval macro_doubt(const Points& points, double score, std::size_t size) {
+/// The classes have different test rows, so their errors are independent.
+Interval macro_interval(const Points& points, double score, std::size_t size) {
   double below = 0;
   double above = 0;
   double classes = 0;
@@ -28,7 +28,7 @@ Interval macro_doubt(const Points& points, double score, std::size_t size) {
     std::size_t tested = size;
     while (tested > 0 && points.repeats(tested, series) == 0) --tested;
     if (points.repeats(tested, series) == 0) continue;
-    const Interval own = test_doubt(points, series, tested);
+    const Interval own = test_interval(points, series, tested);
     below = std::hypot(below, own.estimate - own.lower);
     above = std::hypot(above, own.upper - own.estimate);
     ++classes;
@@ -73,9 +73,9 @@ double rows_tested(const Points& points, std::size_t series, std::size_t size) {
   return std::max(expected, std::ceil(each));
 }
 
-Interval test_doubt(const Points& points, std::size_t series, std::size_t size) {
+Interval test_interval(const Points& points, std::size_t series, std::size_t size) {
   const double score = points.mean(size, series);
-  if (is_macro(points, series)) return macro_doubt(points, score, size);
+  if (is_macro(points, series)) return macro_interval(points, score, size);
   return share_interval(score, rows_tested(points, series, size));
 }
 
