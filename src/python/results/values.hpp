@@ -12,7 +12,8 @@ namespace leanset::python {
 py::array to_array(const std::vector<std::string>& texts);
 template <class T>
 py::array to_array(const std::vector<T>& numbers) {
-  return py::array_t<T>(std::ssize(numbers), numbers.data());
+  // Given only a count, pybind11 before 2.12 would misread the size of an item under NumPy 2.
+  return py::array_t<T>(std::vector{std::ssize(numbers)}, numbers.data());
 }
 template <class T>
 py::array to_array(const Grid<T>& grid) {
