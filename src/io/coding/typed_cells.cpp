@@ -106,20 +106,25 @@ void ColumnBuilder::look_up_numbers(NumberCells<Number> cells, const ColumnBatch
     return;
   }
 
-  scratch.unknown_rows.resize(batch.rows());
-  std::uint32_t* unknown = scratch.unknown_rows.data();
+  // No store's address depends on a probe, so the processor can run many probes at once.
   const TokenTable::View table = typed_numbers_.view();
-  Code recurrences = 0;
-  for (std::uint32_t row = 0; const std::uint32_t index : batch.indices) {
+  for (Code* next = entries; const std::uint32_t index : batch.indices) {
     const auto [entry, is_known] = table.probe_number(cells[index]);
-    entries[row] = entry;
-    recurrences += is_known & (entry >= common_entries);
-    *unknown = row++;
-    unknown += !is_known;
+    *next++ = entry | (Code{is_known} - 1);  // not_met, unless it is known
+  }
+  const std::span found(entries, batch.rows());
+  Code recurrences = 0;
+  Code unknown = 0;
+  for (const Code entry : found) {
+    recurrences += (entry >= common_entries) & (entry != not_met);
+    unknown += entry == not_met;
   }
   typed_recurrences_ += recurrences;
   const std::size_t entries_before = numbers_.size();
-  std::for_each(scratch.unknown_rows.data(), unknown, look_up_row);
+  for (Code* next = entries; unknown > 0; --unknown, ++next) {
+    next = std::find(next, entries + found.size(), not_met);
+    look_up_row(next - entries);
+  }
 
   const bool seem_distinct = recurrences == 0 && typed_number_count_ >= first_typed_numbers &&
                              8 * (numbers_.size() - entries_before) > 7 * batch.rows();

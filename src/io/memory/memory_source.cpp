@@ -93,6 +93,25 @@ std::uint64_t hash_cell(std::int64_t number) {
   return number;
 }
 
+std::uint64_t sum_hashes(const auto& cells, std::size_t first, std::size_t rows,
+                         std::uint64_t salt) {
+  const auto sum_of = [&](auto hash_of_row) {
+    std::uint64_t sum = 0;
+    for (std::size_t row = 0; row < rows; ++row) {
+      sum += scramble(hash_of_row(row) + salt * (first + row + 1));
+    }
+    return sum;
+  };
+  if constexpr (std::is_same_v<decltype(cells), const CategoryCells&>) {
+    if (cells.dictionary.size() < rows) {
+      std::vector<std::uint64_t> hashes{hash_cell("")};
+      for (const auto& value : cells.dictionary) hashes.push_back(hash_cell(value));
+      return sum_of([&](std::size_t row) { return hashes[std::max(cells.codes[row], -1) + 1]; });
+    }
+  }
+  return sum_of([&](std::size_t row) { return hash_cell(cells[row]); });
+}
+
 class MemorySource final : public Source {
  public:
   MemorySource(const Communicator& comm, std::span<const InputColumn> columns,
@@ -176,12 +195,8 @@ class MemorySource final : public Source {
     std::uint64_t sum = 0;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       const std::uint64_t salt = scramble(column + 1) | 1;
-      std::visit(
-          [&](const auto& cells) {
-            for (std::size_t row = 0; row < batch_.rows(); ++row) {
-              sum += scramble(hash_cell(cells[row]) + salt * (first + row + 1));
-            }
-          },
+      sum += std::visit(
+          [&](const auto& cells) { return sum_hashes(cells, first, batch_.rows(), salt); },
           batch_.columns[column]);
     }
     cells_checksum_ += sum;
