@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -276,6 +277,8 @@ struct ApplyOptions {
   ReadOptions reading;
   /// As in ReduceOptions, but required.
   std::string export_path;
+  /// If set, it is given each piece of the new rows, and returns the rows to write in its place.
+  std::function<Table(const Table& piece)> filter = {};
 };
 
 struct Applied {

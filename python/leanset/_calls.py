@@ -27,9 +27,7 @@ _declaration = functools.cache(_core.commands)
 
 def call(command: str, arguments: dict[str, Any]) -> Any:
     """`arguments` are those of the command's function. None stands for one that is not given."""
-    # These import pandas, which `import leanset` must not wait for.
-    import pandas as pd
-
+    # It imports pandas, which `import leanset` must not wait for.
     from .results import Result
 
     declared = _declaration()[command]
@@ -43,14 +41,27 @@ def call(command: str, arguments: dict[str, Any]) -> Any:
             given["export"] = os.path.join(folder, "rows.csv")
             given["quiet"] |= "data" not in given  # The only note would name that file.
         native = _core.Call(command, _cluster.handle_of(False if returns_rows else comm))
+        if returns_rows:
+            native.export_distinct_cells()
         workers = _Arguments(native, declared["options"], given, folder).set_all()
         handle = _running.run(native, workers, folder)
         if given.get("details") or given.get("json") or handle is None:
             sys.stdout.write(_running.without_folder(native.take_printed(), folder))
         if returns_rows:
-            return pd.read_csv(given["export"], keep_default_na=False, na_values=[""],
-                               float_precision="round_trip", low_memory=False)
+            return _read_export(given["export"], native.take_exported_places())
     return None if handle is None else Result(handle, is_copy=not native.is_first_rank())
+
+
+def _read_export(path: str, places: list[Any]) -> Any:
+    """With `places`, the file has only each column's distinct cells."""
+    import pandas as pd
+
+    written = pd.read_csv(path, keep_default_na=False, na_values=[""],
+                          float_precision="round_trip", low_memory=False)
+    if not places:
+        return written
+    return pd.DataFrame({name: cells.values.take(places.pop(0)) for name, cells in written.items()},
+                        copy=False)
 
 
 class _Arguments:
@@ -98,8 +109,7 @@ class _Arguments:
 
         wanted = [column for name, column in self.given.items()
                   if self.options[name]["value_name"] == "COL" and isinstance(column, str)]
-        data = to_input(value, y, keyword=keyword, wanted=wanted,
-                        label=self.data.label if self.data else None)
+        data = to_input(value, y, keyword=keyword, wanted=wanted, training=self.data)
         if data.label is not None and self.data is None:
             if "label" in self.given:
                 raise UsageError("give `y` or `label`, not both")

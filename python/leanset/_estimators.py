@@ -11,7 +11,7 @@ from scipy.special import softmax
 from sklearn.base import clone
 
 from . import _core, _parameters
-from ._frames import Data
+from ._frames import Data, class_key
 from ._parameters import (BOOSTING_PACKAGES, FOR_TWO_CLASSES, THREAD_PARAMETERS, last_name,
                           package_of, parameters_of)
 from ._workers import Worker, Workers
@@ -83,8 +83,8 @@ class Estimator:
             if last_name(name) == "random_state":
                 changed[name] = seed
             elif last_name(name) == "class_weight" and isinstance(value, dict):
-                weights = {_class_key(label): weight for label, weight in value.items()}
-                changed[name] = {number: weights.get(_class_key(label), 1)
+                weights = {class_key(label): weight for label, weight in value.items()}
+                changed[name] = {number: weights.get(class_key(label), 1)
                                  for number, label in enumerate(classes)}
             elif last_name(name) in THREAD_PARAMETERS:
                 if isinstance(value, numbers.Integral):
@@ -131,11 +131,6 @@ class Estimator:
             return pd.DataFrame(ordered | columns)
 
         return encode
-
-
-def _class_key(label: Any) -> str:
-    """Labels match as they do in a file."""
-    return str(label).strip().lower().removesuffix(".0")
 
 
 def _values_as(values: list[str], dtype: Any) -> Any:

@@ -19,6 +19,10 @@ Columns = list[tuple[Hashable, pd.Series]]
 
 # Above it, a float64 does not hold every whole number.
 LARGEST_EXACT = 2**53
+# The labels of these rows count, and must be of the same kind as the training rows'.
+LABELLED_KEYWORDS = ("test", "calibrate")
+# Most columns have one of these types, which need no check.
+PLAIN_NUMBERS = (np.dtype(np.float64), np.dtype(np.int64), np.dtype(np.float32))
 
 
 @dataclass
@@ -33,14 +37,16 @@ class Data:
     dtypes: list[Any] = field(default_factory=list)
     #: The column that holds `y`, if that was given.
     label: Optional[Column] = None
+    #: The cells of a `y` that had no name of its own.
+    unnamed_labels: Optional[pd.Series] = None
     is_array: bool = False
     has_files: bool = False
 
 
 def to_input(data: Any, y: Any = None, *, keyword: str = "data",
-             wanted: Iterable[Hashable] = (), label: Optional[Column] = None) -> Data:
-    """`wanted` has the names of columns that may be levels of a pandas index instead. `label` is
-    the name that the training rows have for their `y`."""
+             wanted: Iterable[Hashable] = (), training: Optional[Data] = None) -> Data:
+    """`wanted` has the names of columns that may be levels of a pandas index instead. `training`
+    has the rows that these must match, if they are not the first."""
     if isinstance(data, Data):
         return data
     if isinstance(data, tuple) and len(data) == 2 and y is None and _is_labels(data[1]):
@@ -67,6 +73,7 @@ def to_input(data: Any, y: Any = None, *, keyword: str = "data",
                    for place, (key, _) in enumerate(columns)]
     keys = [key for key, _ in columns]
     is_numbered = not found.is_array and all(isinstance(key, Integral) for key in keys)
+    label = training.label if training else None
     if y is not None:
         key, labels = _labels_of(y, len(columns[0][1]))
         if is_numbered and not isinstance(key if label is None else label, str):
@@ -74,6 +81,9 @@ def to_input(data: Any, y: Any = None, *, keyword: str = "data",
             _put_numbered(columns, found.names, found.label, labels)
         else:
             found.label = _add_labels(columns, found.names, key, labels, label)
+            found.unnamed_labels = None if isinstance(key, str) and key else labels
+    elif training and training.unnamed_labels is not None and keyword in LABELLED_KEYWORDS:
+        _name_labels(columns, found.names, training, keyword)
     elif is_numbered and isinstance(label, int) and label not in keys and label + 1 in keys:
         # An empty label keeps the later columns in the places that they have in the training rows.
         _put_numbered(columns, found.names, label, pd.Series(np.nan, range(len(columns[0][1]))))
@@ -232,9 +242,49 @@ def _add_labels(columns: Columns, names: list[str], key: Hashable, labels: pd.Se
     return name
 
 
+def _name_labels(columns: Columns, names: list[str], training: Data, keyword: str) -> None:
+    """Finds the column of a whole frame that an unnamed `y` stands for, and gives it the name that
+    `y` got. A name proves nothing, as a frame may have both `label` and a finer class."""
+    further = [place for place, name in enumerate(names)
+               if name == training.label or name not in training.names]
+    if not further and keyword != "test":
+        return
+    classes = _classes_in(training.unnamed_labels)
+    own = {place: _classes_in(columns[place][1]) for place in further}
+    matching = [place for place in further
+                if own[place] == classes or (len(further) == 1 and own[place] & classes)]
+    if len(matching) != 1:
+        raise Error(f"`y` has no name, and it is not clear which column of `{keyword}` has its "
+                    f"classes; give {keyword}=(X, y), or a `y` with the name of that column")
+    name = str(training.label)
+    if name in names:
+        columns[names.index(name)] = columns[matching[0]]
+        if names[matching[0]] != name:
+            del columns[matching[0]], names[matching[0]]
+    else:
+        names[matching[0]] = name
+
+
+def _classes_in(cells: Any) -> set[str]:
+    return set(map(class_key, cells.dropna().unique()))
+
+
+def class_key(label: Any) -> str:
+    """Labels match as they do in a file."""
+    return str(label).strip().lower().removesuffix(".0")
+
+
 def _add_column(native: _core.Input, name: str, cells: pd.Series) -> None:
-    if cells.dtype == object:
-        cells = cells.infer_objects()
+    dtype = cells.dtype
+    if isinstance(dtype, np.dtype) and dtype in PLAIN_NUMBERS:
+        native.add_numbers(name, cells.values, None)
+    elif dtype != object:
+        _add_converted(native, name, cells)
+    elif not native.add_strings(name, cells.values):
+        _add_converted(native, name, cells.infer_objects())
+
+
+def _add_converted(native: _core.Input, name: str, cells: pd.Series) -> None:
     dtype = cells.dtype
     if isinstance(dtype, pd.CategoricalDtype):
         native.add_categories(name, cells.array.codes, _values_of(dtype.categories))

@@ -56,7 +56,7 @@ class Result:
     def __init__(self, handle: _core.Results, *, is_copy: bool = False) -> None:
         self._handle = handle
         self._is_copy = is_copy
-        self._predictions = pd.DataFrame(handle.predictions_table())
+        self._predictions = handle.predictions_table()
 
     @cached_property
     def _tree(self) -> _core.Tree:
@@ -104,9 +104,9 @@ class Result:
     @property
     def predictions(self) -> pd.DataFrame:
         """What `predict` made of each new row, in order: its class, attack score and alert."""
-        if self._predictions.columns.empty:
+        if "predicted" not in self._predictions:
             raise AttributeError("only `predict` gives predictions, and archives do not keep them")
-        return self._predictions.copy()
+        return pd.DataFrame(self._predictions, copy=True)
 
     def to_xarray(self, group: str | None = None) -> xarray.Dataset:
         """One group of the archive, such as "forecast". By default, the command's own group."""

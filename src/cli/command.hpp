@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,7 @@
 #include "leanset/context.hpp"
 #include "leanset/report.hpp"
 #include "leanset/results.hpp"
+#include "leanset/table.hpp"
 
 namespace leanset::cli {
 
@@ -30,6 +32,8 @@ struct CommonOptions {
   TextSink printer;
   /// The caller hands rows back from the results, so they need no export.
   bool returns_rows = false;
+  /// For ApplyOptions::filter.
+  std::function<Table(const Table&)> export_filter;
 };
 
 /// The options of one of the library's workflows, and the call to it.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "leanset/learner.hpp"
+#include "python/gil.hpp"
 
 // The parts of the module leanset._core, and what they share.
 

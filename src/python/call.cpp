@@ -12,6 +12,7 @@
 #include "parallel/agreement.hpp"
 #include "parallel/ranks.hpp"
 #include "python/bindings.hpp"
+#include "python/cells/distinct_cells.hpp"
 #include "python/ranks.hpp"
 
 namespace leanset::python {
@@ -48,10 +49,7 @@ class Call {
     common_.printer = [this](std::string_view text) { printed_.write(text); };
     common_.context.spelling = spelling;
     common_.context.should_stop = [this] { return stopping_.load(); };
-    if (comm) {
-      const py::gil_scoped_release others_run;
-      ranks_ = adopt_handle(*comm);
-    }
+    if (comm) ranks_ = without_gil([&] { return adopt_handle(*comm); });
   }
 
   /// As on a command line, where commas separate the items of a list.
@@ -73,6 +71,16 @@ class Call {
     estimators_ += learner->identity().options.at("estimator");
   }
 
+  /// Makes `apply` export only the distinct cells of each column.
+  void export_distinct_cells() {
+    common_.export_filter = [this](const Table& piece) { return exported_.add(piece); };
+  }
+  py::list take_exported_places() {
+    py::list columns;
+    for (auto& places : exported_.take_places()) columns.append(to_numpy(std::move(places)));
+    return columns;
+  }
+
   /// Checks the options. Returns whether the run will keep a checkpoint.
   bool complete() {
     cli::assign(options_, settings_);
@@ -90,13 +98,14 @@ class Call {
                            {[this](const std::string& text) { messages_.write(text); }, draws_bar});
     }
     std::optional<Results> results;
-    run_on_ranks({.threads = 1, .ranks = ranks_}, [&](const Communicator& world) {
+    const auto run_rank = [&](const Communicator& world) {
       if (ranks_ && !command_->traits().root_only) require_same_call(world);
       results = command_->run_and_show(options_, common, world);
       if (ranks_ && world.sum(results ? 1 : 0) > 0) {
         results = results_for_all(ranks_, results ? &*results : nullptr, scratch_path);
       }
-    });
+    };
+    without_gil([&] { run_on_ranks({.threads = 1, .ranks = ranks_}, run_rank); });
     return results;
   }
 
@@ -134,6 +143,7 @@ class Call {
   std::atomic<bool> stopping_ = false;
   TextQueue messages_;
   TextQueue printed_;
+  DistinctCells exported_;
 };
 
 }  // namespace
@@ -145,8 +155,10 @@ void bind_call(py::module_& module) {
       .def("set_items", &Call::set_items)
       .def("set_rows", &Call::set_rows)
       .def("add_estimator", &Call::add_estimator)
+      .def("export_distinct_cells", &Call::export_distinct_cells)
+      .def("take_exported_places", &Call::take_exported_places)
       .def("complete", &Call::complete)
-      .def("run", &Call::run, py::call_guard<py::gil_scoped_release>())
+      .def("run", &Call::run)
       .def("stop", &Call::stop)
       .def("is_first_rank", &Call::is_first_rank)
       .def("has_ranks", &Call::has_ranks)

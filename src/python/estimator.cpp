@@ -30,16 +30,17 @@ using DenseArray = py::array_t<T, py::array::c_style | py::array::forcecast>;
 
 /// Returns `call()`, with the GIL. Python keeps an exception for the caller, and only its message
 /// passes through the ranks.
-auto with_gil(auto call) {
-  const py::gil_scoped_acquire gil;
-  try {
-    return call();
-  } catch (const py::error_already_set& error) {
-    if (error.matches(py::module_::import("leanset.errors").attr("Cancelled"))) throw_stopped();
-    throw Error(fmt::format("{} raised {}: {}", option_name("classifier"),
-                            error.type().attr("__name__").cast<std::string>(),
-                            std::string(py::str(error.value()))));
-  }
+auto call_estimator(auto call) {
+  return with_gil([&] {
+    try {
+      return call();
+    } catch (const py::error_already_set& error) {
+      if (error.matches(py::module_::import("leanset.errors").attr("Cancelled"))) throw_stopped();
+      throw Error(fmt::format("{} raised {}: {}", option_name("classifier"),
+                              error.type().attr("__name__").cast<std::string>(),
+                              std::string(py::str(error.value()))));
+    }
+  });
 }
 
 struct Fitted {
@@ -83,7 +84,7 @@ class EstimatorPredictor final : public Predictor {
     if (!fitted_.model) return answers;
     const auto ask_block = [&](std::size_t first, std::span<const Row> block) {
       ChosenRows chosen{table_, {block.begin(), block.end()}};
-      with_gil([&] {
+      call_estimator([&] {
         const DenseArray<T> answer(fitted_.model->attr(method)(std::move(chosen)));
         std::copy_n(answer.data(), block.size() * width, answers.begin() + first * width);
       });
@@ -156,7 +157,7 @@ class EstimatorLearner final : public Learner {
       row = sample.rows[row];
       labels.push_back(numbers[table.labels[row]]);
     }
-    fitted.model = with_gil([&] {
+    fitted.model = call_estimator([&] {
       const py::object given =
           gives_weights ? py::object(to_numpy(std::move(weights))) : py::none();
       return hold(estimator_->attr("fit")(std::move(chosen), to_numpy(std::move(labels)), given,
@@ -174,10 +175,7 @@ class EstimatorLearner final : public Learner {
 py::array_t<double> encode_rows(const MatrixEncoding& encoding, const ChosenRows& chosen) {
   py::array_t<double> matrix({chosen.rows.size(), encoding.width()});
   const std::span<double> cells(matrix.mutable_data(), chosen.rows.size() * encoding.width());
-  {
-    const py::gil_scoped_release others_run;
-    encoding.encode(chosen, cells);
-  }
+  without_gil([&] { encoding.encode(chosen, cells); });
   return matrix;
 }
 

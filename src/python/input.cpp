@@ -1,6 +1,7 @@
 #include "leanset/data.hpp"
 #include "python/bindings.hpp"
 #include "python/cells/readers.hpp"
+#include "python/cells/strings.hpp"
 
 namespace leanset::python {
 namespace {
@@ -23,6 +24,13 @@ std::string bytes_of(py::handle value) {
   return bytes;
 }
 
+std::vector<std::string> texts_of(py::handle values) {
+  std::vector<std::string> texts;
+  texts.reserve(py::len(values));
+  for (const py::handle value : values) texts.push_back(bytes_of(value));
+  return texts;
+}
+
 void add_numbers(Input& input, const py::str& name, const py::array& numbers,
                  const std::optional<py::array>& is_missing) {
   input.columns.push_back(
@@ -32,10 +40,19 @@ void add_numbers(Input& input, const py::str& name, const py::array& numbers,
 
 void add_categories(Input& input, const py::str& name, const py::array& codes,
                     const py::list& values) {
-  std::vector<std::string> texts;
-  texts.reserve(values.size());
-  for (const py::handle value : values) texts.push_back(bytes_of(value));
-  input.columns.push_back({bytes_of(name), category_cells(view_of(codes), std::move(texts))});
+  input.columns.push_back({bytes_of(name), category_cells(view_of(codes), texts_of(values))});
+}
+
+/// Returns false, and adds nothing, unless the objects are strings with at most None or NaN among
+/// them.
+bool add_strings(Input& input, const py::str& name, const py::array& objects) {
+  const py::dict known;
+  std::vector<std::int32_t> codes(objects.shape(0));
+  const bool are_strings = code_strings(view_of(objects), known.ptr(), codes);
+  if (PyErr_Occurred() != nullptr) throw py::error_already_set();
+  if (!are_strings || known.empty()) return false;
+  input.columns.push_back({bytes_of(name), CategoryCodes{std::move(codes), texts_of(known)}});
+  return true;
 }
 
 void add_times(Input& input, const py::str& name, const py::array& ticks, const std::string& unit,
@@ -51,6 +68,7 @@ void bind_input(py::module_& module) {
       .def("add_file", [](Input& input, const py::bytes& path) { input.files.emplace_back(path); })
       .def("add_numbers", add_numbers)
       .def("add_categories", add_categories)
+      .def("add_strings", add_strings)
       .def("add_times", add_times);
 }
 

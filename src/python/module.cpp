@@ -44,10 +44,8 @@ py::str to_str(std::string_view text) {
 }
 
 std::shared_ptr<const py::object> hold(py::object object) {
-  return {new py::object(std::move(object)), [](const py::object* held) {
-            const py::gil_scoped_acquire gil;
-            delete held;
-          }};
+  return {new py::object(std::move(object)),
+          [](const py::object* held) { with_gil([held] { delete held; }); }};
 }
 
 }  // namespace leanset::python

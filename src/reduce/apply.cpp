@@ -64,7 +64,8 @@ Applied apply_reduction(const ReductionRecord& reduction, const DataSummary& tra
   TableWriter writer(Communicator(), options.export_path,
                      {.overwrite = overwrite, .labels = stream.has_labels()});
   const auto write = [&](const Table& rows) {
-    writer.write(originals ? rows : relabel(rows, features));
+    const Table piece = originals ? rows : relabel(rows, features);
+    writer.write(options.filter ? options.filter(piece) : piece);
   };
 
   Applied applied{.unseen_cells = std::vector<std::int64_t>(features.size())};

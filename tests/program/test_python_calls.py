@@ -5,6 +5,7 @@ import json
 import re
 import typing
 
+import numpy as np
 import pandas as pd
 import pytest
 from conftest import run
@@ -137,6 +138,21 @@ def test_rows_that_would_be_exported_come_back_as_a_frame(tmp_path, synth):
     run("apply", tmp_path / "reduction.h5", synth(), "--export", tmp_path / "binned.csv")
     pd.testing.assert_frame_equal(leanset.apply(reduction, frame),
                                   pd.read_csv(tmp_path / "binned.csv"))
+
+
+@pytest.mark.parametrize("originals", [False, True])
+@pytest.mark.parametrize("labelled", [False, True])
+def test_applied_rows_have_the_cells_and_types_of_the_export(tmp_path, originals, labelled):
+    frame = flows(80_000)  # They are read in several pieces, and only the last has odd cells.
+    frame["is_udp"] = frame["proto"] == "udp"
+    reduction = leanset.reduce(frame[:2000], originals=originals)
+    frame.loc[79_990:, [" bytes", "Label"]] = np.nan
+    frame.loc[79_995:, "proto"] = "=new, one"
+    frame = frame if labelled else frame.drop(columns="Label")
+    leanset.apply(reduction, frame, export=tmp_path / "applied.csv")
+    pd.testing.assert_frame_equal(leanset.apply(reduction, frame), check_exact=True,
+                                  right=pd.read_csv(tmp_path / "applied.csv",
+                                                    float_precision="round_trip"))
 
 
 def test_a_call_prints_only_when_asked(capfd):

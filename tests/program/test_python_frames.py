@@ -32,6 +32,8 @@ def odd_frame():
         "bool": random.random(ROWS) < 0.5,
         "boolean": pd.Series(random.random(ROWS) < 0.5, dtype="boolean").mask(holes),
         "string": pd.Series(random.choice(["é", "b,c", "NA"], ROWS), dtype="string").mask(holes),
+        "objects": np.array(["a", None, "b", np.nan, "".join("bb"), "bb"], object)[small % 6],
+        "new objects": [f"port {number}" for number in small],
         "category": pd.Categorical(random.choice(["x", "y"], ROWS), categories=["z", "y", "x"]),
         "ports": pd.Categorical(random.choice([80, 443, 53], ROWS)),
         "Flow ID": [f"flow-{row}" for row in range(ROWS)],
@@ -126,6 +128,24 @@ def test_labels_go_by_position_and_never_stay_among_the_features(tmp_path):
     labels = frame["Label"].set_axis(frame.index[::-1])
     assert_same_results(leanset.inspect(frame.drop(columns="Label"), labels), expected, tmp_path)
     assert_same_results(leanset.inspect(frame, labels), expected, tmp_path)
+
+
+@pytest.mark.parametrize("binary, fine", [("label", "kind"), ("Label", "kind"), ("flag", "label")])
+def test_an_unnamed_y_finds_its_own_column_in_a_whole_frame(tmp_path, binary, fine):
+    X = flows()
+    y = X.pop("Label")
+    whole = X.assign(**{binary: (y != "normal").astype(int), fine: y})
+    for name in binary, fine:
+        y = whole[name].to_numpy()
+        assert_same_results(leanset.evaluate(X, y, test=whole, trees=2),
+                            leanset.evaluate(X, y, test=(X, y), trees=2), tmp_path,
+                            ignore=["@job", "test_data/input"])
+    numbered = pd.factorize(y)[0]
+    for test in whole, whole.drop(columns=binary):
+        with pytest.raises(leanset.Error, match="`y` has no name.*test=\\(X, y\\)"):
+            leanset.evaluate(X, numbered, test=test)
+    with pytest.raises(leanset.Error, match="which column of `calibrate`"):
+        leanset.predict(X, numbered, on=X, fpr=0.1, calibrate=whole)
 
 
 def headerless_kdd():

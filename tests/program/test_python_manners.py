@@ -112,3 +112,25 @@ def test_h5py_and_xgboost_may_come_before_or_after(tmp_path, imports):
         assert "XGBClassifier" in repr(leanset.load("second.h5"))
         assert xgboost.get_config() == settings
         """))
+
+
+def test_python_may_end_while_a_call_still_runs(tmp_path):
+    finish_script(start_script(tmp_path, """
+        import threading, time
+        import leanset
+
+        class Endless:
+            def fit(self, X, y):
+                has_started.set()
+                while True:
+                    time.sleep(0.001)
+
+            def predict(self, X):
+                pass
+
+        has_started = threading.Event()
+        frame = leanset.synth(rows=200)
+        options = {"test": frame, "classifier": Endless()}
+        threading.Thread(target=leanset.evaluate, args=[frame], kwargs=options, daemon=True).start()
+        has_started.wait()
+        """))

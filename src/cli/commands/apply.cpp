@@ -24,6 +24,7 @@ class ApplyCommand : public Command {
   }
 
   std::optional<Results> run(const CommonOptions& common) override {
+    options_.filter = common.export_filter;
     apply(load(archive_), input_, options_, common.context);
     return std::nullopt;
   }

@@ -7,7 +7,6 @@
 #include <array>
 #include <chrono>
 #include <cmath>
-#include <cstring>
 #include <iterator>
 #include <limits>
 #include <utility>
@@ -16,13 +15,6 @@
 
 namespace leanset::python {
 namespace {
-
-template <class T>
-T cell_at(const ArrayView& array, std::size_t row) {
-  T cell;
-  std::memcpy(&cell, array.data + static_cast<std::ptrdiff_t>(row) * array.stride, sizeof cell);
-  return cell;
-}
 
 /// Calls `use(T{})` with the type of the array's integers.
 void with_integer_type(const ArrayView& array, auto use) {
@@ -72,6 +64,18 @@ CellReader<Cell> integer_reader(const ArrayView& array) {
           }};
 }
 
+/// Whether the library can take the cells as they lie.
+template <class T>
+bool is_dense(const ArrayView& array, char kind) {
+  return array.kind == kind && array.item_bytes == sizeof(T) && array.stride == sizeof(T) &&
+         reinterpret_cast<std::uintptr_t>(array.data) % alignof(T) == 0;
+}
+
+template <class T>
+Array<T> dense_cells(const ArrayView& array) {
+  return {array.owner, {reinterpret_cast<const T*>(array.data), array.size}};
+}
+
 struct TimeUnit {
   std::string_view name;
   std::int64_t in_day;
@@ -108,8 +112,12 @@ void write_time(std::int64_t ticks, const TimeUnit& unit, std::string& text) {
 }  // namespace
 
 InputCells number_cells(const ArrayView& numbers, const ArrayView& is_missing) {
-  const bool fits_int64 = numbers.kind == 'i' || (numbers.kind == 'u' && numbers.item_bytes < 8);
-  if (fits_int64 && is_missing.size == 0) return integer_reader<std::int64_t>(numbers);
+  if (is_missing.size == 0) {
+    if (is_dense<double>(numbers, 'f')) return dense_cells<double>(numbers);
+    if (is_dense<std::int64_t>(numbers, 'i')) return dense_cells<std::int64_t>(numbers);
+    const bool fits_int64 = numbers.kind == 'i' || (numbers.kind == 'u' && numbers.item_bytes < 8);
+    if (fits_int64) return integer_reader<std::int64_t>(numbers);
+  }
   const auto read = [numbers, is_missing](std::size_t first, std::span<double> cells) {
     read_numbers(numbers, first, cells);
     if (is_missing.size == 0) return;

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -18,10 +19,17 @@ struct ArrayView {
   const std::byte* data = nullptr;
   std::size_t size = 0;
   std::ptrdiff_t stride = 0;
-  /// As NumPy's: 'b', 'i', 'u' or 'f'.
+  /// As NumPy's: 'b', 'i', 'u', 'f' or 'O'.
   char kind = 'b';
   std::size_t item_bytes = 1;
 };
+
+template <class T>
+T cell_at(const ArrayView& array, std::size_t row) {
+  T cell;
+  std::memcpy(&cell, array.data + static_cast<std::ptrdiff_t>(row) * array.stride, sizeof cell);
+  return cell;
+}
 
 using InputCells = decltype(InputColumn::cells);
 

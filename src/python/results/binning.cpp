@@ -20,12 +20,10 @@ py::array binned_names(const Results& reduction) {
 
 py::array binned_rows(const Results& reduction, const Input& input, std::optional<int> threads) {
   const std::vector<KeptFeature>& features = reduction.get<ReductionRecord>().features;
-  Table binned;
-  {
-    const py::gil_scoped_release released;
-    binned = relabel(read_new_rows(schema_of(reduction), input, {}, {.threads = threads}).table,
-                     features);
-  }
+  const Table binned = without_gil([&] {
+    return relabel(read_new_rows(schema_of(reduction), input, {}, {.threads = threads}).table,
+                   features);
+  });
   py::array_t<double, py::array::f_style> matrix({binned.rows(), features.size()});
   double* next = matrix.mutable_data();
   for (std::size_t at = 0; at < features.size(); ++at) {
