@@ -1,7 +1,7 @@
 #pragma once
 
 // What the forecast believes before it sees a curve. Slopes are in log-odds of the score for each
-// unit of log size. docs/forecast-method.md says what the values were chosen on. The learnt
+// unit of log size. docs/internals.md says what the values were chosen on. The learnt
 // correction rests on them, so run bench/learn_forecast.py after a change.
 
 namespace leanset::priors {
