@@ -14,11 +14,6 @@ namespace {
 constexpr std::size_t coarse_sample = 128;
 constexpr std::size_t fine_sample = 64;
 
-struct Cut {
-  std::size_t axis = 0;
-  double threshold = 0;
-};
-
 /// Chooses cuts from a few of a piece's points.
 class CutChooser {
  public:
@@ -115,6 +110,10 @@ Partition partition(std::size_t count, std::size_t largest_piece, auto split) {
 }
 
 }  // namespace
+
+Cut choose_cut(const Space& space, std::span<const double* const> points) {
+  return CutChooser(space).choose(points);
+}
 
 Partition partition_rows(const Space& space, const Table& table, std::span<const Row> rows,
                          std::size_t largest_piece) {

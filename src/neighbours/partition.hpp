@@ -10,6 +10,15 @@
 
 namespace leanset {
 
+/// A point is on the low side if its value on the axis is at most the threshold.
+struct Cut {
+  std::size_t axis = 0;
+  double threshold = 0;
+};
+
+/// Where to divide these points. All may fall on one side.
+Cut choose_cut(const Space& space, std::span<const double* const> points);
+
 /// A leaf of a binary partition: a stretch of the order, and the number of splits above it.
 struct Piece {
   std::size_t first;

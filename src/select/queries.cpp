@@ -79,18 +79,4 @@ std::vector<Query> QueryDraw::queries_of(const Table& table) const {
   return queries;
 }
 
-Table replicate_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows) {
-  Shard taken = take_rows(comm, shard, rows);
-  taken.table.metadata.clear();
-  // The shard's dictionaries may be far longer than these rows, and must not travel.
-  std::vector<double> cells(rows.size());
-  for (Column& column : taken.table.features) {
-    if (!column.is_numeric() || column.numbers.size() <= rows.size()) continue;
-    for (std::size_t row = 0; row < rows.size(); ++row)
-      cells[row] = column.numbers[column.codes[row]];
-    column = numeric_column(column.name, cells);
-  }
-  return replicate(comm, taken);
-}
-
 }  // namespace leanset

@@ -2,11 +2,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <vector>
 
+#include "leanset/table.hpp"
 #include "parallel/communicator.hpp"
-#include "table/shard.hpp"
 
 namespace leanset {
 
@@ -53,8 +52,5 @@ class QueryDraw {
   std::vector<Row> own_rows_;
   std::vector<std::int64_t> group_sizes_;
 };
-
-/// These rising rows of the shard, and those of the other ranks, whole on every host.
-Table replicate_rows(const Communicator& comm, const Shard& shard, std::span<const Row> rows);
 
 }  // namespace leanset

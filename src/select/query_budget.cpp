@@ -15,6 +15,7 @@
 #include "base/assert.hpp"
 #include "neighbours/search.hpp"
 #include "select/queries.hpp"
+#include "table/cut_out.hpp"
 
 namespace leanset {
 namespace {
@@ -38,7 +39,8 @@ Table sample_rows(const Communicator& comm, const Shard& distinct, std::uint64_t
     }
     first_of_run += run.count;
   }
-  return replicate_rows(comm, distinct, rows);
+  // The shard's dictionaries may be far longer than these rows, and must not travel.
+  return replicate(comm, {cut_out(distinct.table, rows), take_rows(comm, distinct, rows).runs});
 }
 
 /// The mean share of the rows that lie within twice the distance of a row's k-th nearest other.

@@ -32,7 +32,7 @@ struct ReliefJob {
 /// Each host holds an index of every class, and the ranks share out the queries.
 void add_terms_from_whole_index(const ReliefJob& job);
 
-/// Each rank indexes its own rows, a part at a time, and answers every query.
+/// Each rank indexes a share of the rows, a part at a time, and the queries go to those parts.
 void add_terms_from_shards(const ReliefJob& job, std::int64_t index_bytes);
 
 }  // namespace leanset

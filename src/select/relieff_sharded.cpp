@@ -1,17 +1,19 @@
-// ReliefF for data whose index does not fit a host. The rows stay on their ranks, and every rank
-// searches its own for every query, a class at a time. Each query then has an owner, a rank that
-// hears the distances and weights that all ranks found, and divides the k places among them. Each
-// rank adds the terms of its own rows, so no row's cells travel but the queries'.
+// ReliefF for data whose index does not fit a host, a class at a time. Each rank searches some of
+// the class's rows for some of the queries (see routing.hpp). Each query then has an owner, a rank
+// that hears the distances and weights that all ranks found, and divides the k places among them.
+// The rank that has a neighbour adds its terms.
 
 #include <algorithm>
-#include <numeric>
 #include <ranges>
 #include <tuple>
 #include <utility>
 
+#include "base/sort.hpp"
 #include "neighbours/index.hpp"
 #include "select/relieff.hpp"
+#include "select/routing.hpp"
 #include "select/tied_neighbours.hpp"
+#include "table/by_class.hpp"
 
 namespace leanset {
 namespace {
@@ -21,44 +23,30 @@ struct LocalNeighbour {
   double distance;
   Weight weight;
   Row row;
-  /// Its position in the batch.
-  Row query;
 };
 
-/// What a query's owner hears of a candidate.
+/// What a query's owner hears of a local neighbour.
 struct NeighbourReport {
-  Row query;
+  /// The query's position among those that the owner has in this round.
+  Row position;
   double distance;
   std::uint64_t tie_key;
   Weight weight;
 };
 
-/// A candidate that holds some of its query's places.
+/// A local neighbour that holds some of its query's places.
 struct GlobalNeighbour {
   Row row;
   Row query;
   double held;
 };
 
-struct QueriesWithCandidates {
-  /// Rows of the table of queries.
-  std::vector<Row> queries;
-  /// By query.
-  std::vector<LocalNeighbour> candidates;
-};
-
-/// Every rank's queries. Near ones are adjacent, so they meet the same nodes and neighbours.
-Table gather_queries(const ReliefJob& job) {
-  const Table queries = replicate_rows(job.comm, job.distinct, job.draw.own_rows());
-  return take_rows(queries, nearby_order(job.space, queries, all_rows(queries).rows));
-}
-
 /// Moves the weight of the reports with equal query, distance and key to one of them.
 void pool_tied(std::vector<std::vector<NeighbourReport>>& reports) {
   std::vector<NeighbourReport*> order;
   for (NeighbourReport& report : reports | std::views::join) order.push_back(&report);
   const auto key = [](const NeighbourReport* r) {
-    return std::tuple(r->query, r->distance, r->tie_key);
+    return std::tuple(r->position, r->distance, r->tie_key);
   };
   std::ranges::sort(order, {}, key);
   for (std::size_t i = 1; i < order.size(); ++i) {
@@ -67,164 +55,194 @@ void pool_tied(std::vector<std::vector<NeighbourReport>>& reports) {
   }
 }
 
-class ShardedRelief {
+/// One rank's search among the rows of one class.
+class ClassSearch {
  public:
-  explicit ShardedRelief(const ReliefJob& job)
+  ClassSearch(const ReliefJob& job, const SharedQueries& shared, ClassId label, const Table& table)
       : job_(job),
-        shard_(job.distinct.table),
-        tied_(job.space, shard_),
-        table_(gather_queries(job)),
-        query_of_row_(job.draw.queries_of(table_)),
-        nearest_(NeighbourIndex::batch_size(job.space)) {
-    for (std::size_t first = 0; first < table_.rows(); first += nearest_.size()) {
-      std::vector<Row> rows(std::min(nearest_.size(), table_.rows() - first));
-      std::iota(rows.begin(), rows.end(), first);
-      batches_.push_back({std::move(rows)});
-    }
-  }
+        shared_(shared),
+        label_(label),
+        table_(table),
+        tied_(job.space, table),
+        batch_size_(NeighbourIndex::batch_size(job.space)),
+        nearest_(batch_size_),
+        found_(shared.queries.size()) {}
 
-  /// Improves every query's candidates with these rows of the class.
-  void search(ClassId label, const Sample& part) {
-    const NeighbourIndex index(Communicator(), job_.space, shard_, part);
-    std::vector<LocalNeighbour> found;
-    for (QueriesWithCandidates& batch : batches_) {
-      reset(batch, label);
-      for (const LocalNeighbour& known : batch.candidates) {
-        nearest_[known.query].offer({known.distance, known.weight, known.row});
-      }
-      job_.space.locate(table_, batch.queries, points_);
-      index.search(points_, std::span(nearest_).first(batch.queries.size()));
-      found.clear();
-      for (Row query = 0; query < batch.queries.size(); ++query) {
-        for (const Neighbour& row : nearest_[query].found()) {
-          found.push_back({row.distance, row.weight, row.row, query});
+  /// Improves these queries' local neighbours with these rows.
+  void search(const Sample& rows, std::span<const RoutedQuery> queries) {
+    const NeighbourIndex index(Communicator(), job_.space, table_, rows);
+    for (; !queries.empty(); queries = queries.subspan(batch_.size())) {
+      batch_.resize(std::min(batch_size_, queries.size()));
+      for (std::size_t at = 0; at < batch_.size(); ++at) {
+        batch_[at] = queries[at].query;
+        nearest_[at].reset(places_of(batch_[at]), queries[at].reach);
+        for (const auto [distance, weight, row] : found_[batch_[at]]) {
+          nearest_[at].offer({distance, weight, row});
         }
       }
-      batch.candidates = found;
+      job_.space.locate(shared_.table, batch_, points_);
+      index.search(points_, std::span(nearest_).first(batch_.size()));
+      for (std::size_t at = 0; at < batch_.size(); ++at) {
+        std::vector<LocalNeighbour>& found = found_[batch_[at]];
+        found.resize(nearest_[at].found().size());
+        std::ranges::transform(nearest_[at].found(), found.begin(), [](const Neighbour& one) {
+          return LocalNeighbour{one.distance, one.weight, one.row};
+        });
+      }
     }
   }
 
-  /// Adds the terms of the candidates that are neighbours over all ranks, and forgets them.
-  void finish_class(ClassId label) {
-    for (QueriesWithCandidates& batch : batches_) {
-      job_.space.locate(table_, batch.queries, points_);
-      add_terms(batch, global_neighbours(batch, label), label);
-      batch.candidates.clear();
+  /// Adds the terms of the local neighbours that are neighbours over all ranks.
+  void finish() {
+    std::vector<GlobalNeighbour> chosen;
+    const std::size_t round_size = batch_size_ * std::min(job_.comm.size(), 4);
+    for (std::size_t first = 0; first < found_.size(); first += round_size) {
+      agree_on_places(first, std::min(first + round_size, found_.size()), chosen);
+    }
+    for (std::span<const GlobalNeighbour> left = chosen; !left.empty();) {
+      left = left.subspan(add_terms(left));
     }
   }
 
  private:
-  void reset(const QueriesWithCandidates& batch, ClassId label) {
-    for (std::size_t i = 0; i < batch.queries.size(); ++i) {
-      nearest_[i].reset(ReliefSums::places(query_of_row_[batch.queries[i]], label));
-    }
-  }
+  Weight places_of(Row query) const { return ReliefSums::places(shared_.queries[query], label_); }
 
-  /// Asks each query's owner how many of its places each candidate holds.
-  std::vector<GlobalNeighbour> global_neighbours(const QueriesWithCandidates& batch,
-                                                 ClassId label) {
-    const std::size_t ranks = job_.comm.size();
+  /// Asks the owners of these queries how many places each local neighbour holds.
+  void agree_on_places(Row first, Row end, std::vector<GlobalNeighbour>& chosen) {
+    const Row ranks = job_.comm.size();
     std::vector<std::vector<NeighbourReport>> outgoing(ranks);
-    for (const auto [distance, weight, row, query] : batch.candidates) {
-      const std::uint64_t tie_key =
-          tied_.may_be_joined() ? tied_.key(row, &points_[query * job_.space.width()]) : 0;
-      outgoing[query % ranks].push_back({query, distance, tie_key, weight});
+    for (Row query = first; query < end; ++query) {
+      std::vector<NeighbourReport>& reports = outgoing[(query - first) % ranks];
+      for (const auto [distance, weight, row] : found_[query]) {
+        const std::uint64_t key = tied_.may_be_joined() ? tied_.key(row, shared_.table, query) : 0;
+        reports.push_back({(query - first) / ranks, distance, key, weight});
+      }
     }
-    reset(batch, label);
-    const auto answers = job_.comm.all_to_all(divide_places(job_.comm.all_to_all(outgoing)));
+    std::size_t owned = 0;
+    for (Row query = first + job_.comm.rank(); query < end; query += ranks) {
+      nearest_[owned++].reset(places_of(query));
+    }
+    const auto answers = job_.comm.all_to_all(divide_places(job_.comm.all_to_all(outgoing), owned));
 
-    std::vector<GlobalNeighbour> chosen;
     std::vector<std::size_t> heard(ranks);
-    for (const LocalNeighbour& candidate : batch.candidates) {
-      const std::size_t rank = candidate.query % ranks;
-      const double held = answers[rank][heard[rank]++];
-      if (held > 0) chosen.push_back({candidate.row, candidate.query, held});
+    for (Row query = first; query < end; ++query) {
+      const Row owner = (query - first) % ranks;
+      for (const LocalNeighbour& neighbour : std::exchange(found_[query], {})) {
+        const double held = answers[owner][heard[owner]++];
+        if (held > 0) chosen.push_back({neighbour.row, query, held});
+      }
     }
-    return chosen;
   }
 
-  /// The places that each rank's candidates hold.
-  std::vector<std::vector<double>> divide_places(
-      std::vector<std::vector<NeighbourReport>> reports) {
+  /// The places that each rank's local neighbours hold.
+  std::vector<std::vector<double>> divide_places(std::vector<std::vector<NeighbourReport>> reports,
+                                                 std::size_t queries) {
     if (tied_.may_be_joined()) pool_tied(reports);
     for (const NeighbourReport& report : reports | std::views::join) {
-      nearest_[report.query].offer({report.distance, report.weight});
+      nearest_[report.position].offer({report.distance, report.weight});
     }
-    std::vector<Places> places(nearest_.size());
-    for (std::size_t query = job_.comm.rank(); query < places.size(); query += reports.size()) {
-      places[query] = nearest_[query].places();
-    }
+    std::vector<Places> places(queries);
+    for (std::size_t at = 0; at < queries; ++at) places[at] = nearest_[at].places();
     std::vector<std::vector<double>> held(reports.size());
     for (std::size_t rank = 0; rank < reports.size(); ++rank) {
       for (const NeighbourReport& report : reports[rank]) {
-        held[rank].push_back(places[report.query].held_by(report.distance, report.weight));
+        held[rank].push_back(places[report.position].held_by(report.distance, report.weight));
       }
     }
     return held;
   }
 
-  /// The parts' indexes are gone, so the neighbours are read from the shard: each of them once,
-  /// and a bounded number at a time.
-  void add_terms(const QueriesWithCandidates& batch, std::vector<GlobalNeighbour> chosen,
-                 ClassId label) {
-    std::ranges::sort(chosen, {}, &GlobalNeighbour::row);
+  /// Adds the terms of a batch of the first queries, and returns how many neighbours those have.
+  /// The indexes are gone, so the neighbours are read from the table: each of them once, and a
+  /// bounded number at a time.
+  std::size_t add_terms(std::span<const GlobalNeighbour> chosen) {
+    // A key has a neighbour's row in its upper half, and its position in `chosen` in the lower.
+    std::vector<std::uint64_t> keys;
+    std::vector<Row> position_in_batch;
+    batch_.clear();
+    for (const GlobalNeighbour& neighbour : chosen) {
+      if (batch_.empty() || batch_.back() != neighbour.query) {
+        if (batch_.size() == batch_size_) break;
+        batch_.push_back(neighbour.query);
+      }
+      keys.push_back(std::uint64_t{neighbour.row} << 32 | keys.size());
+      position_in_batch.push_back(batch_.size() - 1);
+    }
+    sort_keys(keys);
+    job_.space.locate(shared_.table, batch_, points_);
+    std::vector<double> factors;
+    for (const Row query : batch_) {
+      factors.push_back(job_.sums.factor(shared_.queries[query], label_));
+    }
+
     constexpr std::size_t rows_at_once = 256;
     const std::size_t width = job_.space.width();
     std::vector<Row> rows;
     std::vector<double> neighbours;
-    for (auto next = chosen.begin(); next != chosen.end();) {
+    for (auto next = keys.begin(); next != keys.end();) {
       rows.clear();
       auto end = next;
-      for (; end != chosen.end() && rows.size() < rows_at_once; ++end) {
-        if (rows.empty() || rows.back() != end->row) rows.push_back(end->row);
+      for (; end != keys.end() && rows.size() < rows_at_once; ++end) {
+        if (rows.empty() || rows.back() != *end >> 32) rows.push_back(*end >> 32);
       }
-      job_.space.locate(shard_, rows, neighbours);
+      job_.space.locate(table_, rows, neighbours);
       for (std::size_t at = 0; next != end; ++next) {
-        at += rows[at] != next->row;
-        const Query& query = query_of_row_[batch.queries[next->query]];
-        job_.sums.add(query, &points_[next->query * width], &neighbours[at * width],
-                      job_.sums.factor(query, label) * next->held);
+        const auto [row, query, held] = chosen[static_cast<Row>(*next)];
+        const Row position = position_in_batch[static_cast<Row>(*next)];
+        at += rows[at] != row;
+        job_.sums.add(shared_.queries[query], &points_[position * width], &neighbours[at * width],
+                      factors[position] * held);
       }
     }
+    return keys.size();
   }
 
   const ReliefJob& job_;
-  const Table& shard_;
+  const SharedQueries& shared_;
+  ClassId label_;
+  const Table& table_;
   TiedNeighbours tied_;
-  /// The queries.
-  Table table_;
-  std::vector<Query> query_of_row_;
-  std::vector<Nearest> nearest_;
-  std::vector<QueriesWithCandidates> batches_;
+  std::size_t batch_size_;
+  /// The queries in hand, their points and their neighbours.
+  std::vector<Row> batch_;
   std::vector<double> points_;
+  std::vector<Nearest> nearest_;
+  /// For each query.
+  std::vector<std::vector<LocalNeighbour>> found_;
 };
 
 }  // namespace
 
 void add_terms_from_shards(const ReliefJob& job, std::int64_t index_bytes) {
   const Table& shard = job.distinct.table;
-  // Every part costs a search for each query, so parts grow with the shard.
-  const std::size_t own_bytes = index_bytes / job.comm.host_ranks().size();
-  const std::size_t part_rows =
-      std::max(own_bytes / NeighbourIndex::bytes_per_row(job.space), shard.rows() / 8) + 1;
+  const std::size_t rows = job.comm.sum(shard.rows());
+  // Each index costs a search for each of its queries, so indexes grow with the shards.
+  const std::size_t own_bytes =
+      std::ranges::min(job.comm.all_gather_one(index_bytes / job.comm.host_ranks().size()));
+  const std::size_t rows_per_index =
+      std::max(own_bytes / NeighbourIndex::bytes_per_row(job.space), rows / job.comm.size() / 8) +
+      1;
 
-  ShardedRelief relief(job);
-  double rows_done = 0;
-  for (std::size_t label = 0; label < shard.classes.size(); ++label) {
-    Sample part;
-    for (Row row = 0; row < shard.rows(); ++row) {
-      if (shard.labels[row] == label) {
-        part.rows.push_back(row);
-        part.weights.push_back(shard.weight(row));
-      }
-      if (part.rows.size() == part_rows || (row + 1 == shard.rows() && !part.rows.empty())) {
-        relief.search(label, part);
-        rows_done += static_cast<double>(part.rows.size());
-        job.monitor.progress("ReliefF", rows_done / static_cast<double>(shard.rows()));
-        part = {};
+  const SharedQueries queries(job);
+  std::vector<Sample> classes = rows_by_class(shard);
+  for (std::size_t label = 0; label < classes.size(); ++label) {
+    const auto [table, tasks] =
+        route_queries(job, queries, label, std::move(classes[label]), rows_per_index);
+    ClassSearch search(job, queries, label, table);
+    std::size_t own_rows = 0;
+    for (const SearchTask& task : tasks) own_rows += task.rows.rows.size();
+    double rows_done = 0;
+    for (const auto& [members, routed] : tasks) {
+      for (std::size_t first = 0; first < members.rows.size(); first += rows_per_index) {
+        const std::size_t end = std::min(first + rows_per_index, members.rows.size());
+        search.search({{members.rows.begin() + first, members.rows.begin() + end},
+                       {members.weights.begin() + first, members.weights.begin() + end}},
+                      routed);
+        rows_done += static_cast<double>(end - first);
+        job.monitor.progress("ReliefF", (label + rows_done / own_rows) / classes.size());
       }
     }
-    relief.finish_class(label);
+    search.finish();
   }
 }
 

@@ -14,6 +14,7 @@ namespace {
 
 /// Some queries, and room for their neighbours.
 struct QueryBatch {
+  std::span<const Row> rows;
   std::vector<Query> queries;
   std::vector<double> points;
   std::vector<Nearest> nearest;
@@ -35,7 +36,7 @@ void add_class(const NeighbourIndex& index, ClassId label, const TiedNeighbours&
     const double* const query = &batch.points[i * width];
     const double factor = sums.factor(batch.queries[i], label);
     const Places places = batch.nearest[i].places();
-    for (const Neighbour& found : tied.pool(query, batch.nearest[i].found(), pooled)) {
+    for (const Neighbour& found : tied.pool(batch.rows[i], batch.nearest[i].found(), pooled)) {
       sums.add(batch.queries[i], query, index.point_of(found, room),
                factor * places.held_by(found.distance, found.weight));
     }
@@ -65,11 +66,10 @@ void add_terms_from_whole_index(const ReliefJob& job) {
   QueryBatch batch;
   parallel_for(job.comm, batches, [&](std::size_t item) {
     job.monitor.progress("ReliefF", static_cast<double>(item) / static_cast<double>(batches));
-    const auto rows =
-        std::span(order).subspan(item * size, std::min(size, order.size() - item * size));
+    batch.rows = std::span(order).subspan(item * size, std::min(size, order.size() - item * size));
     batch.queries.clear();
-    for (const Row row : rows) batch.queries.push_back(query_of_row[row]);
-    job.space.locate(table, rows, batch.points);
+    for (const Row row : batch.rows) batch.queries.push_back(query_of_row[row]);
+    job.space.locate(table, batch.rows, batch.points);
     for (std::size_t label = 0; label < indexes.size(); ++label) {
       add_class(indexes[label], label, tied, batch, job.sums);
     }

@@ -18,17 +18,18 @@ TiedNeighbours::TiedNeighbours(const Space& space, const Table& table)
   hashes_ = hash_features(take_features(table, others));
 }
 
-std::uint64_t TiedNeighbours::key(Row row, const double* query) const {
+std::uint64_t TiedNeighbours::key(Row row, const Table& queries, Row query) const {
   std::uint64_t hash = hashes_[row];
   for (const std::size_t axis : space_.many_valued_axes()) {
-    const Code code = table_.features[space_.features()[axis]].codes[row];
-    if (code == query[axis]) hash = Random(hash, axis).bits();
+    const std::size_t feature = space_.features()[axis];
+    if (table_.features[feature].codes[row] == queries.features[feature].codes[query]) {
+      hash = Random(hash, axis).bits();
+    }
   }
   return hash;
 }
 
-std::span<const Neighbour> TiedNeighbours::pool(const double* query,
-                                                std::span<const Neighbour> neighbours,
+std::span<const Neighbour> TiedNeighbours::pool(Row query, std::span<const Neighbour> neighbours,
                                                 std::vector<Neighbour>& room) const {
   if (!may_be_joined() ||
       std::ranges::adjacent_find(neighbours, {}, &Neighbour::distance) == neighbours.end()) {
@@ -37,7 +38,7 @@ std::span<const Neighbour> TiedNeighbours::pool(const double* query,
   room.assign(neighbours.begin(), neighbours.end());
   const auto is_before = [&](const Neighbour& a, const Neighbour& b) {
     return a.distance != b.distance ? a.distance < b.distance
-                                    : key(a.row, query) < key(b.row, query);
+                                    : key(a.row, table_, query) < key(b.row, table_, query);
   };
   std::ranges::sort(room, is_before);
   auto last = room.begin();

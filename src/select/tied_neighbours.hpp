@@ -20,9 +20,10 @@ class TiedNeighbours {
   bool may_be_joined() const { return !space_.many_valued_axes().empty(); }
   /// Equal for rows that differ from the query by the same on every axis: a hash of the row's
   /// other axes, and of which many-valued ones match the query.
-  std::uint64_t key(Row row, const double* query) const;
-  /// The neighbours, with one for each distance and key. They may be put in `room`.
-  std::span<const Neighbour> pool(const double* query, std::span<const Neighbour> neighbours,
+  std::uint64_t key(Row row, const Table& queries, Row query) const;
+  /// The neighbours of a row of the table, with one for each distance and key. They may be put in
+  /// `room`.
+  std::span<const Neighbour> pool(Row query, std::span<const Neighbour> neighbours,
                                   std::vector<Neighbour>& room) const;
 
  private:

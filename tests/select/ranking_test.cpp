@@ -127,6 +127,20 @@ TEST(RankingOnRanks, IsTheSameHoweverRowsWithRareNamesAreDivided) {
   }
 }
 
+TEST(RankingOnRanks, IsTheSameWhetherTheRowsMoveToRegionsOrStay) {
+  // Few features let boxes rule queries out, and many do not. With 40 classes, some have no rows
+  // on some ranks.
+  for (const ScatterShape shape : {ScatterShape{.rows = 5000, .numeric = 2, .levels = 0},
+                                   {.rows = 1500, .numeric = 40, .nominal = 0, .levels = 0},
+                                   {.rows = 600, .classes = 40, .levels = 0}}) {
+    const Table table = scatter(shape, 1);
+    const Ranking alone = rank({}, table);
+    for (const std::int64_t index_bytes : {0, 50'000}) {
+      expect_same_bits(rank(world(), table, {.index_bytes = index_bytes}), alone);
+    }
+  }
+}
+
 TEST(Ranking, SampledScoresStrayByTheirStandardErrors) {
   const Table table = scatter({.rows = 4000, .levels = 0}, 1);
   const Ranking exact = rank({}, table);
