@@ -30,6 +30,10 @@ function(leanset_compile_options target)
   endif()
   # GCC 12 reports overlaps inside std::string that cannot happen (GCC bug 105329).
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  # When the copy of a std::variant throws, GCC 14 takes it for one that holds a value already.
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 14)
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized)
+  endif()
   # GCC takes the sources that a unit includes for headers, in which this would be a fault.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 endfunction()
