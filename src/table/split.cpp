@@ -50,13 +50,20 @@ struct Member {
 class Quotas {
  public:
   Quotas(std::vector<Weight> totals, double share)
-      : totals_(std::move(totals)), taken_(totals_.size()), share_(share) {}
+      : totals_(std::move(totals)),
+        taken_(totals_.size()),
+        offered_units_(totals_.size()),
+        taken_units_(totals_.size()),
+        most_units_(totals_),
+        share_(share) {}
 
   /// The unit has one member for each of its classes.
   bool take(std::span<const Member> unit) {
+    for (const Member& member : unit) ++offered_units_[member.label];
     double change = 0;  // in the sum of the squared errors of the shares
     for (const Member& member : unit) {
       const Weight total = totals_[member.label];
+      if (taken_units_[member.label] == most_units_[member.label]) return false;
       if (taken_[member.label] + member.weight == total) return false;
       if (!may_overshoot_ && shortfall(member.label) < member.weight - 0.5) return false;
       const double error = static_cast<double>(taken_[member.label]) / total - share_;
@@ -64,7 +71,25 @@ class Quotas {
       change += step * (2 * error + step);
     }
     if (change >= 0) return false;
-    for (const Member& member : unit) taken_[member.label] += member.weight;
+    for (const Member& member : unit) {
+      taken_[member.label] += member.weight;
+      ++taken_units_[member.label];
+    }
+    return true;
+  }
+
+  /// Where one unit is most of a class, the share would take all the others, and leave a model that
+  /// one to learn from. So training keeps at least half of its share of each class's units. Call it
+  /// once every unit has been offered. If too many were taken, it starts afresh and returns true.
+  bool limit_units() {
+    bool took_too_many = false;
+    for (std::size_t label = 0; label < totals_.size(); ++label) {
+      most_units_[label] = std::ceil(offered_units_[label] * (1 + share_) / 2);
+      took_too_many |= taken_units_[label] > most_units_[label];
+    }
+    if (!took_too_many) return false;
+    std::ranges::fill(taken_, 0);
+    std::ranges::fill(taken_units_, 0);
     return true;
   }
 
@@ -83,6 +108,9 @@ class Quotas {
   bool may_overshoot_ = false;
   std::vector<Weight> totals_;
   std::vector<Weight> taken_;
+  std::vector<std::int64_t> offered_units_;
+  std::vector<std::int64_t> taken_units_;
+  std::vector<std::int64_t> most_units_;
   double share_;
 };
 
@@ -144,6 +172,7 @@ Flags choose_units(const Communicator& comm, const Table& table, Hashes keys, Qu
   std::vector<Row> order = order_by_hash(keys);
   Flags is_test(table.rows());
   offer_rows(comm, table, keys, order, quotas, is_test);
+  if (quotas.limit_units()) offer_rows(comm, table, keys, order, quotas, is_test);
   // One row's copies can be half of a class, so a unit that overshoots is taken only at the end.
   if (quotas.allow_overshoot()) {
     std::erase_if(order, [&](Row row) { return is_test[row]; });

@@ -117,6 +117,17 @@ TEST(Holdout, PassesOverAHeavyRowWhenLightOnesMeetTheShare) {
   }
 }
 
+TEST(HoldoutOnRanks, LeavesTrainingMoreThanTheRowThatIsMostOfAClass) {
+  std::vector<Weight> weights(100, 1);
+  weights.front() = 5000;
+  const Table table = numbered(std::vector<ClassId>(weights.size()), weights);
+  for (const SplitBy by : {SplitBy::rows, SplitBy::group}) {
+    const Split split = hold_out(world(), uneven_shard(table, 1), {.by = by});
+    EXPECT_EQ(replicate(world(), split.training).rows(), 35);
+    EXPECT_EQ(class_weights(replicate(world(), split.test)).front(), 65);
+  }
+}
+
 TEST(HoldoutOnRanks, MayTakeItsShareOfTheDistinctRows) {
   std::vector<Row> rows(100);
   std::iota(rows.begin(), rows.end(), Row{0});
