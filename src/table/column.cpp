@@ -1,53 +1,14 @@
 #include "leanset/table.hpp"
 
 #include <algorithm>
-#include <bit>
-#include <cmath>
 
-#include "base/sort.hpp"
+#include "base/dictionary.hpp"
 
 namespace leanset {
-namespace {
-
-/// Integers in the order of the numbers: the sign bit is flipped, and a negative number's other
-/// bits too.
-std::uint64_t ordered_bits(double number) {
-  const auto bits = std::bit_cast<std::uint64_t>(number);
-  return number < 0 ? ~bits : bits | std::uint64_t{1} << 63;
-}
-
-/// The rows of the finite cells, by rising value. A vector sort takes keys of a number's leading
-/// bits and then its row, and only the runs with equal leading bits are left to compare.
-std::vector<std::uint64_t> rows_by_value(std::span<const double> cells) {
-  const std::uint64_t row_mask = std::bit_ceil(cells.size()) - 1;
-  std::vector<std::uint64_t> keys;
-  keys.reserve(cells.size());
-  for (std::size_t row = 0; row < cells.size(); ++row) {
-    if (std::isfinite(cells[row])) keys.push_back((ordered_bits(cells[row]) & ~row_mask) | row);
-  }
-  sort_keys(keys);
-  const auto value_of = [&](std::uint64_t row) { return cells[row]; };
-  for (auto first = keys.begin(), end = first; first != keys.end(); first = end) {
-    const std::uint64_t last_of_run = *first | row_mask;
-    for (; end != keys.end() && *end <= last_of_run; ++end) *end &= row_mask;
-    if (!std::ranges::is_sorted(first, end, {}, value_of))
-      std::ranges::sort(first, end, {}, value_of);
-  }
-  return keys;
-}
-
-}  // namespace
 
 Column numeric_column(std::string name, std::span<const double> cells) {
-  std::vector<double> numbers{NAN};
-  numbers.reserve(cells.size() + 1);
   std::vector<Code> codes(cells.size(), missing_code);
-  for (const std::uint64_t row : rows_by_value(cells)) {
-    // Adding zero turns -0 into 0.
-    if (cells[row] != numbers.back()) numbers.push_back(cells[row] + 0.0);
-    codes[row] = numbers.size() - 1;
-  }
-  numbers.shrink_to_fit();
+  std::vector<double> numbers = make_dictionary(cells, codes);
   Codes narrow = narrowest(std::move(codes), numbers.size());
   return {.name = std::move(name), .numbers = std::move(numbers), .codes = std::move(narrow)};
 }

@@ -34,8 +34,8 @@ class ColumnHasher {
  public:
   ColumnHasher(const Column& column, std::size_t number)
       : column_(column), salt_(Random(number).bits()) {
-    // Numbers that hardly repeat are hashed cell by cell, which needs no second copy of them.
-    if (column.is_numeric() && column.numbers.size() > column.codes.size() / 2) return;
+    // A few rows of a large table are hashed cell by cell.
+    if (column.is_numeric() && column.numbers.size() > 2 * column.codes.size()) return;
     by_code_.resize(column.dictionary_size(), salt_);
     for (std::size_t code = 1; code < by_code_.size(); ++code) {
       by_code_[code] = column.is_numeric() ? hash_number(column.numbers[code], salt_)

@@ -1,34 +1,19 @@
 #include "table/unite.hpp"
 
-#include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <utility>
 
 #include "base/assert.hpp"
+#include "base/dictionary.hpp"
 
 namespace leanset {
 namespace {
 
 UnitedDictionary unite_two(std::span<const double> left, std::span<const double> right) {
-  std::vector<double> numbers(left.size() + right.size() - 1, NAN);
   std::vector<std::vector<Code>> codes(2);
   codes[0].resize(left.size(), missing_code);
   codes[1].resize(right.size(), missing_code);
-  std::size_t size = 1;
-  for (std::size_t in_left = 1, in_right = 1; in_left < left.size() || in_right < right.size();
-       ++size) {
-    const double a = in_left < left.size() ? left[in_left] : HUGE_VAL;
-    const double b = in_right < right.size() ? right[in_right] : HUGE_VAL;
-    numbers[size] = std::min(a, b);
-    // The side that does not move on is written again later, which saves an unpredictable branch.
-    if (in_left < left.size()) codes[0][in_left] = size;
-    if (in_right < right.size()) codes[1][in_right] = size;
-    in_left += a <= b;
-    in_right += b <= a;
-  }
-  numbers.resize(size);
-  numbers.shrink_to_fit();
+  std::vector<double> numbers = merge_dictionaries(left, right, codes[0], codes[1]);
   return {std::move(numbers), std::move(codes)};
 }
 
