@@ -10,9 +10,11 @@
 #include <algorithm>
 #include <compare>
 #include <numeric>
+#include <optional>
 
 #include "base/assert.hpp"
 #include "base/random.hpp"
+#include "parallel/host_memory.hpp"
 #include "table/exchange.hpp"
 #include "table/pick.hpp"
 #include "table/row_hash.hpp"
@@ -232,6 +234,49 @@ bool same_features(const Table& training, Row training_row, const Table& test, R
   });
 }
 
+/// The place of the feature with the most numbers, if it has at least half as many as rows.
+std::optional<std::size_t> varied_feature(const Table& table) {
+  const auto size = [](const Column& column) { return column.numbers.size(); };
+  const auto most = std::ranges::max_element(table.features, {}, size);
+  if (most == table.features.end() || 2 * size(*most) <= table.rows()) return std::nullopt;
+  return most - table.features.begin();
+}
+
+/// Makes the table whole first, which spares sending its cells to their owners. One rank of each
+/// host then merges all the rows.
+Table merge_on_host(const Communicator& comm, Shard shard) {
+  shard.table.metadata.clear();
+  const auto hashes = assemble<std::uint64_t>(comm, shard.runs, hash_features(shard.table));
+  Table whole = replicate(comm, std::move(shard));
+  Merged merged;
+  if (comm.is_host_leader()) {
+    merged = merge_rows(whole, Hashes(hashes.begin(), hashes.end()), {}, WithMap::no);
+  }
+  whole.weights = {};
+  whole.source_rows = {};
+  const Array<Row> rows = share_on_host<Row>(comm, std::move(merged.rows));
+  whole = take_rows_on_host(comm, std::move(whole), rows.span());
+  whole.weights = share_on_host<Weight>(comm, std::move(merged.weights));
+  whole.source_rows = share_on_host<std::int64_t>(comm, std::move(merged.source_rows));
+  return whole;
+}
+
+/// The training rows that may equal a test row, judged by one feature that hardly repeats.
+Table possible_matches(const Table& training, const Table& test) {
+  const std::optional<std::size_t> feature = varied_feature(training);
+  if (!feature) return training;
+  const Column& column = training.features[*feature];
+  std::vector<bool> is_tested(column.numbers.size() + 1);
+  for (const Code code : training_codes(column, test.features[*feature])) is_tested[code] = true;
+  std::vector<Row> rows;
+  column.codes.visit([&](auto codes) {
+    for (Row row = 0; row < codes.size(); ++row) {
+      if (is_tested[codes[row]]) rows.push_back(row);
+    }
+  });
+  return 4 * rows.size() < training.rows() ? take_rows(training, rows) : training;
+}
+
 }  // namespace
 
 std::vector<std::uint64_t> hash_features(const Table& table, HashBits bits) {
@@ -259,6 +304,11 @@ MappedDistinctRows distinct_rows_with_map(const Communicator& comm, Shard shard,
 }
 
 Table whole_distinct_rows(const Communicator& comm, Shard shard) {
+  // With few ranks and few duplicates, the exchange costs more than sharing the merge saves.
+  constexpr int few_ranks = 4;
+  if (comm.size() > 1 && comm.size() <= few_ranks && comm.sum(!varied_feature(shard.table)) == 0) {
+    return merge_on_host(comm, std::move(shard));
+  }
   return replicate(comm, distinct_rows(comm, std::move(shard)));
 }
 
@@ -300,8 +350,9 @@ std::vector<Row> first_duplicates(const Table& training, const Table& test, Hash
 
 std::vector<std::uint8_t> novel_rows(const Table& training, const Table& test, HashBits bits) {
   std::vector<std::uint8_t> novel(test.rows());
-  std::ranges::transform(first_duplicates(training, test, bits), novel.begin(),
-                         [&](Row duplicate) { return duplicate == training.rows(); });
+  const Table possible = possible_matches(training, test);
+  std::ranges::transform(first_duplicates(possible, test, bits), novel.begin(),
+                         [&](Row duplicate) { return duplicate == possible.rows(); });
   return novel;
 }
 

@@ -55,6 +55,27 @@ void adopt_codes(const std::vector<Column*>& columns, const HostBytes& bytes, st
   }
 }
 
+/// Each rank's dictionaries, held once on each host.
+ArraysByRank<double> gather_dictionaries(const Communicator& comm,
+                                         const std::vector<Array<double>>& owned) {
+  if (comm.is_one_process()) return exchange_arrays(comm, ArraysByRank<double>(comm.size(), owned));
+  std::vector<std::size_t> own_sizes;
+  std::vector<double> joined;
+  for (const Array<double>& numbers : owned) {
+    own_sizes.push_back(numbers.size());
+    if (owned.size() > 1) joined.insert(joined.end(), numbers.begin(), numbers.end());
+  }
+  const Array<double> all = concatenate<double>(comm, owned.size() == 1 ? owned[0].span() : joined);
+  ArraysByRank<double> gathered;
+  for (std::size_t first = 0; const std::vector<std::size_t>& sizes : comm.all_gather(own_sizes)) {
+    gathered.emplace_back();
+    for (const std::size_t size : sizes) {
+      gathered.back().push_back(all.part(std::exchange(first, first + size), size));
+    }
+  }
+  return gathered;
+}
+
 /// Gives the numeric columns dictionaries that cover every shard.
 void unite_dictionaries(const Communicator& comm, ColumnPointers batch) {
   std::vector<Column*> columns;
@@ -66,28 +87,20 @@ void unite_dictionaries(const Communicator& comm, ColumnPointers batch) {
   }
 
   std::vector<Array<double>> owned;
-  std::vector<std::size_t> own_sizes;
   ArraysByRank<Code> new_codes(comm.size());
   for (const auto& parts : send_to_owners(comm, dictionaries)) {
     UnitedDictionary united = unite(parts);
-    own_sizes.push_back(owned.emplace_back(united.numbers).size());
+    owned.push_back(united.numbers);
     for (int rank = 0; rank < comm.size(); ++rank) {
       new_codes[rank].emplace_back(std::move(united.new_codes[rank]));
     }
   }
   new_codes = exchange_arrays(comm, new_codes);
-  const auto sizes = comm.all_gather(own_sizes);
-  std::vector<double> joined;
-  for (const Array<double>& numbers : std::span(owned).first(owned.size() > 1 ? owned.size() : 0)) {
-    joined.insert(joined.end(), numbers.begin(), numbers.end());
-  }
-  const Array<double> all = concatenate<double>(comm, owned.size() == 1 ? owned[0].span() : joined);
-
-  std::size_t first = 0;
+  const ArraysByRank<double> all = gather_dictionaries(comm, owned);
   for (int owner = 0; owner < comm.size(); ++owner) {
-    for (std::size_t item = 0; item < sizes[owner].size(); first += sizes[owner][item++]) {
+    for (std::size_t item = 0; item < all[owner].size(); ++item) {
       Column& column = *columns[item * comm.size() + owner];
-      column.numbers = all.part(first, sizes[owner][item]);
+      column.numbers = all[owner][item];
       column.codes = recode(column.codes, new_codes[owner][item].span(), column.numbers.size());
     }
   }

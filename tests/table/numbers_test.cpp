@@ -127,5 +127,25 @@ TEST(Numbers, DuplicatesAreEqualInEveryFeature) {
   }
 }
 
+TEST(Numbers, AFewTestRowsAreNovelUnlessATrainingRowEqualsThem) {
+  const Table both = hardly_repeating_table(3, 2000);
+  const std::vector<Row> rows = all_rows(both).rows;
+  const Table training = take_rows(both, std::span(rows).first(1800));
+  Table test = take_rows(both, std::span(rows).subspan(1800));
+  for (Column& column : std::span(test.features).first(6)) {
+    std::vector<double> cells(test.rows());
+    for (Row row = 0; row < test.rows(); ++row) cells[row] = column.numbers[column.codes[row]];
+    column = numeric_column(column.name, cells);
+  }
+  std::set<RowText> known;
+  for (Row row = 0; row < training.rows(); ++row) known.insert(text_of(training.features, row));
+  std::vector<std::uint8_t> expected(test.rows());
+  for (Row row = 0; row < test.rows(); ++row) {
+    expected[row] = known.contains(text_of(test.features, row)) ? 0 : 1;
+  }
+  EXPECT_GT(std::ranges::count(expected, 0), 0);
+  EXPECT_EQ(novel_rows(training, test), expected);
+}
+
 }  // namespace
 }  // namespace leanset
