@@ -4,8 +4,11 @@
 #include <cmath>
 #include <numeric>
 
+#include "inspect/possible_duplicates.hpp"
+#include "inspect/sparse_counts.hpp"
 #include "table/counts.hpp"
 #include "table/distinct.hpp"
+#include "table/missing.hpp"
 
 namespace leanset {
 namespace {
@@ -28,18 +31,38 @@ struct RightRows {
 
   // A row cannot vouch for itself, or a column would score well for having distinct values.
   void add(ClassId top_class, Weight top_rows, Weight all_rows, bool is_number) {
-    count += top_rows > 1 ? top_rows : all_rows == 1 && top_class == fallback;
+    count += top_rows > 1 ? top_rows : (all_rows == 1) & (top_class == fallback);
     if (is_number) fallback = top_class;
   }
 };
 
-Measures measure(std::size_t feature, const Column& column, const Counts& counts, ClassId largest,
-                 ClassId larger_side) {
-  Measures measures{.feature = feature};
+/// `only_class` and `counts` are the parts of SparseCounts. The first is empty if `counts` has all.
+Measures measure(std::size_t feature, const Column& column, std::span<const ClassId> only_class,
+                 const Counts& counts, ClassId largest, ClassId larger_side) {
   const bool is_numeric = column.is_numeric();
   RightRows classes{largest};
   RightRows sides{larger_side};
-  for (auto next = counts.begin(); next != counts.end();) {
+  std::int64_t values = 0;
+  Code lowest = ~Code{0};
+  Code highest = missing_code;
+  const auto add = [&](const Count& top, Weight normal, Weight rows) {
+    const bool is_value = top.code != missing_code;
+    classes.add(top.label, top.weight, rows, is_value && is_numeric);
+    sides.add(2 * normal < rows, std::max(normal, rows - normal), rows, is_value && is_numeric);
+    if (!is_value) return;
+    ++values;
+    lowest = std::min(lowest, top.code);
+    highest = top.code;
+  };
+  Code code = missing_code;
+  for (auto next = counts.begin();;) {
+    const std::size_t end =
+        next == counts.end() || only_class.empty() ? only_class.size() : next->code;
+    for (; code < end; ++code) {
+      const ClassId label = only_class[code];
+      if (label != no_class) add({code, label, 1}, label == 0, 1);
+    }
+    if (next == counts.end()) break;
     Count top = *next++;
     const Weight normal = top.label == 0 ? top.weight : 0;
     Weight rows = top.weight;
@@ -47,19 +70,38 @@ Measures measure(std::size_t feature, const Column& column, const Counts& counts
       rows += next->weight;
       if (next->weight > top.weight) top = *next;
     }
-    const bool is_value = top.code != missing_code;
-    classes.add(top.label, top.weight, rows, is_value && is_numeric);
-    sides.add(2 * normal < rows, std::max(normal, rows - normal), rows, is_value && is_numeric);
-    measures.distinct_values += is_value;
+    add(top, normal, rows);
   }
-  measures.right = classes.count;
-  measures.right_side = sides.count;
-  if (is_numeric && measures.distinct_values > 0) {
-    const auto first = std::ranges::upper_bound(counts, missing_code, {}, &Count::code);
-    measures.minimum = column.numbers[first->code];
-    measures.maximum = column.numbers[counts.back().code];
+  const bool has_range = is_numeric && values > 0;
+  return {.feature = feature,
+          .distinct_values = values,
+          .minimum = has_range ? column.numbers[lowest] : NAN,
+          .maximum = has_range ? column.numbers[highest] : NAN,
+          .right = classes.count,
+          .right_side = sides.count};
+}
+
+/// Of the features that this rank owns.
+std::vector<Measures> measure_features(const Communicator& comm, const Table& table,
+                                       ClassId largest, ClassId larger_side) {
+  std::vector<std::size_t> sparse;
+  std::vector<std::size_t> others;
+  for (std::size_t feature = 0; const bool is_sparse : have_sparse_counts(comm, table)) {
+    (is_sparse ? sparse : others).push_back(feature++);
   }
-  return measures;
+  std::vector<Measures> owned;
+  for_each_owned_feature(
+      comm, take_features(table, others),
+      [&](std::size_t at, const Column& column, const Counts& counts) {
+        owned.push_back(measure(others[at], column, {}, counts, largest, larger_side));
+      });
+  if (sparse.empty()) return owned;
+  for_each_sparse_feature(comm, take_features(table, sparse),
+                          [&](std::size_t at, const Column& column, const SparseCounts& counts) {
+                            owned.push_back(measure(sparse[at], column, counts.only_class,
+                                                    counts.repeated, largest, larger_side));
+                          });
+  return owned;
 }
 
 std::vector<FeatureProfile> profile_features(const Communicator& comm, const Data& data) {
@@ -72,18 +114,10 @@ std::vector<FeatureProfile> profile_features(const Communicator& comm, const Dat
     return 10 * (total - static_cast<double>(right)) <= total - by_guessing;
   };
 
-  std::vector<Measures> owned;
-  for_each_owned_feature(
-      comm, table, [&](std::size_t feature, const Column& column, const Counts& counts) {
-        owned.push_back(
-            measure(feature, column, counts, largest - class_counts.begin(), 2 * normal < total));
-      });
-  std::vector<std::int64_t> missing;
-  missing.reserve(table.features.size());
-  for (const Column& column : table.features) {
-    missing.push_back(
-        column.codes.visit([](auto codes) { return std::ranges::count(codes, missing_code); }));
-  }
+  const std::vector<Measures> owned =
+      measure_features(comm, table, largest - class_counts.begin(), 2 * normal < total);
+  std::vector<std::int64_t> missing(table.features.size());
+  std::ranges::transform(table.features, missing.begin(), count_missing);
   comm.sum_each(missing);
 
   std::vector<FeatureProfile> profiles(table.features.size());
@@ -109,9 +143,16 @@ std::vector<FeatureProfile> profile_features(const Communicator& comm, const Dat
 }
 
 std::vector<ClassProfile> profile_classes(const Communicator& comm, const Shard& shard) {
-  const Table distinct = distinct_rows(comm, shard).table;
+  std::vector<std::int64_t> rows(shard.table.classes.size());
+  Shard compared = shard;
+  if (const std::optional<std::vector<Row>> possible =
+          find_possible_duplicates(comm, shard.table)) {
+    compared = take_rows(comm, shard, *possible);
+    for (const ClassId label : shard.table.labels) ++rows[label];
+    for (const ClassId label : compared.table.labels) --rows[label];
+  }
+  const Table distinct = distinct_rows(comm, std::move(compared)).table;
   const std::vector<Row> group = group_by_features(distinct).group_of_row;
-  std::vector<std::int64_t> rows(distinct.classes.size());
   std::vector<Weight> conflicting(distinct.classes.size());
   for (std::size_t row = 0; row < distinct.rows(); ++row) {
     ++rows[distinct.labels[row]];

@@ -27,10 +27,9 @@ void add_steps(std::span<const T> codes, std::int64_t most_falls, Steps& steps) 
     T gaps = 0;
     const std::size_t end = std::min(first + block, codes.size());
     for (std::size_t row = first; row < end; ++row) {
-      rises += codes[row] > codes[row - 1] ? 1 : 0;
-      const T fall = codes[row] < codes[row - 1] ? 1 : 0;
-      falls += fall;
-      gaps += codes[row] == missing_code ? fall : 0;
+      rises += T{codes[row] > codes[row - 1]};
+      falls += T{codes[row] < codes[row - 1]};
+      gaps += T{codes[row] == missing_code} & T{codes[row - 1] != missing_code};
     }
     steps.rises += rises;
     steps.falls += falls;

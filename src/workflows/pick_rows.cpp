@@ -13,6 +13,7 @@
 #include "roles/added_columns.hpp"
 #include "table/cut_out.hpp"
 #include "table/distinct.hpp"
+#include "table/missing.hpp"
 #include "table/rounded_copies.hpp"
 #include "workflows/rows.hpp"
 
@@ -74,8 +75,7 @@ std::vector<std::string> hide_second_labels(Job& job, const Schema& schema, Tabl
   for (std::size_t at = 0; at < pool.features.size(); ++at) {
     const FeatureSchema& feature = schema.features[at];
     if (feature.kind == FeatureKind::numeric || !feature.categories.empty()) continue;
-    const auto count_missing = [](auto codes) { return std::ranges::count(codes, missing_code); };
-    if (job.comm.sum(pool.features[at].codes.visit(count_missing)) > 0) continue;
+    if (job.comm.sum(count_missing(pool.features[at])) > 0) continue;
     pool.features[at] = nominal_column(feature.name, {});
     pool.features[at].codes = Codes::make(1, pool.rows(), [](std::size_t) { return missing_code; });
     hidden.push_back(feature.name);

@@ -148,6 +148,34 @@ def test_counts_agree_with_pandas_at_any_rank_count(tmp_path):
     assert_same_archives(tmp_path / "1.h5", tmp_path / "7.h5")
 
 
+def test_numbers_that_hardly_repeat_are_counted_alike_at_any_rank_count(tmp_path):
+    draw = np.random.default_rng(3)
+    frame = pd.DataFrame(draw.normal(size=(3000, 6)).round(4), columns=list("abcdef"))
+    frame = frame.mask(draw.random(frame.shape) < 0.01)
+    frame = pd.concat([frame, frame[:200], frame[150:250].assign(f=0.5)], ignore_index=True)
+    frame["label"] = np.where(frame.a + draw.normal(size=len(frame)) > 0, "dos", "normal")
+    path = tmp_path / "flows.csv"
+    frame.to_csv(path, index=False)
+    found = run_json("inspect", path, "--threads", 1, "-o", tmp_path / "1.h5")["inspection"]
+    features = frame.drop(columns="label")
+    assert found["distinct_values"] == list(features.nunique())
+    assert found["repeated_rows"] == frame.duplicated().sum()
+    classes = frame.fillna(9).groupby(list("abcdef")).label.transform("nunique")
+    assert found["conflicting_rows"] == (classes > 1).sum()
+
+    # A value's single row is taken for the commonest class of the value below it.
+    guess, right = frame.label.mode()[0], 0
+    groups = [frame.label[frame.a.isna()]] + [labels for _, labels in frame.groupby("a").label]
+    for place, labels in enumerate(groups):
+        rows = {label: list(labels).count(label) for label in ("normal", "dos")}
+        top = max(rows, key=rows.get)
+        right += rows[top] if rows[top] > 1 else len(labels) == 1 and top == guess
+        guess = top if place > 0 else guess
+    assert found["accuracy_alone"][0] == pytest.approx(right / len(frame))
+    run("inspect", path, "-o", tmp_path / "3.h5", ranks=3)
+    assert_same_archives(tmp_path / "1.h5", tmp_path / "3.h5")
+
+
 def test_accuracy_alone_leaves_each_row_out():
     # Two rows of 1 are right, and three of 2. 3 goes by 2, rightly; 4 by 3, wrongly.
     rows = zip("1111222234", "aabbbbbaba")

@@ -16,6 +16,7 @@
 #include "roles/classes.hpp"
 #include "roles/coarse_label.hpp"
 #include "roles/file_labels.hpp"
+#include "table/missing.hpp"
 
 namespace leanset::io {
 namespace {
@@ -189,9 +190,7 @@ SettledLabels settle_labels(const Communicator& comm, const Plan& plan, RawTable
   if (ColumnBuilder* const builder = find_second_label(raw, plan.deciding_label)) {
     const Column coarse = settle_nominal(comm, *builder);
     const bool has_blanks = std::ranges::count_if(column.words, roles::is_blank_label) > 1 ||
-                            comm.sum(column.codes.visit([](auto codes) {
-                              return std::ranges::count(codes, missing_code);
-                            })) > 0;
+                            comm.sum(count_missing(column)) > 0;
     if (has_blanks && !plan.coarse_label.empty() && coarse.words.size() > 1) {
       column = roles::fill_from_coarse(comm, column, coarse);
     }
