@@ -131,6 +131,7 @@ BAD = {
     "comment": ("# flows\n" + ROW, "line 1: the line is not one whole"),
     "no value": (ROW + '{"x": , "label": "b"}\n', "line 2: "),
     "bare word": (ROW + '{"x": None, "label": "b"}\n', "line 2: 'None' is not a JSON value"),
+    "NUL in a number": (ROW * 4000 + '{"x": 1\0, "label": "b"}\n', "line 4001: "),
     "no object": (ROW + "[1, 2]\n", "line 2: the line is not one whole"),
     "repeated key": (ROW + '{"x": 1, "x": 2, "label": "b"}\n', "line 2: 'x' has two values"),
     "Latin-1": (ROW.encode() + b'{"x": 1, "label": "\xe9"}\n', "line 2: the line is not UTF-8"),

@@ -30,7 +30,11 @@ class JsonSplitter::Rows {
     std::uint32_t position = 0;
     // The first batch is coded slowly, and shows how to code the others, so it is kept short.
     std::size_t batch_rows = checksum_ == 0 ? 64 : usual_batch_rows;
+    block_has_escapes_ = block.text.find('\\') != npos;
+    // simdjson checks only the values that it parses, so it lets a NUL pass in or after a number.
+    const bool has_nul = block.text.find('\0') != npos;
     parser_.for_each_line(block.text, block.first_line, [&](std::string_view record) {
+      if (has_nul && record.find('\0') != npos) parser_.refuse(not_text());
       const std::uint64_t offset = block.offset + (record.data() - block.text.data());
       if (!is_stream_) checksum_ += XXH3_64bits_withSeed(record.data(), record.size(), offset);
       if (read_cells(record)) {
@@ -79,7 +83,7 @@ class JsonSplitter::Rows {
   bool read_cells(std::string_view record) {
     std::ranges::fill(cells_, std::string_view());
     if (!rewritten_.empty()) rewritten_.clear();
-    has_escapes_ = record.find('\\') != npos;
+    has_escapes_ = block_has_escapes_ && record.find('\\') != npos;
     return parser_.parse(record, [&](JsonKeys::Id key, std::string_view token) {
       if (key == columns_.size()) columns_.push_back(find_column(parser_.keys().name(key)));
       if (token.front() == '{') return;
@@ -190,6 +194,7 @@ class JsonSplitter::Rows {
   std::vector<std::string_view> cells_;
   std::deque<std::string> rewritten_;
   bool has_escapes_ = false;
+  bool block_has_escapes_ = false;
 
   ColumnBatch batch_;
   std::string text_;
