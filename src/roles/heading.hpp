@@ -23,7 +23,7 @@ struct Field {
   bool unnamed = false;
   Kind kind = Kind::unknown;
   /// "-" is a missing cell in it, as in the ports that Argus writes.
-  bool hexadecimal = false;
+  bool dash_is_missing = false;
   /// The categorical values that the input lists for it, sorted.
   Names declared;
   /// The layout's column in whose place it stands, if that is one after the features.

@@ -112,7 +112,7 @@ void recognise_layout(Heading& heading, std::span<const Layout> layouts) {
     if (field.kind == Kind::unknown && lists(layout->nominal, field.name)) {
       field.kind = Kind::nominal;
     }
-    field.hexadecimal = lists(layout->dash_is_missing, field.name);
+    field.dash_is_missing = lists(layout->dash_is_missing, field.name);
   }
 }
 

@@ -113,6 +113,8 @@ class TypedChunk final : public ColumnChunk {
     }
   }
 
+  // Arrow marks ReadBatchWithDictionary as experimental, and documents it only for a chunk whose
+  // pages are all coded. It is called here for any coded page.
   ColumnCells read_codes(std::size_t rows) {
     codes_.resize(rows);
     const Value* values = nullptr;

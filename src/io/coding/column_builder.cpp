@@ -72,7 +72,7 @@ Code ColumnBuilder::interpret(std::string_view token, std::size_t column, std::i
     if (kind_ == Kind::numeric) return missing();
     text = empty_value;
   }
-  if (is_missing(token, text, dialect) || (field.hexadecimal && text == "-")) return missing();
+  if (is_missing(token, text, dialect) || (field.dash_is_missing && text == "-")) return missing();
   if (!field.declared.empty() && !std::ranges::binary_search(field.declared, text)) {
     header_->refuse(line, fmt::format("{} is not among the values that the header lists for {}",
                                       shown(text), shown(name_)));

@@ -167,6 +167,8 @@ class ColumnBuilder {
   std::size_t remembered_numbers_ = 0;
   /// How many more batches to parse without asking the table, since it has not been helping.
   int unchecked_batches_ = 0;
+  /// Whether the last probes of the table found any token. If not, unchecked batches make none.
+  bool has_common_tokens_ = true;
   /// A plain decimal is just its number: not a name, nor a word for a missing cell.
   bool takes_plain_numbers_ = false;
   /// The numbers that stand for a missing cell.

@@ -12,6 +12,7 @@
 #include <bit>
 #include <bitset>
 #include <cmath>
+#include <numeric>
 
 #include "base/random.hpp"
 #include "io/coding/column_builder.hpp"
@@ -20,7 +21,13 @@
 namespace leanset::io {
 
 void ColumnBuilder::look_up_text(const Tokens& tokens, Scratch& scratch) {
-  probe_table(tokens, scratch);
+  if (unchecked_batches_ > 0 && !has_common_tokens_) {
+    scratch.unknown_rows.resize(tokens.batch.rows());
+    std::iota(scratch.unknown_rows.begin(), scratch.unknown_rows.end(), 0);
+  } else {
+    probe_table(tokens, scratch);
+    has_common_tokens_ = scratch.unknown_rows.size() < tokens.batch.rows();
+  }
   if (scratch.unknown_rows.empty()) return;
   parse_plain(tokens, scratch);
   if (unchecked_batches_ == 0) {

@@ -59,7 +59,7 @@ class TokenTable {
     for (std::size_t at = key * multiplier >> shift_;; at = (at + 1) & (slots_.size() - 1)) {
       const Slot& slot = slots_[at];
       if (slot.key == vacant) return std::nullopt;
-      if (slot.key == key && (token.size() <= short_token || long_token(slot.text) == token)) {
+      if (slot.key == key && (token.size() <= short_token || is_long_token(slot.text, token))) {
         return slot.entry;
       }
     }
@@ -114,8 +114,15 @@ class TokenTable {
     return hash << 10 | long_mark;
   }
 
-  std::string_view long_token(std::size_t index) const {
-    return {long_tokens_.data() + long_ends_[index], long_ends_[index + 1] - long_ends_[index]};
+  // Most tokens take two or three words, for which a call of memcmp costs more than the comparison.
+  bool is_long_token(std::size_t index, std::string_view token) const {
+    const std::size_t size = token.size();
+    if (long_ends_[index + 1] - long_ends_[index] != size) return false;
+    const char* const kept = long_tokens_.data() + long_ends_[index];
+    for (std::size_t at = 0; at + 8 < size; at += 8) {
+      if (load(kept + at) != load(token.data() + at)) return false;
+    }
+    return load(kept + size - 8) == load(token.data() + size - 8);
   }
 
   void place(const Slot& slot) {
