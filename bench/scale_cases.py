@@ -85,6 +85,22 @@ def scale_curve(bench: Bench) -> None:
 
 
 @case
+def scale_sampled_curve(bench: Bench) -> None:
+    """The default curve, on far more rows than its pool holds."""
+    data = synthetic(bench, 50_000_000)
+    archive = bench.scratch / "curve.h5"
+    job = "curve, 50M synthetic rows, 2 ranks"
+    start = time.perf_counter()
+    peak = peak_pss(bench, 2, "curve", data, "-o", archive)
+    bench.figure(job, time.perf_counter() - start, "s")
+    bench.figure(f"{job}: memory in all (PSS)", peak / GIB, "GiB", at_most=4)
+    with h5py.File(archive) as file:
+        for name, rows in ("distinct rows", "available"), ("rows in the sample", "sampled"):
+            bench.figure(f"{job}: {name}", file["curve"][rows][:].sum() / 1e6, "million")
+        record_phases(bench, job, {name: values[:] for name, values in file["timing"].items()})
+
+
+@case
 def scale_floats(bench: Bench) -> None:
     rows, columns, block = 5_000_000, 40, 250_000
     data = bench.scratch / "floats.csv"

@@ -36,6 +36,7 @@ struct CurveOptions {
   static constexpr int default_repeats = 10;
   /// The same if the sampling is `picked`, where each repeat is one replay.
   static constexpr int default_replays = 5;
+  static constexpr std::int64_t default_pool_rows = 2'000'000;
 
   ReadOptions reading;
   /// Without them, a trial is tested on the rows that it did not draw.
@@ -60,6 +61,9 @@ struct CurveOptions {
   /// From 16 trials at a small size to 3 at a large one, as when neither sizes nor repeats are
   /// given.
   bool repeats_by_size = false;
+  /// If there are more training rows than this, or more fixed test rows, the trials use a random
+  /// sample of them. If absent, it is `default_pool_rows`, or more if `sizes` or `grow` need more.
+  std::optional<std::int64_t> pool_rows;
 };
 
 /// How a curve's trials were trained and tested. A text is empty if its option was not in use.
@@ -81,7 +85,7 @@ struct Protocol {
 struct Curve {
   std::string classifier;
   std::vector<std::string> classes;
-  /// The rows of each class that the samples were drawn from: what the user has.
+  /// The training rows of each class that the user has.
   std::vector<Weight> available;
   /// If not empty, the sizes count this class's rows alone, and the other classes are held fixed.
   std::string grown_class;
@@ -102,6 +106,13 @@ struct Curve {
   Grid<Weight> alerts;  ///< [size, repeat, rate, class]: the test rows that raise an alert
   /// Where alerts were counted, so many of the first classes are normal.
   std::size_t normal_classes = 1;
+  /// If not 0, the training rows or the fixed test rows were more than this, and the trials used a
+  /// random sample of them. `available`, `fixed_test_rows` and the test counts stand for them all.
+  std::int64_t pool_rows = 0;
+  /// [class]: the rows in the sample of each side, or empty if that side is whole. Rare classes
+  /// have more than their share, so the sum may pass `pool_rows`.
+  std::vector<Weight> sampled;
+  std::vector<Weight> sampled_test;
 
   /// The most at any size.
   std::size_t repeats() const { return confusion.shape[1]; }

@@ -78,6 +78,11 @@ struct Points {
   std::string time_column;
   /// [series]: the share of the test rows whose label no training row has.
   std::vector<double> unseen_share;
+  /// If not 0, the sizes were drawn from a random sample of so many of the `total` rows.
+  std::int64_t pool_rows = 0;
+  /// [series]: if the test rows come from a sample, the class's rows in it. `test_count` has the
+  /// rows that they stand for.
+  std::vector<double> sampled_test;
 };
 
 struct Fit {

@@ -6,11 +6,14 @@
 #include "curve/draw.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 #include <utility>
 
 #include "base/assert.hpp"
 #include "base/names.hpp"
+#include "base/option_name.hpp"
+#include "base/sort.hpp"
 #include "classify/set_bits.hpp"
 #include "table/split.hpp"
 
@@ -34,51 +37,96 @@ void mark_at_random(Marks& marks, std::uint64_t first, std::uint64_t units, std:
   }
 }
 
+/// The units that are still to draw: one quota for each class, or one for all.
+class OpenQuotas {
+ public:
+  explicit OpenQuotas(std::vector<Weight> quotas)
+      : quotas_(std::move(quotas)), left_(std::reduce(quotas_.begin(), quotas_.end())) {}
+
+  bool are_filled() const { return left_ == 0; }
+
+  /// Marks the unit and any that must be drawn with it, but none of a class whose quota is filled.
+  void offer(const Pool& pool, std::size_t unit, Marks& marks) {
+    if (pool.next_duplicates.empty()) return offer_one(pool, unit, marks);
+    for (Row row = unit; row != pool.table.rows(); row = pool.next_duplicates[row])
+      offer_one(pool, row, marks);
+  }
+
+ private:
+  void offer_one(const Pool& pool, std::size_t unit, Marks& marks) {
+    Weight& quota = quotas_[quotas_.size() == 1 ? 0 : pool.table.labels[pool.units[unit]]];
+    if (quota == 0) return;
+    --quota;
+    --left_;
+    marks[unit / 64] |= std::uint64_t{1} << unit % 64;
+  }
+
+  std::vector<Weight> quotas_;
+  Weight left_;
+};
+
 /// Marks whole sets of rows with equal features, in random order. Drawing such rows one by one, and
 /// testing none that equals a drawn one, would leave ever fewer of them to test as the size grows,
-/// and they are the hard ones. A set is cut short only where a quota ends. `quotas` has one for
-/// each class, or one for all.
-void mark_sets_of_duplicates(Marks& marks, const Pool& pool, std::vector<Weight> quotas,
-                             Random& stream) {
+/// and they are the hard ones. A set is cut short only where a quota ends.
+void mark_sets_of_duplicates(Marks& marks, const Pool& pool, OpenQuotas quotas, Random& stream) {
   const Row rows = pool.table.rows();
   std::vector<bool> was_offered(rows);
   Random random(stream.bits());
-  for (Weight left = std::reduce(quotas.begin(), quotas.end()); left > 0;) {
+  while (!quotas.are_filled()) {
     const auto first = static_cast<Row>(random.below(rows));
     if (pool.first_duplicates[first] != first || was_offered[first]) continue;
     was_offered[first] = true;
-    for (Row row = first; row != rows; row = pool.next_duplicates[row]) {
-      Weight& quota = quotas[quotas.size() == 1 ? 0 : pool.table.labels[row]];
-      if (quota == 0) continue;
-      --quota;
-      --left;
-      marks[row / 64] |= std::uint64_t{1} << row % 64;
-    }
+    quotas.offer(pool, first, marks);
   }
 }
 
-Marks mark_units(const Pool& pool, std::int64_t size, Sampling sampling,
-                 std::optional<ClassId> grown, Random& random) {
+/// Draws from a sampled pool as if from all the rows. A uniform sample takes the units with the
+/// smallest random keys, and the key of a unit that is in the pool is uniform between 0 and its
+/// inclusion probability. So each unit, or set of duplicates, gets such a key afresh.
+void mark_as_population(Marks& marks, const Pool& pool, const Population& population,
+                        OpenQuotas quotas, Random& stream) {
+  Random random(stream.bits());
+  // A key's bits, which rise with it, and then the unit.
+  std::vector<std::uint64_t> keys;
+  keys.reserve(pool.units.size());
+  for (std::size_t unit = 0; unit < pool.units.size(); ++unit) {
+    if (!pool.next_duplicates.empty() && pool.first_duplicates[unit] != unit) continue;
+    const auto key = static_cast<float>(random.uniform() * population.inclusion[pool.units[unit]]);
+    keys.push_back(std::uint64_t{std::bit_cast<std::uint32_t>(key)} << 32 | unit);
+  }
+  sort_keys(keys);
+  for (auto key = keys.begin(); key != keys.end() && !quotas.are_filled(); ++key)
+    quotas.offer(pool, static_cast<std::uint32_t>(*key), marks);
+}
+
+/// The units to draw of each class, or one number if the classes are left to chance.
+std::vector<Weight> plan_quotas(const Pool& pool, std::int64_t size, const CurveOptions& options) {
+  if (!options.grow.empty()) {
+    std::vector<Weight> quotas = pool.units_by_class;
+    quotas[require_name(pool.table.classes, options.grow, option_name("grow"), "class")] = size;
+    return quotas;
+  }
+  if (options.sampling == Sampling::stratified) {
+    // The inner quotas are the pool's classes before any rare one was topped up.
+    return stratified_quotas(stratified_quotas(pool.available(), pool.largest_draw()), size);
+  }
+  return {size};
+}
+
+Marks mark_units(const Pool& pool, const std::vector<Weight>& quotas, Random& random) {
   Marks marks(pool.units.size() / 64 + 1);
-  if (!pool.next_duplicates.empty()) {
-    mark_sets_of_duplicates(marks, pool,
-                            sampling == Sampling::random
-                                ? std::vector<Weight>{size}
-                                : stratified_quotas(pool.units_by_class, size),
-                            random);
-    return marks;
-  }
-  if (!grown && sampling == Sampling::random) {
-    mark_at_random(marks, 0, pool.units.size(), size, random);
-    return marks;
-  }
-  std::vector<Weight> quotas =
-      grown ? pool.units_by_class : stratified_quotas(pool.units_by_class, size);
-  if (grown) quotas[*grown] = size;
-  std::uint64_t first = 0;
-  for (std::size_t label = 0; label < quotas.size(); ++label) {
-    mark_at_random(marks, first, pool.units_by_class[label], quotas[label], random);
-    first += pool.units_by_class[label];
+  if (pool.population && pool.samples_training()) {
+    mark_as_population(marks, pool, *pool.population, OpenQuotas(quotas), random);
+  } else if (!pool.next_duplicates.empty()) {
+    mark_sets_of_duplicates(marks, pool, OpenQuotas(quotas), random);
+  } else if (quotas.size() == 1) {
+    mark_at_random(marks, 0, pool.units.size(), quotas.front(), random);
+  } else {
+    std::uint64_t first = 0;
+    for (std::size_t label = 0; label < quotas.size(); ++label) {
+      mark_at_random(marks, first, pool.units_by_class[label], quotas[label], random);
+      first += pool.units_by_class[label];
+    }
   }
   return marks;
 }
@@ -86,11 +134,10 @@ Marks mark_units(const Pool& pool, std::int64_t size, Sampling sampling,
 }  // namespace
 
 Draw draw_sample(const Pool& pool, std::int64_t size, const CurveOptions& options, Random& random) {
-  std::optional<ClassId> grown;
-  if (!options.grow.empty()) grown = find_name(pool.table.classes, options.grow);
-  const Marks marks = mark_units(pool, size, options.sampling, grown, random);
+  const std::vector<Weight> quotas = plan_quotas(pool, size, options);
+  const Marks marks = mark_units(pool, quotas, random);
   const std::size_t most_rows =
-      std::min<std::size_t>(grown ? pool.units.size() : size, pool.table.rows());
+      std::min<std::size_t>(std::reduce(quotas.begin(), quotas.end()), pool.table.rows());
   Sample sample{std::vector<Row>(most_rows), std::vector<Weight>(most_rows)};
   std::size_t rows = 0;
   Row last = pool.table.rows();

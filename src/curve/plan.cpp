@@ -10,6 +10,7 @@
 #include <array>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "base/amount.hpp"
@@ -82,6 +83,13 @@ std::vector<double> plan_fprs(const Pool& pool, const CurveOptions& options) {
 }
 
 void check_sizes(const Curve& curve, std::int64_t rows, const Pool& pool, Sampling sampling) {
+  if (pool.samples_training() && curve.sizes.back() <= rows &&
+      curve.sizes.back() > pool.largest_draw() - (pool.fixed_test ? 0 : 1)) {
+    throw UsageError(fmt::format(
+        "{} {}: the pool is a sample of {} of the {} {}{}; raise {}", option_name("sizes"),
+        curve.sizes.back(), pool.largest_draw(), rows, rows_word(pool),
+        pool.fixed_test ? "" : ", and some must be left to test on", option_name("pool-rows")));
+  }
   if (curve.sizes.front() < 1) {
     throw UsageError(fmt::format("{}: the smallest is less than one of the {} {}",
                                  option_name("sizes"), rows, rows_word(pool)));
@@ -122,23 +130,60 @@ void make_room(Curve& curve) {
 Curve curve_without_sizes(const Pool& pool, std::string classifier, std::vector<double> fprs) {
   Curve curve{.classifier = std::move(classifier),
               .classes = pool.test().classes,
-              .available = pool.units_by_class,
+              .available = pool.available(),
               .duplicates = pool.duplicates,
               .fprs = std::move(fprs)};
   curve.available.resize(curve.classes.size());
   curve.normal_classes += pool.table.further_normal_classes;
-  if (pool.fixed_test) {
-    for (const Weight rows : pool.fixed_test->weights) curve.fixed_test_rows += rows;
+  if (pool.population) curve.pool_rows = pool.population->limit;
+  if (pool.samples_training()) {
+    curve.sampled = pool.units_by_class;
+    curve.sampled.resize(curve.classes.size());
   }
+  if (!pool.fixed_test) return curve;
+  const std::vector<Weight> tested = class_weights(*pool.fixed_test);
+  const std::vector<Weight>& all = pool.population ? pool.population->test_weights : tested;
+  curve.fixed_test_rows = std::reduce(all.begin(), all.end());
+  if (tested != all) curve.sampled_test = tested;
   return curve;
+}
+
+/// The option that gives this curve's pool again, whatever the sizes.
+std::optional<std::int64_t> pool_rows_of(const Curve& curve) {
+  if (curve.pool_rows > 0) return curve.pool_rows;
+  const Weight rows =
+      std::max(std::reduce(curve.available.begin(), curve.available.end()), curve.fixed_test_rows);
+  return rows > CurveOptions::default_pool_rows ? std::optional(rows) : std::nullopt;
 }
 
 }  // namespace
 
+PoolCap plan_cap(const CurveOptions& options) {
+  const auto units_needed = [&options](std::int64_t units) -> std::int64_t {
+    if (!options.grow.empty()) {
+      if (options.pool_rows.value_or(units) >= units) return units;
+      throw UsageError(
+          fmt::format("{} {}: {} trains on all the rows of the other classes, so the pool needs {}",
+                      option_name("pool-rows"), *options.pool_rows, option_name("grow"), units));
+    }
+    if (options.pool_rows || options.sizes.empty()) return 0;
+    const std::int64_t largest = parse_amounts(options.sizes, units, option_name("sizes")).back();
+    // A size past the data is refused later, and needs no rows.
+    if (largest > units) return 0;
+    if (!options.test.empty()) return largest;
+    return std::llround(static_cast<double>(largest) / (1 - least_test_share));
+  };
+  return {.limit = options.pool_rows.value_or(CurveOptions::default_pool_rows),
+          .units_needed = units_needed,
+          // `pick` would find the rare classes too easily.
+          .tops_up_training = options.sampling != Sampling::picked,
+          .seed = options.seed};
+}
+
 Curve plan_curve(const Pool& pool, const CurveOptions& options) {
   Curve curve =
       curve_without_sizes(pool, options.learner->identity().name, plan_fprs(pool, options));
-  std::int64_t rows = std::ssize(pool.units);
+  std::int64_t rows = rows_available(pool);
   std::int64_t smallest = std::max<std::int64_t>(10, std::ssize(pool.table.classes));
   if (!options.grow.empty()) {
     if (!pool.fixed_test)
@@ -149,8 +194,9 @@ Curve plan_curve(const Pool& pool, const CurveOptions& options) {
     rows = curve.available[grown];
     smallest = 1;
   }
-  curve.sizes = options.sizes.empty() ? default_sizes(pool, rows, smallest)
-                                      : parse_amounts(options.sizes, rows, option_name("sizes"));
+  curve.sizes = options.sizes.empty()
+                    ? default_sizes(pool, std::min(rows, pool.largest_draw()), smallest)
+                    : parse_amounts(options.sizes, rows, option_name("sizes"));
   check_sizes(curve, rows, pool, options.sampling);
   for (const std::int64_t size : curve.sizes) {
     curve.planned_repeats.push_back(varies_repeats(options)
@@ -163,7 +209,7 @@ Curve plan_curve(const Pool& pool, const CurveOptions& options) {
 
 Curve plan_later_trials(const Pool& later, const Curve& curve) {
   Curve trials = curve_without_sizes(later, curve.classifier, curve.fprs);
-  const std::int64_t rows = std::ssize(later.units);
+  const std::int64_t rows = later.largest_draw();
   trials.sizes = {std::min(curve.sizes.back(), rows)};
   // Trials that all train on every row differ only in the learner's own random numbers.
   const std::int64_t enough_repeats = trials.sizes.back() == rows ? 2 : 5;
@@ -220,6 +266,7 @@ void adopt_trials(Curve& curve, const Curve& earlier) {
 }
 
 void cover_trials(const Curve& earlier, CurveOptions& options) {
+  if (!options.pool_rows) options.pool_rows = pool_rows_of(earlier);
   for (const std::int64_t size : earlier.sizes) {
     const std::string text = std::to_string(size);
     if (std::ranges::count(options.sizes, text) == 0) options.sizes.push_back(text);

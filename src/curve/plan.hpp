@@ -4,12 +4,17 @@
 #include <optional>
 #include <span>
 
+#include "curve/capped_pool.hpp"
 #include "curve/pool.hpp"
 #include "leanset/curve.hpp"
 
 // Which trials a curve has.
 
 namespace leanset {
+
+/// Unless the options limit the pool, it grows to hold their largest size. The result refers to
+/// them.
+PoolCap plan_cap(const CurveOptions& options);
 
 /// A curve with its sizes and repeats, and no trial measured yet.
 Curve plan_curve(const Pool& pool, const CurveOptions& options);
@@ -24,8 +29,8 @@ void copy_trials(const Curve& from, Curve& to);
 /// Gives the curve the sizes and repeats of an earlier one too, and copies its trials.
 void adopt_trials(Curve& curve, const Curve& earlier);
 
-/// Gives the options the sizes and the repeats of a run that has all the earlier curve's trials
-/// too.
+/// Gives the options the pool, the sizes and the repeats of a run that has all the earlier curve's
+/// trials too.
 void cover_trials(const Curve& earlier, CurveOptions& options);
 
 std::size_t count_planned_trials(const Curve& curve);

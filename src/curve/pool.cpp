@@ -4,6 +4,7 @@
 #include <ranges>
 #include <utility>
 
+#include "base/random.hpp"
 #include "curve/arrange.hpp"
 #include "parallel/host_memory.hpp"
 #include "table/distinct.hpp"
@@ -96,8 +97,12 @@ Pool make_pool(const Communicator& comm, Shard training, std::optional<Shard> te
 }
 
 std::uint64_t fingerprint(const Pool& pool) {
-  const std::uint64_t print = fingerprint(pool.table, pool.units.size());
-  return pool.fixed_test ? fingerprint(*pool.fixed_test, print) : print;
+  std::uint64_t print = fingerprint(pool.table, pool.units.size());
+  if (pool.fixed_test) print = fingerprint(*pool.fixed_test, print);
+  if (!pool.population) return print;
+  for (const Weight units : pool.population->units_by_class) print = Random(print, units).bits();
+  for (const Weight weight : pool.population->test_weights) print = Random(print, weight).bits();
+  return Random(print, pool.population->limit).bits();
 }
 
 }  // namespace leanset

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <numeric>
 #include <optional>
 #include <vector>
 
@@ -9,6 +10,18 @@
 #include "table/shard.hpp"
 
 namespace leanset {
+
+/// The data that a pool is a random sample of.
+struct Population {
+  /// The most sampling units that a trial may draw.
+  std::int64_t limit = 0;
+  /// Of the training rows.
+  std::vector<Weight> units_by_class;
+  /// [class]: the weight of all the rows that `Pool::test()` stands for.
+  std::vector<Weight> test_weights;
+  /// For each row of `Pool::table`, the probability that one of its units had of being sampled.
+  Array<float> inclusion;
+};
 
 /// The rows that a curve's trials draw from and test on, held once on each host. Both tables lie
 /// class by class.
@@ -37,14 +50,30 @@ struct Pool {
   /// These two are as Protocol's.
   Weight test_rows_left_out = 0;
   std::vector<Weight> test_rows_as_read;
+  /// There is none if the pool has all the training rows and all the test rows.
+  std::optional<Population> population;
 
   const Table& test() const { return fixed_test ? *fixed_test : table; }
+  /// [class]: the sampling units of all the training rows, in the pool or not.
+  const std::vector<Weight>& available() const {
+    return population ? population->units_by_class : units_by_class;
+  }
+  bool samples_training() const { return available() != units_by_class; }
+  /// The most sampling units that a trial can draw.
+  std::int64_t largest_draw() const {
+    return population && samples_training() ? population->limit : std::ssize(units);
+  }
 };
 
 /// If identical rows count once, the test rows lose those whose features a training row has, which
 /// may be all of them.
 Pool make_pool(const Communicator& comm, Shard training, std::optional<Shard> test,
                Duplicates duplicates);
+
+/// The sampling units of all the training rows.
+inline std::int64_t rows_available(const Pool& pool) {
+  return std::reduce(pool.available().begin(), pool.available().end());
+}
 
 /// It differs whenever the rows, the classes or the features do.
 std::uint64_t fingerprint(const Pool& pool);

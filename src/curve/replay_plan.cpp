@@ -33,14 +33,14 @@ Curve plan_picked_trials(const Pool& pool, std::int64_t pickable_rows, CurveOpti
         "train on",
         option_name("sampling"), labels_after(0), pickable_rows));
   }
-  const std::int64_t rows = std::ssize(pool.units);
+  const std::int64_t rows = pool.largest_draw();
   std::vector<std::int64_t> sizes;
   if (options.sizes.empty()) {
     // Testing a model costs about as much as picking a batch, so it follows every second one.
     for (int batches = 0; batches <= default_batches; batches += 2)
       sizes.push_back(std::min(labels_after(batches), rows));
   } else {
-    sizes = parse_amounts(options.sizes, rows, option_name("sizes"));
+    sizes = parse_amounts(options.sizes, rows_available(pool), option_name("sizes"));
   }
   // A size past the pool stays as it is, to be refused.
   for (std::int64_t& size : sizes) size = size > rows ? size : std::min(size, pickable_rows);
@@ -50,7 +50,7 @@ Curve plan_picked_trials(const Pool& pool, std::int64_t pickable_rows, CurveOpti
 
 Curve plan_random_trials(const Pool& pool, const Curve& picked, CurveOptions options) {
   std::vector<std::int64_t> sizes = picked.sizes;
-  for (std::int64_t size = std::ssize(pool.units); size > picked.sizes.back(); size /= 2)
+  for (std::int64_t size = pool.largest_draw(); size > picked.sizes.back(); size /= 2)
     sizes.push_back(size);
   options.repeats = static_cast<int>(picked.repeats());
   Curve trials = plan_sizes(pool, sizes, options);

@@ -5,6 +5,9 @@
 #include "curve/test_model.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <optional>
 #include <utility>
 
 #include "base/assert.hpp"
@@ -66,6 +69,60 @@ void sample_blocks(const Table& test, std::span<const std::size_t> lengths, Rand
   rows.resize(kept);
   weights.resize(kept);
 }
+
+/// Weights the test rows of a sampled pool up to the rows that they stand for. A row counts in
+/// inverse proportion to its probability of being tested (Horvitz and Thompson, 1952), and each
+/// class is scaled to its true total. Running sums are rounded, so the weights are whole numbers.
+class PopulationWeights {
+ public:
+  PopulationWeights(const Pool& pool, const Population& population, const Sample& trained_on,
+                    Weight units_drawn)
+      : test_(pool.test()),
+        inclusion_(pool.fixed_test ? Array<float>() : population.inclusion),
+        share_drawn_(static_cast<double>(units_drawn) / static_cast<double>(rows_available(pool))),
+        scales_(test_.classes.size()),
+        sums_(test_.classes.size()) {
+    std::vector<double> tested(test_.classes.size());
+    for (Row row = 0, at = 0; row < test_.rows(); ++row) {
+      const bool is_drawn = at < trained_on.rows.size() && trained_on.rows[at] == row;
+      const Weight copies = test_.weights[row] - (is_drawn ? trained_on.weights[at++] : 0);
+      tested[test_.labels[row]] += unscaled(row, copies);
+    }
+    const std::vector<Weight> trained = class_weights(test_, trained_on);
+    for (std::size_t label = 0; label < tested.size(); ++label) {
+      if (tested[label] == 0) continue;
+      scales_[label] =
+          static_cast<double>(population.test_weights[label] - trained[label]) / tested[label];
+    }
+  }
+
+  void apply(Sample& tested) {
+    for (std::size_t at = 0; at < tested.rows.size(); ++at) {
+      const ClassId label = test_.labels[tested.rows[at]];
+      const Weight before = std::llround(sums_[label]);
+      sums_[label] += scales_[label] * unscaled(tested.rows[at], tested.weights[at]);
+      tested.weights[at] = std::llround(sums_[label]) - before;
+    }
+  }
+
+ private:
+  double unscaled(Row row, Weight copies) const {
+    if (inclusion_.empty()) return static_cast<double>(copies);
+    // A draw of nearly the whole pool leaves a few rows by chance, and they must not weigh too
+    // much.
+    constexpr double least_share_left = 0.01;
+    const double inclusion = inclusion_[row];
+    return static_cast<double>(copies) /
+           std::max(inclusion - share_drawn_, least_share_left * inclusion);
+  }
+
+  const Table& test_;
+  /// Empty for fixed test rows, since those of a class are all equally likely.
+  Array<float> inclusion_;
+  double share_drawn_;
+  std::vector<double> scales_;
+  std::vector<double> sums_;
+};
 
 /// Counts test rows, which must come in rising order of their class.
 class ConfusionCounter {
@@ -145,23 +202,30 @@ TestCounts test_model(const Predictor& predictor, const Pool& pool, const Draw& 
   const Table& test = pool.test();
   LEANSET_ASSERT(test.weights.size() == test.rows());
   const Sample none;
+  const Sample& trained_on = pool.fixed_test ? none : draw.sample;
   const AttackScores scores = options.fprs.empty() ? AttackScores::skipped : AttackScores::wanted;
   const std::vector<std::size_t> lengths = block_lengths(pool, draw, options.enough_rows);
   const bool samples_blocks =
       pool.duplicates == Duplicates::once && !pool.fixed_test && std::ranges::max(lengths) > 1;
   Random random(options.seed);
   ConfusionCounter counter(pool, draw.sample);
+  std::optional<PopulationWeights> population_weights;
+  if (pool.population) {
+    population_weights.emplace(pool, *pool.population, trained_on,
+                               std::reduce(draw.units_by_class.begin(), draw.units_by_class.end()));
+  }
   std::vector<ScoredRow> scored;
   if (scores == AttackScores::wanted) scored.reserve(test.rows());
   Sample tested;
   for (std::size_t first = 0; first < test.rows(); first += rows_predicted_together) {
     const std::size_t end = std::min(first + rows_predicted_together, test.rows());
-    list_test_rows(test, pool.fixed_test ? none : draw.sample, first, end, tested);
+    list_test_rows(test, trained_on, first, end, tested);
     if (!pool.next_duplicates.empty()) {
       std::erase_if(tested.rows, [&](Row row) { return !counter.is_novel(row); });
       tested.weights.resize(tested.rows.size());
     }
     if (samples_blocks) sample_blocks(test, lengths, random, tested);
+    if (population_weights) population_weights->apply(tested);
     const Predictions predictions =
         predict_rows(predictor, tested.rows, scores, test.normal_classes());
     counter.count(tested, predictions.classes);

@@ -37,8 +37,10 @@ std::vector<std::int64_t> plan_cutoffs(const Points& points,
   const auto untestable = [&](std::int64_t cutoff) {
     return cutoff < points.sizes.front() || cutoff >= points.sizes.back();
   };
-  std::vector<std::int64_t> cutoffs = parse_amounts(
-      given.empty() ? FitOptions::default_cutoffs : given, points.total, option_name("cutoffs"));
+  std::vector<std::int64_t> cutoffs =
+      given.empty()
+          ? parse_amounts(FitOptions::default_cutoffs, rows_in_pool(points), option_name("cutoffs"))
+          : parse_amounts(given, points.total, option_name("cutoffs"));
   if (given.empty()) std::erase_if(cutoffs, untestable);
   const auto wrong = std::ranges::find_if(cutoffs, untestable);
   if (wrong == cutoffs.end()) return cutoffs;

@@ -242,6 +242,7 @@ Points plan_points(const Curve& curve, const Metric& metric) {
                 .series = series_names(curve.classes),
                 .available = {curve.available.begin(), curve.available.end()}};
   points.available.resize(points.series.size(), undefined);
+  if (!curve.sampled.empty()) points.pool_rows = curve.pool_rows;
   points.counts_distinct_rows = curve.duplicates == Duplicates::once;
   if (metric.measure == Measure::recall_at_fpr) {
     points.fpr = metric.fpr.empty() ? default_fpr : metric.fpr;
@@ -285,6 +286,12 @@ Points curve_points(const Curve& curve, const Metric& metric) {
   if (curve.fixed_test_rows > 0) {
     const std::vector<Weight> tested = tested_rows(curve.confusion(0, 0), classes);
     std::ranges::copy(std::span(tested).subspan(first), points.held_out.begin());
+  }
+  const std::vector<Weight>& sampled =
+      curve.fixed_test_rows > 0 ? curve.sampled_test : curve.sampled;
+  if (!sampled.empty()) {
+    points.sampled_test.assign(sampled.begin() + static_cast<std::ptrdiff_t>(first), sampled.end());
+    points.sampled_test.resize(points.series.size(), undefined);
   }
   const std::vector<std::string> others = find_confusions(curve, confusion, source, shares);
   points.confused_with.assign(others.begin() + static_cast<std::ptrdiff_t>(first), others.end());

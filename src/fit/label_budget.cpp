@@ -113,11 +113,11 @@ std::vector<std::int64_t> sizes_to_score(const Points& picked, const FitOptions&
     return sizes;
   }
   std::vector<std::int64_t> sizes = parse_amounts(options.at, picked.total, option_name("at"));
-  if (sizes.back() > picked.total) {
+  if (sizes.back() > rows_in_pool(picked)) {
     throw UsageError(fmt::format(
         "{} {}: there are only {} distinct rows to pick from; a curve without {} picked forecasts "
         "what more traffic would give",
-        option_name("at"), sizes.back(), picked.total, option_name("sampling")));
+        option_name("at"), sizes.back(), rows_in_pool(picked), option_name("sampling")));
   }
   if (sizes.front() < picked.sizes.front()) {
     throw UsageError(fmt::format("{} {}: the smallest size that is measured is {}",
@@ -189,13 +189,13 @@ LabelBudget plan_labels(const Curve& picked, const Replay& replay, const Forecas
                      .targets_are_given = !options.fit.targets.empty(),
                      .sizes = sizes_to_score(points, options.fit),
                      .picked_to_find_all = picks_to_find_all(replay, picked.available),
-                     .random_to_find_all = draws_to_find_all(picked.available)};
+                     .random_to_find_all = draws_to_find_all(classes_in_pool(picked))};
   budget.picked = budget.random = Grid<double>({budget.sizes.size(), budget.series.size()});
   std::vector<PairedCurves> curves;
   for (std::size_t series = 0; series < points.series.size(); ++series) {
     curves.push_back({points_up_to(points, series, points.total),
                       points_up_to(random, series, points.total),
-                      static_cast<double>(points.total)});
+                      static_cast<double>(rows_in_pool(points))});
     budget.whole_pool.push_back(curves.back().whole_pool());
     for (std::size_t at = 0; at < budget.sizes.size(); ++at) {
       const auto size = static_cast<double>(budget.sizes[at]);

@@ -30,6 +30,11 @@ struct Point {
 /// The points of a series that are defined, up to a size.
 std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest);
 
+/// The rows that the sizes were drawn from.
+inline std::int64_t rows_in_pool(const Points& points) {
+  return points.pool_rows > 0 ? points.pool_rows : points.total;
+}
+
 /// Where a point's size lies among `points.sizes`.
 std::size_t place_of(const Points& points, const Point& point);
 

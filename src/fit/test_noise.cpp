@@ -63,9 +63,13 @@ double rows_tested(const Points& points, std::size_t series, std::size_t size) {
     }
     return rows > 0 ? rows : undefined;
   }
-  const double each = points.test_count(size, series);
-  const double all = points.available[series];
+  double each = points.test_count(size, series);
+  double all = points.available[series];
   const bool is_fixed = !points.held_out.empty() && points.held_out[series] > 0;
+  if (!points.sampled_test.empty()) {
+    all = points.sampled_test[series];
+    each = std::min(each, is_fixed ? all : std::fdim(all, points.train_count(size, series)));
+  }
   if (is_fixed || !(each < all)) return each;
   // Each repeat tests on a random part of the class, and the parts overlap. Together they have at
   // least the rows of the largest.

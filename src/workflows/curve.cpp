@@ -17,9 +17,15 @@
 namespace leanset {
 namespace {
 
+constexpr int fewest_pool_rows = 100;
+
 CurveOptions with_defaults(CurveOptions options) {
   require_learners({&options.learner, 1});
   if (options.repeats) require_at_least(option_name("repeats"), *options.repeats, 1);
+  if (options.pool_rows) {
+    require_at_least(option_name("pool-rows"), static_cast<double>(*options.pool_rows),
+                     fewest_pool_rows);
+  }
   if (options.repeats && options.repeats_by_size) {
     throw UsageError(fmt::format("give {} or {}, not both", option_name("repeats"),
                                  option_name("repeats-by-size")));

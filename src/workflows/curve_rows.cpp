@@ -3,15 +3,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <utility>
 
 #include "base/amount.hpp"
 #include "base/option_name.hpp"
 #include "curve/curve.hpp"
+#include "curve/plan.hpp"
 #include "workflows/rows.hpp"
 
 namespace leanset {
 namespace {
+
+constexpr std::int64_t no_limit = std::numeric_limits<std::int64_t>::max();
 
 TrainingAndTest read_sides(Job& job, const Input& input, const CurveOptions& options) {
   const bool tests_distinct_rows =
@@ -28,12 +32,13 @@ TrainingAndTest read_sides(Job& job, const Input& input, const CurveOptions& opt
 
 /// The split that ordering by the shard's times would give. There is none if it leaves no test row.
 std::optional<Pool> make_later_pool(const Communicator& comm, const Shard& shard,
-                                    Duplicates duplicates) {
+                                    Duplicates duplicates, const PoolCap& cap) {
   const Sides sides = choose_test_rows(
       comm, shard.table, {parse_share(default_holdout, option_name("holdout")), SplitBy::order});
   if (comm.sum(std::ranges::count(sides, Side::test)) == 0) return std::nullopt;
   Split split = split_at(comm, shard, sides);
-  Pool pool = make_pool(comm, std::move(split.training), std::move(split.test), duplicates);
+  Pool pool =
+      make_capped_pool(comm, std::move(split.training), std::move(split.test), duplicates, cap);
   if (pool.test().rows() == 0) return std::nullopt;
   return pool;
 }
@@ -44,10 +49,14 @@ CurveRows read_curve_rows(Job& job, const Input& input, const CurveOptions& opti
   TrainingAndTest sides = read_sides(job, input, options);
   CurveRows rows;
   job.time("distinct", [&] {
-    if (!sides.test && !sides.training.table.metadata.empty())
-      rows.later = make_later_pool(job.comm, sides.training, options.duplicates);
-    rows.pool =
-        make_pool(job.comm, std::move(sides.training), std::move(sides.test), options.duplicates);
+    std::optional<Shard> timed;
+    if (!sides.test && !sides.training.table.metadata.empty()) timed = sides.training;
+    rows.pool = make_capped_pool(job.comm, std::move(sides.training), std::move(sides.test),
+                                 options.duplicates, plan_cap(options));
+    if (!timed) return;
+    const std::int64_t limit = rows.pool.population ? rows.pool.population->limit : no_limit;
+    rows.later = make_later_pool(job.comm, *timed, options.duplicates,
+                                 {.limit = limit, .seed = options.seed});
   });
   if (rows.pool.test().rows() == 0) {
     throw Error(fmt::format(

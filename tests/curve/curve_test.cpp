@@ -194,6 +194,21 @@ std::string measured_archive(const Communicator& comm, const Shard& shard,
   return to_json(results);
 }
 
+TEST(CappedPool, GrowsToHoldTheSizesUnlessItsLimitIsGiven) {
+  const Table table = unweighted_table(1, 2000, 30);
+  const auto largest_draw = [&](const CurveOptions& options) {
+    PoolCap cap = plan_cap(options);
+    cap.limit = 200;
+    return make_capped_pool({}, in_rank_order({}, table), {}, Duplicates::keep, cap).largest_draw();
+  };
+  EXPECT_EQ(largest_draw({}), 200);
+  EXPECT_EQ(largest_draw({.sizes = {"100"}}), 200);
+  EXPECT_EQ(largest_draw({.sizes = {"100", "20%"}}), 500);
+  EXPECT_EQ(largest_draw({.sizes = {"90%"}}), 2000);
+  EXPECT_EQ(largest_draw({.sizes = {"20%"}, .pool_rows = 200}), 200);
+  EXPECT_EQ(largest_draw({.grow = table.classes.back()}), 2000);
+}
+
 TEST(CurveOnRanks, IsTheSameOnEveryRankCountAndVectorTarget) {
   const Table table = unweighted_table(4, 400, 30);
   for (const std::string& name : learner_names()) {

@@ -29,6 +29,10 @@ class CurveCommand : public Command {
                                   CurveOptions::default_repeats, CurveOptions::default_replays)});
     options.add("--repeats-by-size", &options_.repeats_by_size,
                 "with --sizes: from 16 trials at a small size to 3 at a large one");
+    options.add(
+        "--pool-rows N", &options_.pool_rows,
+        "measure larger data on a random sample of so many rows",
+        {.if_absent = fmt::format("{}, or what --sizes needs", CurveOptions::default_pool_rows)});
     options.add("--duplicates HOW", choice(&options_.duplicates, duplicates_names),
                 "identical rows count once, or as they stand");
     declare_classifier(options, classifier_);

@@ -34,6 +34,16 @@ void lay_out_alerts(const ArchiveLayout& group, Curve& curve) {
                 "normal_classes");
 }
 
+void lay_out_sample(const ArchiveLayout& group, Curve& curve) {
+  if (!group.has("pool_rows", curve.pool_rows > 0)) return;
+  group.attribute("pool_rows", curve.pool_rows);
+  group.require(curve.pool_rows > 0, "pool_rows");
+  if (group.has("sampled", !curve.sampled.empty()))
+    group.counts("sampled", axis::classes, curve.sampled);
+  if (group.has("sampled_test", !curve.sampled_test.empty()))
+    group.counts("sampled_test", axis::classes, curve.sampled_test);
+}
+
 void lay_out(const ArchiveLayout& group, Curve& curve) {
   group.attribute("classifier", curve.classifier);
   group.attribute("grown_class", curve.grown_class);
@@ -51,6 +61,7 @@ void lay_out(const ArchiveLayout& group, Curve& curve) {
   lay_out_confusions(group, trials, curve);
   lay_out_planned_repeats(group, curve);
   lay_out_alerts(group, curve);
+  lay_out_sample(group, curve);
   // A checkpoint is saved often, and goes without the scores.
   if (!group.storing() || !is_complete(curve)) return;
   const std::size_t classes = curve.classes.size();

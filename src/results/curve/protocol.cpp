@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <numeric>
 #include <utility>
 
 #include "base/option_name.hpp"
@@ -28,6 +29,26 @@ std::string test_rows_text(const Results& results, const Protocol& protocol, con
                      which, closing);
 }
 
+std::string sample_text(const Curve& curve) {
+  const auto rows_of = [](const std::vector<Weight>& rows) {
+    return format_count(std::reduce(rows.begin(), rows.end()));
+  };
+  std::vector<std::string> sides;
+  if (!curve.sampled.empty()) {
+    sides.push_back(fmt::format("{} of the {} {}", rows_of(curve.sampled), rows_of(curve.available),
+                                curve.fixed_test_rows > 0 ? "training rows" : "rows"));
+  }
+  if (!curve.sampled_test.empty()) {
+    sides.push_back(fmt::format("{} of the {} test rows", rows_of(curve.sampled_test),
+                                format_count(curve.fixed_test_rows)));
+  }
+  if (sides.empty()) return "";
+  return fmt::format(
+      " The trials use a random sample: {}. They draw the classes in their true mix, and weight "
+      "the test rows to it.",
+      format_list(sides));
+}
+
 /// Where they are many, the score is no longer the one that others report for that test set.
 void tell_of_test_rows_left_out(Weight left_out, Weight tested, Summary& summary) {
   if (left_out == 0) return;
@@ -45,7 +66,7 @@ void summarise_protocol(const Results& results, Summary& summary) {
   if (!results.find<Protocol>() || !results.find<Curve>()) return;
   const Protocol& protocol = results.get<Protocol>();
   const Curve& curve = results.get<Curve>();
-  std::string text = test_rows_text(results, protocol, curve);
+  std::string text = test_rows_text(results, protocol, curve) + sample_text(curve);
   if (curve.duplicates == Duplicates::once) {
     text += " Identical rows count once, and no test row has the features of a training row.";
   }

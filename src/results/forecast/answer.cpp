@@ -153,6 +153,11 @@ std::string fall_text(const Analysis& analysis, const Lines& lines) {
 
 std::string distance_text(const Analysis& analysis) {
   const Points& points = analysis.points;
+  if (points.pool_rows > 0) {
+    return fmt::format(
+        "The curve was measured on a random sample of {} rows ({}), so 'now' is a forecast too.",
+        format_count(points.pool_rows), option_name("pool-rows"));
+  }
   if (analysis.fits.fit_to >= points.total / 2) return "";
   return fmt::format("'now' is a forecast too, from sizes up to {} of the rows.",
                      relative_size(points, analysis.fits.fit_to));

@@ -89,6 +89,10 @@ void lay_out_optional(const ArchiveLayout& group, Points& points) {
   if (group.has("unseen_share", !points.unseen_share.empty())) {
     group.array("unseen_share", {axis::series}, points.unseen_share);
   }
+  if (group.has("pool_rows", points.pool_rows > 0)) group.attribute("pool_rows", points.pool_rows);
+  if (group.has("sampled_test", !points.sampled_test.empty())) {
+    group.array("sampled_test", {axis::series}, points.sampled_test);
+  }
 }
 
 void lay_out(const ArchiveLayout& group, Points& points) {

@@ -20,7 +20,7 @@ std::set<std::size_t> sizes_to_show(const Points& points) {
     const auto nearest = std::ranges::min_element(points.sizes, {}, distance);
     if (shown.size() < most) shown.insert(nearest - points.sizes.begin());
   };
-  for (const double share : {0.1, 0.2, 0.5}) show_nearest(share * points.total);
+  for (const double share : {0.1, 0.2, 0.5}) show_nearest(share * rows_in_pool(points));
   for (const std::size_t quarter : {2, 1, 3}) {
     show_nearest(points.sizes[points.sizes.size() * quarter / 4]);
   }

@@ -31,7 +31,7 @@ struct Facts {
   /// Of the picked rows.
   Points points;
 
-  double pool_rows() const { return static_cast<double>(points.total); }
+  double pool_rows() const { return static_cast<double>(rows_in_pool(points)); }
   bool can_judge(std::size_t series) const {
     return is_average(points, series) ||
            points.held_out[series] >= static_cast<double>(fewest_test_rows);
@@ -195,6 +195,13 @@ void add_caveats(const Facts& facts, const Targets& targets, Summary& summary) {
       "From {} of pick after {} random labels, tested on {} whose labels are not counted.",
       format_count(facts.curve.repeats(), "replay", "replays"), labels_after(0),
       format_count(facts.curve.fixed_test_rows, "other row", "other rows")));
+  if (facts.points.pool_rows > 0) {
+    summary.caveat(fmt::format(
+        "The pool is a random sample of the {}, and picking from them all may do better; {} sets "
+        "its size.",
+        size_in_words(facts.points, static_cast<double>(facts.points.total)),
+        option_name("pool-rows")));
+  }
   const std::string untested = untested_text(facts.points);
   if (!untested.empty()) summary.caveat(untested);
 }
@@ -245,7 +252,7 @@ TextTable found_table(const Facts& facts) {
   const Grid<std::int64_t>& found_at = facts.replay.found_at;
   TextTable table{{"class", "rows", "replays that found it", "picked", "random"}};
   for (std::size_t own = 0; own < facts.curve.classes.size(); ++own) {
-    const auto rows = static_cast<double>(facts.curve.available[own]);
+    const auto rows = static_cast<double>(classes_in_pool(facts.curve)[own]);
     if (rows == 0) continue;
     std::vector<double> labels;
     for (std::size_t repeat = 0; repeat < found_at.shape[0]; ++repeat) {
