@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(leanset VERSION 0.4.0 LANGUAGES C CXX
+project(leanset VERSION 0.4.1 LANGUAGES C CXX
         DESCRIPTION "How much labelled traffic an intrusion detector needs, and how little will do")
 
 option(LEANSET_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

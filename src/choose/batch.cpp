@@ -26,11 +26,11 @@ bool is_reserved(std::uint64_t identity) {
 }
 
 Choice with_reason(Choice choice, std::span<const Weight> labels) {
-  if (choice.reason != Reason::unsure)
+  if (choice.reason != PickReason::unsure)
     return {choice.source_row, choice.reason, choice.guess, no_class};
   const ClassId rarer = labels[choice.guess] < labels[choice.other] ? choice.guess : choice.other;
   const bool is_rare = labels[rarer] < few_labels && 10 * labels[rarer] < std::ranges::max(labels);
-  return is_rare ? Choice{choice.source_row, Reason::like_rare, choice.guess, rarer} : choice;
+  return is_rare ? Choice{choice.source_row, PickReason::like_rare, choice.guess, rarer} : choice;
 }
 
 }  // namespace
@@ -69,9 +69,9 @@ std::vector<Choice> choose_batch(const Communicator& comm, const Labelled& label
 
   const std::vector<Weight> labels = class_weights(labelled.rows);
   std::vector<Choice> own;
-  for (const auto& [rows, reason] : {std::pair(&random, Reason::random),
-                                     {&round.unsure, Reason::unsure},
-                                     {&round.distant, Reason::unlike}}) {
+  for (const auto& [rows, reason] : {std::pair(&random, PickReason::random),
+                                     {&round.unsure, PickReason::unsure},
+                                     {&round.distant, PickReason::unlike}}) {
     for (const DrawnRow& drawn : *rows) {
       if (drawn.rank != comm.rank()) continue;
       const Opinion opinion = opinions.empty() ? Opinion() : opinions[drawn.row];

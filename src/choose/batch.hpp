@@ -5,21 +5,16 @@
 #include <vector>
 
 #include "leanset/learner.hpp"
+#include "leanset/unlabelled.hpp"
 #include "parallel/communicator.hpp"
 
 namespace leanset {
 
-enum class Reason : std::uint8_t {
-  random,     ///< drawn whatever it holds, so it is fair to test on
-  unsure,     ///< between `guess` and `other`
-  unlike,     ///< far from every labelled row
-  like_rare,  ///< it may be of the class `other`, which has few labels
-};
-
 struct Choice {
   std::int64_t source_row;
-  Reason reason;
-  /// They are `no_class` where they say nothing, as when there are no labels.
+  PickReason reason;
+  /// The row may be of either class. They are `no_class` where they say nothing, as when there are
+  /// no labels.
   ClassId guess;
   ClassId other;
 };

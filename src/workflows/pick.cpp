@@ -28,20 +28,6 @@ double parse_random_share(std::string_view text) {
                                option_name("random"), text));
 }
 
-PickReason public_reason(Reason reason) {
-  switch (reason) {
-    case Reason::unsure:
-      return PickReason::unsure;
-    case Reason::like_rare:
-      return PickReason::like_rare;
-    case Reason::unlike:
-      return PickReason::unlike;
-    case Reason::random:
-      break;
-  }
-  return PickReason::random;
-}
-
 /// Fills in every member but the rows that are picked.
 PickedBatch describe(const PickRows& rows, const DataSummary& data, const PickOptions& options) {
   const Table& training = rows.known.rows;
@@ -62,7 +48,7 @@ PickedBatch describe(const PickRows& rows, const DataSummary& data, const PickOp
 void add_choices(std::span<const Choice> choices, PickedBatch& batch) {
   const auto name_of = [&](ClassId id) { return id == no_class ? "" : batch.classes.at(id); };
   for (const auto& [source_row, reason, guess, other] : choices) {
-    batch.rows.push_back({source_row, public_reason(reason), name_of(guess), name_of(other)});
+    batch.rows.push_back({source_row, reason, name_of(guess), name_of(other)});
   }
 }
 
