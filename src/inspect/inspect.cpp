@@ -45,22 +45,34 @@ Measures measure(std::size_t feature, const Column& column, std::span<const Clas
   std::int64_t values = 0;
   Code lowest = ~Code{0};
   Code highest = missing_code;
-  const auto add = [&](const Count& top, Weight normal, Weight rows) {
-    const bool is_value = top.code != missing_code;
-    classes.add(top.label, top.weight, rows, is_value && is_numeric);
-    sides.add(2 * normal < rows, std::max(normal, rows - normal), rows, is_value && is_numeric);
-    if (!is_value) return;
-    ++values;
-    lowest = std::min(lowest, top.code);
-    highest = top.code;
+  const auto add_values = [&](Code first, Code last, std::int64_t count) {
+    values += count;
+    lowest = std::min(lowest, first);
+    highest = last;
+  };
+  // Each of these values is taken for the class of the one before, in a loop that is vectorised.
+  const auto add_single_rows = [&](Code first, Code end) {
+    classes.add(only_class[first], 1, 1, first != missing_code);
+    sides.add(only_class[first] != 0, 1, 1, first != missing_code);
+    if (first == missing_code) return;
+    Code same_class = 0;
+    Code same_side = 0;
+    for (std::size_t at = first + 1; at < end; ++at) {
+      same_class += Code{only_class[at] == only_class[at - 1]};
+      same_side += Code{only_class[at] == 0} ^ Code { only_class[at - 1] != 0 };
+    }
+    classes = {only_class[end - 1], classes.count + same_class};
+    sides = {only_class[end - 1] != 0, sides.count + same_side};
+    add_values(first, end - 1, end - first);
   };
   Code code = missing_code;
   for (auto next = counts.begin();;) {
-    const std::size_t end =
-        next == counts.end() || only_class.empty() ? only_class.size() : next->code;
-    for (; code < end; ++code) {
-      const ClassId label = only_class[code];
-      if (label != no_class) add({code, label, 1}, label == 0, 1);
+    const Code end = next == counts.end() || only_class.empty() ? only_class.size() : next->code;
+    while (code < end) {
+      const Code first = code++;
+      if (only_class[first] == no_class) continue;
+      while (first != missing_code && code < end && only_class[code] != no_class) ++code;
+      add_single_rows(first, code);
     }
     if (next == counts.end()) break;
     Count top = *next++;
@@ -70,7 +82,10 @@ Measures measure(std::size_t feature, const Column& column, std::span<const Clas
       rows += next->weight;
       if (next->weight > top.weight) top = *next;
     }
-    add(top, normal, rows);
+    const bool is_value = top.code != missing_code;
+    classes.add(top.label, top.weight, rows, is_value && is_numeric);
+    sides.add(2 * normal < rows, std::max(normal, rows - normal), rows, is_value && is_numeric);
+    if (is_value) add_values(top.code, top.code, 1);
   }
   const bool has_range = is_numeric && values > 0;
   return {.feature = feature,

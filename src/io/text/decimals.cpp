@@ -121,6 +121,9 @@ bool parse_decimals(const TextCells& cells, const std::uint32_t* indices,
     const std::size_t count = std::min(group, rows.size() - done);
     for (std::size_t place = 0; place < count; ++place) {
       const std::uint32_t* const start = starts + indices[rows[done + place]];
+      // The row's later cells, which the next columns will ask for.
+      __builtin_prefetch(start + 16);
+      __builtin_prefetch(text + start[0] + 64);
       take_digits(text + start[0], start[1] - start[0] - 1, shortest, tokens, place);
     }
     join_digits(tokens, count);
