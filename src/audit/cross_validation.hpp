@@ -9,6 +9,7 @@
 #include "audit/votes.hpp"
 #include "leanset/inspect.hpp"
 #include "parallel/communicator.hpp"
+#include "table/folds.hpp"
 #include "table/split.hpp"
 
 namespace leanset {

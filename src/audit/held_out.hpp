@@ -6,6 +6,7 @@
 
 #include "leanset/learner.hpp"
 #include "parallel/communicator.hpp"
+#include "table/folds.hpp"
 #include "table/split.hpp"
 
 namespace leanset {

@@ -5,6 +5,7 @@
 
 #include "leanset/table.hpp"
 #include "reduce/promise.hpp"
+#include "table/folds.hpp"
 #include "table/split.hpp"
 
 namespace leanset {

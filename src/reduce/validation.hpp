@@ -14,6 +14,7 @@
 #include "leanset/reduce.hpp"
 #include "reduce/fold_scores.hpp"
 #include "reduce/search_progress.hpp"
+#include "table/folds.hpp"
 #include "table/split.hpp"
 
 namespace leanset {

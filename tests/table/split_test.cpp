@@ -1,4 +1,5 @@
 #include "table/split.hpp"
+#include "table/folds.hpp"
 
 #include <gmock/gmock.h>
 
