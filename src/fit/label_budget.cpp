@@ -69,16 +69,6 @@ LabelsNeeded find_labels_needed(const std::vector<Point>& points, double score) 
           find_crossing(points, -1, score).upper};
 }
 
-/// NaN outside the sizes of the points.
-double score_at(const std::vector<Point>& points, double size) {
-  const auto above = std::ranges::lower_bound(points, size, {}, &Point::size);
-  if (above != points.end() && above->size == size) return above->mean;
-  if (above == points.begin() || above == points.end()) return undefined;
-  const Point& below = *std::prev(above);
-  return std::lerp(below.mean, above->mean,
-                   std::log(size / below.size) / std::log(above->size / below.size));
-}
-
 /// One series' curves with picked labels and with random ones.
 struct PairedCurves {
   std::vector<Point> picked;

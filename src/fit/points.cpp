@@ -59,6 +59,15 @@ std::vector<Point> points_up_to(const Points& points, std::size_t series, std::i
   return kept;
 }
 
+double score_at(const std::vector<Point>& points, double size) {
+  const auto above = std::ranges::lower_bound(points, size, {}, &Point::size);
+  if (above != points.end() && above->size == size) return above->mean;
+  if (above == points.begin() || above == points.end()) return undefined;
+  const Point& below = *std::prev(above);
+  return std::lerp(below.mean, above->mean,
+                   std::log(size / below.size) / std::log(above->size / below.size));
+}
+
 std::size_t place_of(const Points& points, const Point& point) {
   return std::ranges::lower_bound(points.sizes, point.size) - points.sizes.begin();
 }

@@ -30,6 +30,9 @@ struct Point {
 /// The points of a series that are defined, up to a size.
 std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest);
 
+/// The mean at a size, interpolated along the logarithm of the size. NaN outside the points.
+double score_at(const std::vector<Point>& points, double size);
+
 /// The rows that the sizes were drawn from.
 inline std::int64_t rows_in_pool(const Points& points) {
   return points.pool_rows > 0 ? points.pool_rows : points.total;

@@ -7,7 +7,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/amount.hpp"
 #include "base/names.hpp"
+#include "base/option_name.hpp"
 #include "fit/collect.hpp"
 #include "fit/test_noise.hpp"
 
@@ -22,8 +24,6 @@ constexpr double least_later_drop = 0.02;
 constexpr double serious_unseen_loss = 0.05;
 /// A fall is sought among all earlier sizes, so it must pass more standard errors than one test.
 constexpr double fall_errors = 3;
-/// The share of each class that `Points::later` is tested on.
-constexpr double later_share = 0.3;
 /// A random split leaves a label out of training only if it has fewer rows than this.
 constexpr double fewest_unseen_rows = 5;
 
@@ -60,6 +60,7 @@ double find_fall(std::span<const Point> known) {
 
 bool is_worse_later(const Points& points, std::size_t series, const Interval& measured) {
   if (points.later.empty()) return false;
+  const double later_share = parse_share(default_holdout, option_name("holdout"));
   const Interval later =
       share_interval(points.later[series], later_share * points.available[series]);
   return measured.estimate - later.estimate >= least_later_drop && later.upper < measured.lower;

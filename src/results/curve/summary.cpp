@@ -54,17 +54,6 @@ void check_normal_rows(const Curve& curve, const std::string& fpr, Summary& summ
                           fpr_of({.fpr = fpr}), " at the largest size", summary);
 }
 
-/// Between two sizes, the mean is taken to change evenly with the logarithm of the size.
-double mean_at(const Points& points, std::size_t series, std::int64_t size) {
-  const std::vector<std::int64_t>& sizes = points.sizes;
-  const std::size_t above = std::ranges::lower_bound(sizes, size) - sizes.begin();
-  if (above < sizes.size() && sizes[above] == size) return points.mean(above, series);
-  if (above == 0 || above == sizes.size()) return NAN;
-  const auto below = static_cast<double>(sizes[above - 1]);
-  return std::lerp(points.mean(above - 1, series), points.mean(above, series),
-                   std::log(size / below) / std::log(sizes[above] / below));
-}
-
 void summarise_later(const LaterTraffic& later, const Points& random_split, Summary& summary) {
   const Points points = curve_points(later.trials, {});
   const std::int64_t size = points.sizes.front();
@@ -74,9 +63,10 @@ void summarise_later(const LaterTraffic& later, const Points& random_split, Summ
       default_holdout, later.time_column, format_count(size)));
   TextTable table{.header = {"class", "later rows", "random split", "later traffic"}};
   for (std::size_t series = 0; series < points.series.size(); ++series) {
+    const std::vector<Point> curve = points_up_to(random_split, series, random_split.sizes.back());
     table.rows.push_back({points.series[series],
                           is_average(points, series) ? "" : format_rounded(points.held_out[series]),
-                          format_fixed(mean_at(random_split, series, size)),
+                          format_fixed(score_at(curve, static_cast<double>(size))),
                           format_fixed(points.mean(0, series))});
   }
   summary.table(table);
