@@ -149,6 +149,16 @@ double noise_near(std::span<const Point> known, std::size_t place) {
   return std::sqrt(defined_mean(variances));
 }
 
+bool has_risen_lately(std::span<const Point> known) {
+  // Even a model that guesses gains at the smallest sizes, as it comes to see every class.
+  constexpr double recent_factor = 16;
+  for (std::size_t place = 0; place + 1 < known.size(); ++place) {
+    const bool is_recent = known[place + 1].size * recent_factor > known.back().size;
+    if (is_recent && is_clearly_above(known, known.size() - 1, place)) return true;
+  }
+  return false;
+}
+
 bool suffers_from_unseen(const Standing& standing) {
   return standing.unseen_loss >= serious_unseen_loss;
 }

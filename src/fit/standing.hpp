@@ -21,6 +21,9 @@ inline constexpr Standing unknown_standing{undefined, undefined, undefined, unde
 /// them. NaN for a single measurement.
 double noise_near(std::span<const Point> known, std::size_t place);
 
+/// Whether the last mean is clearly above an earlier one, back to about a sixteenth of its size.
+bool has_risen_lately(std::span<const Point> known);
+
 /// Whether attacks that training lacks take much of a series' score.
 bool suffers_from_unseen(const Standing& standing);
 

@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -374,3 +375,13 @@ def test_a_total_comes_only_from_all_the_classes(tmp_path, classes, total):
     assert run_json("forecast", points)["forecast"]["sizes"] == [2 * total, 10 * total]
     said = "now (the largest size, 3,200 rows)" in words("forecast", points)
     assert said == (total == 3200)
+
+
+@pytest.mark.parametrize("rows, classes", [(500, 2), (1000, 3)])
+def test_more_random_labels_are_not_said_to_help(tmp_path, rows, classes):
+    random = np.random.default_rng(rows)
+    frame = pd.DataFrame(random.normal(size=(rows, 4)).round(4), columns=list("abcd"))
+    frame["label"] = random.choice(["normal", "dos", "probe"][:classes], rows)
+    frame.to_csv(tmp_path / "a.csv", index=False)
+    answer = run("curve", tmp_path / "a.csv", "--trees", 20).stdout
+    assert "no clear rise so far" in answer and "should help" not in answer

@@ -132,6 +132,10 @@ std::string gain_text(const Analysis& analysis, const Lines& lines) {
   const std::string more =
       fmt::format("{} the rows ({})", relative_size(points, asked.sizes[size]),
                   total_in_words(points, static_cast<double>(asked.sizes[size])));
+  if (!lines_with(points, lines, {Finding::no_rise_so_far}).empty()) {
+    return "No score has clearly risen over the larger sizes, so more of the same rows may not "
+           "help.";
+  }
   const Lines gaining = lines_with(points, lines, {Finding::gains});
   if (gaining.empty()) {
     const Lines level = lines_with(points, lines, {Finding::gains_little});

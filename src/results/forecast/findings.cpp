@@ -80,6 +80,13 @@ Line make_line(const Analysis& analysis, std::size_t series, const Need* need) {
           need ? find_with_target(analysis, series, *need) : find_without_target(analysis, series)};
 }
 
+bool has_any_risen(const Analysis& analysis) {
+  for (std::size_t series = 0; series < analysis.points.series.size(); ++series) {
+    if (has_risen_lately(points_up_to(analysis.points, series, analysis.fits.fit_to))) return true;
+  }
+  return false;
+}
+
 /// It counts the rows of the line's own class, unless it says otherwise.
 std::string rows_needed_text(const Points& points, const Need& need) {
   constexpr std::size_t column_width = 26;
@@ -115,6 +122,13 @@ Lines find_lines(const Analysis& analysis) {
         !is_average(points, series) || points.series[series] == "macro" || is_average(points, 0);
     if (needs[series].empty() && is_always_shown) needs[series].push_back(nullptr);
     for (const Need* need : needs[series]) lines.push_back(make_line(analysis, series, need));
+  }
+  // The forecast's priors come from curves that rise, so it expects a small gain even of random
+  // labels. That is no reason to collect rows, unless some score has been seen to rise.
+  if (!has_any_risen(analysis)) {
+    for (Line& line : lines) {
+      if (line.finding == Finding::gains) line.finding = Finding::no_rise_so_far;
+    }
   }
   return lines;
 }
@@ -209,6 +223,8 @@ std::string finding_text(const Analysis& analysis, const Line& line) {
       return "more rows should help";
     case Finding::gains_little:
       return "little to gain";
+    case Finding::no_rise_so_far:
+      return "no clear rise so far";
     case Finding::no_larger_size:
       break;
   }

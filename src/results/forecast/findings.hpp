@@ -32,6 +32,7 @@ enum class Finding {
   too_noisy,
   gains,
   gains_little,
+  no_rise_so_far,
   no_larger_size
 };
 
