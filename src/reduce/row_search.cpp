@@ -109,7 +109,7 @@ LearnerPtr other_tree_learner(const LearnerPtr& learner, std::size_t classes) {
                                                              : learner;
 }
 
-/// Goes on to `size` rows. The last step's worth is chosen by the other kind of trees.
+/// Goes on to `size` rows. The last sixth of them is chosen by the other kind of trees.
 void grow_final_set(RowGrowth& growth, std::size_t size, const LearnerPtr& other,
                     const std::function<void()>& advanced) {
   constexpr std::size_t last_rounds = 3;

@@ -21,7 +21,7 @@ namespace leanset {
 namespace {
 
 constexpr int coarser_bins[] = {5, 10};
-/// If those lose too much, there is one more try. With several, one would pass by luck.
+/// Tried if the other bins lose too much. If several numbers were tried, one would pass by luck.
 constexpr int finer_bins = 400;
 /// Bins are compared, and rows condensed, on a sample of at most this size.
 constexpr std::int64_t most_rows_to_compare = 250'000;
@@ -43,7 +43,7 @@ struct CondensingStep {
 /// With no margin the borders move, and it takes evidence to accept that.
 constexpr CondensingStep condensing_steps[] = {
     {2, false, 2}, {1.5, false, 1.5}, {1.2, false, 1}, {1, false, -1}, {1, true, -2}};
-/// Those that are tried for a given size.
+/// The tolerances of condensing that are tried when the size is given.
 constexpr double tolerances[] = {0, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 0.6};
 
 double score_sum(const Candidate& candidate) {
@@ -255,7 +255,8 @@ std::int64_t fewest_rows_of(const Communicator& comm, const Table& shard,
   return fewest;
 }
 
-/// Those in which two validation rows, each worth about 1 / 2n of F1, use up the loss allowed.
+/// An error moves the F1 of a class of n validation rows by about 1 / 2n. In these classes, two
+/// errors would use up the loss allowed.
 std::vector<ClassId> classes_too_rare_to_thin(const Validation& validation, double max_loss) {
   const double allowed = allowed_loss(Criterion::class_f, 1, max_loss);
   const std::vector<std::int64_t>& tested = validation.tested_rows();

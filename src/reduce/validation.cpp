@@ -145,17 +145,27 @@ void Validation::measure(std::span<Candidate> candidates,
       measure_anew(candidates, progress);
       return;
     }
-    judge(*logged, candidates.front());
+    set_quality(*logged, candidates.front());
+  }
+}
+
+void Validation::fit_new_bins(const Candidate& candidate) {
+  const HdrOptions& options = candidate.options;
+  std::vector<std::size_t> columns = feature_sets_.at(candidate.feature_set);
+  std::erase_if(columns, [&](std::size_t column) {
+    return bins_.contains({options.bins, options.scale, column});
+  });
+  if (columns.empty()) return;
+  std::vector<KeptFeature> fitted =
+      fit_features(comm_, take_features(shard_.table, columns), options.bins, options.scale);
+  for (std::size_t at = 0; at < columns.size(); ++at) {
+    bins_[{options.bins, options.scale, columns[at]}] = std::move(fitted[at]);
   }
 }
 
 void Validation::measure_anew(std::span<Candidate> candidates,
                               const std::function<void(double)>& progress) {
-  for (const Candidate& candidate : candidates) {
-    const HdrOptions& options = candidate.options;
-    const auto [entry, is_new] = bins_.try_emplace({options.bins, options.scale});
-    if (is_new) entry->second = fit_features(comm_, shard_.table, options.bins, options.scale);
-  }
+  for (const Candidate& candidate : candidates) fit_new_bins(candidate);
   const std::vector<Task> tasks = plan_tasks(candidates, folds_used_, comm_.size());
   const Teams teams = teams_for(tasks.size());
   const Communicator& team = teams.within;
@@ -192,7 +202,7 @@ void Validation::measure_anew(std::span<Candidate> candidates,
   for (std::size_t at = 0; at < candidates.size(); ++at) {
     const Outcome sum = sum_over_ranks(teams.across, std::exchange(own[at], {}));
     add_to_log(sum);
-    judge(sum, candidates[at]);
+    set_quality(sum, candidates[at]);
   }
   options_.log.advanced();
 }
@@ -258,10 +268,11 @@ WholeSplit Validation::merged_rows(const Communicator& team, const Candidate& ca
                                    int fold) const {
   const HdrOptions& options = candidate.options;
   const std::vector<std::size_t>& columns = feature_sets_.at(candidate.feature_set);
-  const std::vector<KeptFeature>& every_feature = bins_.at({options.bins, options.scale});
   std::vector<KeptFeature> features;
   features.reserve(columns.size());
-  for (const std::size_t column : columns) features.push_back(every_feature[column]);
+  for (const std::size_t column : columns) {
+    features.push_back(bins_.at({options.bins, options.scale, column}));
+  }
 
   const Table kept = take_features(whole_, columns);
   const Table test = take_rows(kept, folds_.test_rows(fold));
@@ -278,7 +289,7 @@ Validation::Outcome Validation::run_trial(const Communicator& team, const WholeS
           scorer_.tally(fold, predictions, options_.promise.fpr)};
 }
 
-void Validation::judge(const Outcome& outcome, Candidate& candidate) const {
+void Validation::set_quality(const Outcome& outcome, Candidate& candidate) const {
   candidate.losses = compare_tallies(unreduced_.tally, outcome.tally, whole_, tested_rows(),
                                      options_.promise.max_loss);
   const Loss& accuracy = candidate.losses[0];
@@ -292,7 +303,7 @@ void Validation::judge(const Outcome& outcome, Candidate& candidate) const {
 
 Quality Validation::unreduced() const {
   Candidate all_rows;
-  judge(unreduced_, all_rows);
+  set_quality(unreduced_, all_rows);
   return all_rows.quality;
 }
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 #include <span>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 #include "leanset/error.hpp"
@@ -85,12 +85,14 @@ class Validation {
   void add_to_log(const Outcome& outcome);
 
   void measure_unreduced();
+  /// Fits those of the candidate's bins that no earlier one needed.
+  void fit_new_bins(const Candidate& candidate);
   void measure_anew(std::span<Candidate> candidates, const std::function<void(double)>& progress);
   Teams teams_for(std::size_t tasks) const;
   Shard training_rows(const Communicator& team, const Table& table, int fold) const;
   WholeSplit merged_rows(const Communicator& team, const Candidate& candidate, int fold) const;
   Outcome run_trial(const Communicator& team, const WholeSplit& split, int fold) const;
-  void judge(const Outcome& outcome, Candidate& candidate) const;
+  void set_quality(const Outcome& outcome, Candidate& candidate) const;
 
   Communicator comm_;
   Shard shard_;
@@ -102,7 +104,8 @@ class Validation {
   FoldScorer scorer_;
   Outcome unreduced_;
   std::size_t place_in_log_ = 0;
-  std::map<std::pair<int, Scale>, std::vector<KeptFeature>> bins_;
+  /// By their number, their scale and the column.
+  std::map<std::tuple<int, Scale, std::size_t>, KeptFeature> bins_;
 };
 
 }  // namespace leanset
