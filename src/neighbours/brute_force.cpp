@@ -3,7 +3,8 @@
 //
 // A panel of rows is quantised (see scalar_quantiser.hpp) and stays in the cache while all the
 // queries pass it. A tile of four queries meets two vectors of rows at a time, with the eight sums
-// in registers. The sums only rule rows out, and those that remain are measured exactly.
+// in registers. The sums only rule rows out, and those that remain are measured exactly. A flat
+// index is always searched this way, so it keeps its rows quantised.
 //
 // A row that passes is not measured at once but put on a shortlist. Its upper bound narrows the
 // search nearly as well, and most such rows are ruled out again by later ones.
@@ -18,6 +19,7 @@
 #include "base/assert.hpp"
 #include "neighbours/scalar_quantiser.hpp"
 #include "neighbours/search.hpp"
+#include "parallel/host_memory.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "neighbours/brute_force.cpp"
@@ -143,19 +145,24 @@ class BruteForce {
   }
 
   void run() {
-    const std::size_t group = packer_.group_rows;
+    const std::size_t group_rows = packer_.group_rows;
     const std::size_t group_words = packer_.group_words;
     const std::size_t groups = std::max<std::size_t>(panel_words / group_words, 2);
     const std::size_t width = tree_.space.width();
-    const auto panel = hwy::AllocateAligned<std::int32_t>(groups * group_words);
-    std::fill_n(panel.get(), groups * group_words, 0);
+    const auto room = hwy::AllocateAligned<std::int32_t>(groups * group_words);
+    if (tree_.quantised.empty()) std::fill_n(room.get(), groups * group_words, 0);
 
-    for (std::size_t first = 0; first < tree_.rows.size(); first += groups * group) {
-      const std::size_t rows = std::min(groups * group, tree_.rows.size() - first);
-      packer_.pack_rows(tree_.points.span().subspan(first * width, rows * width), panel.get());
+    for (std::size_t first = 0; first < tree_.rows.size(); first += groups * group_rows) {
+      const std::size_t rows = std::min(groups * group_rows, tree_.rows.size() - first);
+      const std::int32_t* panel = room.get();
+      if (tree_.quantised.empty()) {
+        packer_.pack_rows(tree_.points.span().subspan(first * width, rows * width), room.get());
+      } else {
+        panel = &tree_.quantised[first / group_rows * group_words];
+      }
       for (std::size_t query = 0; query < nearest_.size(); query += tile) {
-        const std::int32_t* words = panel.get();
-        for (std::size_t row = 0; row < rows; row += group, words += group_words) {
+        const std::int32_t* words = panel;
+        for (std::size_t row = 0; row < rows; row += group_rows, words += group_words) {
           compare(query, words, first + row);
         }
       }
@@ -331,6 +338,20 @@ class BruteForce {
 
 }  // namespace
 
+Array<std::int32_t> quantise_with_vectors(const Communicator& comm, const Tree& tree) {
+  Packer packer(tree.space);
+  const std::size_t groups = (tree.rows.size() + packer.group_rows - 1) / packer.group_rows;
+  const std::size_t group_numbers = packer.group_rows * tree.space.width();
+  return fill_on_host<std::int32_t>(comm, groups * packer.group_words, [&](auto words) {
+    const Run own = part_on_host(comm, groups);
+    const auto start = [&](std::size_t group) {
+      return tree.points.data() + std::min(group * group_numbers, tree.points.size());
+    };
+    packer.pack_rows({start(own.first), start(own.end())},
+                     words.data() + own.first * packer.group_words);
+  });
+}
+
 void brute_force_with_vectors(const Tree& tree, std::span<const double> queries,
                               std::span<Nearest> nearest) {
   if (tree.space.norm() == Norm::euclidean) {
@@ -346,7 +367,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace leanset {
 
+HWY_EXPORT(quantise_with_vectors);
 HWY_EXPORT(brute_force_with_vectors);
+
+Array<std::int32_t> quantise_rows(const Communicator& comm, const Tree& tree) {
+  return HWY_DYNAMIC_DISPATCH(quantise_with_vectors)(comm, tree);
+}
 
 void search_by_brute_force(const Tree& tree, std::span<const double> queries,
                            std::span<Nearest> nearest) {

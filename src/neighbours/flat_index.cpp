@@ -20,7 +20,7 @@ constexpr std::size_t fewest_axes = 32;
 /// The rows among which that spread is measured, and those whose nearest row is then sought.
 constexpr std::size_t paired_rows = 32;
 constexpr std::size_t probes = 8;
-/// Fewer numbers than this are not worth the messages: each rank keeps its own.
+/// With fewer numbers, each rank makes its own copy sooner than the ranks could share one.
 constexpr std::size_t shared_from = 1 << 19;
 
 /// The distance itself, where the space gives its square.
@@ -64,6 +64,7 @@ Tree flat_index(const Communicator& comm, const Space& space, const Table& table
         space.locate(table, flat.rows.span().subspan(own.first, own.count),
                      points.data() + own.first * width);
       });
+  flat.quantised = quantise_rows(team, flat);
   return flat;
 }
 

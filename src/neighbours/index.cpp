@@ -16,7 +16,8 @@ constexpr std::size_t cached_cells = 1 << 16;
 constexpr std::size_t nearby_queries = 128;
 /// A batch of queries should find no more rows than this, so that they stay in the cache.
 constexpr Weight cached_neighbours = 1 << 17;
-/// Brute force quantises every row again for each batch, which takes this many queries to repay.
+/// Brute force quantises a tree's rows again for each batch, which takes this many queries to
+/// repay.
 constexpr std::size_t fewest_in_batch = 256;
 
 }  // namespace

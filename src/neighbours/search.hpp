@@ -22,6 +22,10 @@ std::size_t search_tree(const Tree& tree, std::span<const double> queries,
 void search_by_brute_force(const Tree& tree, std::span<const double> queries,
                            std::span<Nearest> nearest);
 
+/// The tree's points as brute force reads them. All ranks pass the same tree, and a host's ranks
+/// share the result.
+Array<std::int32_t> quantise_rows(const Communicator& comm, const Tree& tree);
+
 /// The distance that the searches give, to the bit.
 double distance_between(const Space& space, const double* a, const double* b);
 

@@ -49,9 +49,6 @@ class Space {
   /// The first axes are those that have flags.
   std::size_t flagged_axes() const { return flagged_axes_; }
   std::size_t first_flag() const { return first_flag_; }
-  double flag_of(const double* point, std::size_t axis) const {
-    return axis < flagged_axes_ ? point[first_flag_ + axis] : 0;
-  }
   /// The categorical axes with over 256 values.
   const std::vector<std::size_t>& many_valued_axes() const { return many_valued_axes_; }
   /// The numbers in a point.

@@ -58,6 +58,8 @@ struct Tree {
   Array<std::uint32_t> axes;
   /// Followed by spare cells, so that whole vectors can be loaded.
   Array<float> cells;
+  /// Only a flat index has these: see `quantise_rows`.
+  Array<std::int32_t> quantised;
 };
 
 /// All ranks pass the same arguments. A host's ranks build one copy together, and share it.

@@ -138,7 +138,7 @@ Tree build_tree(const Communicator& comm, const Space& space, const Table& table
   Tree tree{space};
   if (sample.rows.empty()) return tree;
   const Partition coarse = partition_rows(space, table, sample.rows, piece_rows);
-  // A single piece is not worth the messages: each rank builds its own.
+  // A single piece cannot be divided among ranks, so each builds its own copy.
   const Communicator team = coarse.pieces.size() > 1 ? comm : Communicator();
 
   SubtreeBuilder builder(space, table, sample);

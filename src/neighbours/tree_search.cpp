@@ -222,7 +222,7 @@ class TreeSearch {
   double float_margin_;
   std::size_t cells_read_ = 0;
 
-  // The query in hand.
+  // The current query.
   const double* query_ = nullptr;
   std::vector<float> rounded_;
   Nearest* nearest_ = nullptr;

@@ -203,7 +203,7 @@ class ClassSearch {
   const Table& table_;
   TiedNeighbours tied_;
   std::size_t batch_size_;
-  /// The queries in hand, their points and their neighbours.
+  /// The current batch of queries, their points and their neighbours.
   std::vector<Row> batch_;
   std::vector<double> points_;
   std::vector<Nearest> nearest_;
