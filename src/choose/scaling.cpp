@@ -76,6 +76,7 @@ ScaledTable::ScaledTable(const Scaling& scaling, const Table& table)
 std::vector<float> ScaledTable::locate(std::span<const Row> rows) const {
   const std::size_t width = scaling_.width();
   std::vector<float> points(rows.size() * width);
+  std::vector<double> numbers;
   float* axis = points.data();
   for (std::size_t feature = 0; feature < places_.size() && !rows.empty(); ++feature) {
     const Column& column = features_[feature];
@@ -88,9 +89,12 @@ std::vector<float> ScaledTable::locate(std::span<const Row> rows) const {
       axis += axes;
     };
     if (places_[feature].empty()) {
-      for_each_number(column, rows, [&](std::size_t at, double number) {
-        axis[at * width] = scaling_.place(feature, number);
-      });
+      // Fetching is a loop of its own, so that many cache misses are in flight at once.
+      numbers.resize(rows.size());
+      for_each_number(column, rows, [&](std::size_t at, double number) { numbers[at] = number; });
+      for (std::size_t at = 0; at < rows.size(); ++at) {
+        axis[at * width] = scaling_.place(feature, numbers[at]);
+      }
       ++axis;
     } else if (column.is_numeric()) {
       copy_places(std::integral_constant<std::size_t, 1>());

@@ -14,7 +14,9 @@ LevelFinder::LevelFinder(const Axis& axis, const Column& column)
     listed_.resize(last_code + 1, lowest_level);
     return;
   }
-  const std::size_t most_listed = std::max<std::size_t>(8 * axis.bounds.size(), 1 << 16);
+  // A list that cannot have every code is kept short, so that it is quick to make and stays cached.
+  const std::size_t most_listed =
+      std::max<std::size_t>(8 * axis.bounds.size(), last_code < 1 << 16 ? 1 << 16 : 1 << 11);
   shift_ = static_cast<int>(std::bit_width(last_code / most_listed));
   listed_.resize((last_code >> shift_) + 2);
   listed_[0] = shift_ == 0 ? missing_level_ : lowest_level;
