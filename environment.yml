@@ -12,6 +12,8 @@ dependencies:
   - ninja
   - pkg-config
   - openmpi
+  # Open MPI loads UCX, whose later versions add 0.35 s to the start of every process.
+  - ucx<1.21
   - eigen
   - ceres-solver=*=cpu*
   - hdf5=*=nompi*
