@@ -89,11 +89,13 @@ class Bench:
     def time(self, *command: Argument, runs: int | None = None) -> Timed:
         return fastest(command, runs or self.runs)
 
+    def launcher(self, ranks: int) -> list[Argument]:
+        return ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", ranks]
+
     def command(self, *arguments: Argument, ranks: int | None = None) -> list[Argument]:
         """leanset on threads, or with `ranks` under mpirun."""
-        launcher: list[Argument] = ["mpirun", "--allow-run-as-root", "--oversubscribe",
-                                    "-n", str(ranks)]
-        return [*(launcher if ranks else []), self.program, *arguments, "--quiet", "--overwrite"]
+        launcher = self.launcher(ranks) if ranks else []
+        return [*launcher, self.program, *arguments, "--quiet", "--overwrite"]
 
     def leanset(self, *arguments: Argument, ranks: int | None = None,
                 runs: int | None = None) -> Timed:

@@ -9,7 +9,13 @@ from typing import Any
 
 import data_sets as sets
 import numpy as np
-from harness import Bench, case
+from breadth_inputs import INPUTS
+from harness import Argument, Bench, case, peer_command
+from peers import in_process
+
+# The calls whose peers would take minutes on an input, and so are not run.
+SLOW_PEERS = {"small": [], "cic": ["audit", "rank", "reduce", "HDR.fit"],
+              "kdd": ["audit", "rank", "reduce", "HDR.fit", "curve", "evaluate"]}
 
 
 def measure(bench: Bench, script: str, *arguments: Any) -> dict[str, Any]:
@@ -69,6 +75,54 @@ def python_frame(bench: Bench) -> None:
                      {"leanset on its CSV file": text["seconds"]}, 1)
         bench.figure("the memory that it adds", ours["added"] / ours["frame"], "x the frame's",
                      at_most=1.5)
+
+
+def program_calls(bench: Bench) -> dict[str, list[Argument]]:
+    """The jobs of peers/python_calls.py, on the same rows as CSV."""
+    training, test, tenth, features = (bench.scratch / f"{name}.csv"
+                                       for name in ("training", "test", "tenth", "features"))
+    curve, reduction = bench.scratch / "curve.h5", bench.scratch / "reduction.h5"
+    export: list[Argument] = ["--export", bench.scratch / "export.csv"]
+    return {
+        "inspect": ["inspect", training],
+        "audit": ["audit", training],
+        "curve": ["curve", training, "--test", test, "--repeats", in_process.REPEATS, "-o", curve,
+                  "--sizes", ",".join(f"{share:.0%}" for share in in_process.SHARES),
+                  "--duplicates", "keep"],
+        "forecast": ["forecast", curve, "--target", "0.9"],
+        "evaluate": ["evaluate", training, "--test", test, "--classifier", "forest"],
+        "pick": ["pick", tenth, "--from", features, "-n", in_process.PICKED, *export],
+        "predict": ["predict", tenth, "--on", features, "--fpr", str(in_process.FPR), *export],
+        "rank": ["rank", training],
+        "reduce --auto": ["reduce", training, "--auto"],
+        "reduce": ["reduce", training, "-o", reduction],
+        "apply": ["apply", reduction, training, *export],
+        "compare": ["compare", training, "--test", test]}
+
+
+@case
+def python_calls(bench: Bench) -> None:
+    """Every call in a warm process. For the ranks, `mpirun` must be that of the program's MPI."""
+    for name, slow_peers in SLOW_PEERS.items():
+        training, test = INPUTS[name].make(bench.data)
+        for part, frame in {"training": training, "test": test, "features": training.drop("class"),
+                            "tenth": training[:len(training) // 10]}.items():
+            bench.saved(part, frame)
+        runs = bench.runs if INPUTS[name].small else 1
+        script = peer_command("python_calls.py", bench.scratch, runs,
+                              bench.program.parent / "python")
+        ours = json.loads(bench.time(*script, runs=1).output)
+        ranks = json.loads(bench.time(*bench.launcher(bench.cores), *script, runs=1).output)
+        program = {call: bench.leanset(*arguments, runs=runs).seconds
+                   for call, arguments in program_calls(bench).items()}
+        peers = json.loads(bench.peer("pandas_calls.py", bench.scratch, runs, *slow_peers).output)
+        for call, seconds in ours.items():
+            job = f"Python {call}, {name} (on {bench.cores} ranks {ranks[call]:.3g} s"
+            job += f", the program {program[call]:.3g} s)" if call in program else ")"
+            if call in peers:
+                bench.versus(job, seconds, dict([peers[call]]), 2)
+            else:
+                bench.figure(job, seconds, "s")
 
 
 @case

@@ -10,15 +10,16 @@ from sklearn.model_selection import StratifiedKFold, cross_val_predict
 from xgboost import XGBClassifier
 
 
-def main() -> None:
-    features, labels, _ = frames.read(sys.argv[1])
+def doubted_rows(x: np.ndarray, labels: np.ndarray) -> np.ndarray:
     # XGBoost fails on a fold that lacks a class.
     rows = np.flatnonzero(np.bincount(labels)[labels] > 1)
     labels = np.unique(labels[rows], return_inverse=True)[1]
-    scores = cross_val_predict(XGBClassifier(), frames.numbered(features, pl.Float32)[rows], labels,
+    scores = cross_val_predict(XGBClassifier(), x[rows], labels,
                                cv=StratifiedKFold(5, shuffle=True, random_state=1),
                                method="predict_proba")
-    print(*rows[find_label_issues(labels, scores, n_jobs=1)])
+    return rows[find_label_issues(labels, scores, n_jobs=1)]
 
 
-main()
+if __name__ == "__main__":
+    features, classes, _ = frames.read(sys.argv[1])
+    print(*doubted_rows(frames.numbered(features, pl.Float32), classes))

@@ -11,8 +11,7 @@ import pandas as pd
 from sklearn.ensemble import RandomForestClassifier
 
 
-def main() -> None:
-    labelled, pool = map(pd.read_csv, sys.argv[1:3])
+def pick(labelled: pd.DataFrame, pool: pd.DataFrame, count: int) -> pd.DataFrame:
     features = labelled.columns.drop("class")
     both = pd.concat([labelled[features], pool[features]], ignore_index=True)
     for name in both.select_dtypes(exclude="number"):
@@ -25,10 +24,12 @@ def main() -> None:
     scores = forest.fit(x[:len(labelled)], labelled["class"]).predict_proba(
         x[len(labelled) + new_rows])
     ranked = np.sort(scores, axis=1)
-    closest = np.sort(np.argsort(ranked[:, -1] - ranked[:, -2])[:int(sys.argv[3])])
+    closest = np.sort(np.argsort(ranked[:, -1] - ranked[:, -2])[:count])
     batch = pool.iloc[new_rows[closest]].assign(
         source_row=new_rows[closest], guess=forest.classes_[scores[closest].argmax(axis=1)])
-    batch.assign(**{"class": ""}).to_csv(sys.argv[4], index=False)
+    return batch.assign(**{"class": ""})
 
 
-main()
+if __name__ == "__main__":
+    pick(pd.read_csv(sys.argv[1]), pd.read_csv(sys.argv[2]), int(sys.argv[3])).to_csv(
+        sys.argv[4], index=False)
