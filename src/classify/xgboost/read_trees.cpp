@@ -1,5 +1,6 @@
 // XGBoost's JSON schema ("Introduction to Model IO", in its manual) gives each tree as flat arrays
-// of numbers, and each array's name occurs once in a tree. So no general parser is needed.
+// of numbers, and each array's name occurs once in a tree. A general parser would refuse the NaN
+// that some versions write for the threshold of a categorical split.
 
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <span>
 #include <string>
+#include <type_traits>
 
 #include "classify/xgboost/trees.hpp"
 #include "leanset/error.hpp"
@@ -27,7 +29,8 @@ std::vector<T> read_array(std::string_view text, std::string_view name) {
   const char* const end = text.data() + text.size();
   std::vector<T> values;
   for (const char* at = text.data() + start + opening.size(); at != end && *at != ']';) {
-    double value = 0;
+    // A float that is read as a double is rounded twice, and may become its neighbour.
+    std::conditional_t<std::is_same_v<T, float>, float, double> value = 0;
     const auto [after, error] = fast_float::from_chars(at + (*at == ',' ? 1 : 0), end, value);
     require(error == std::errc());
     values.push_back(static_cast<T>(value));
@@ -80,7 +83,7 @@ Trees read_trees(std::string_view json) {
   Trees trees;
   std::size_t start = json.find("\"trees\":[");
   for (const std::uint32_t margin : read_array<std::uint32_t>(json, "tree_info")) {
-    // A tree's members are in alphabetical order, so this one follows all of its arrays.
+    // XGBoost keeps members in a std::map (xgboost/json.h), so this one follows a tree's arrays.
     const std::size_t end = json.find("\"tree_param\"", start);
     require(end != std::string_view::npos);
     read_tree(json.substr(start, end - start), margin, trees);

@@ -28,7 +28,7 @@ struct Node {
 struct Trees {
   struct Root {
     std::uint32_t node;
-    /// The one that this tree adds to.
+    /// The margin that this tree adds to. There is one for each class, or one for two classes.
     std::uint32_t margin;
   };
 
@@ -41,7 +41,7 @@ struct Trees {
   auto fields() { return std::tie(roots, nodes, category_bits, intercepts); }
 };
 
-/// From a model in XGBoost's JSON schema, but for the intercepts.
+/// Reads a model in XGBoost's JSON schema. It leaves the intercepts empty.
 Trees read_trees(std::string_view json);
 
 /// The rows that go down a tree together.

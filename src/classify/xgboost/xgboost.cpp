@@ -120,8 +120,8 @@ TrainingSet training_set(const Table& table, const Sample& sample, const Paramet
   return set;
 }
 
-/// Versions of XGBoost choose and store their intercepts differently. In all of them, an intercept
-/// is a row's margin less its leaves.
+/// XGBoost's `base_score` is a constant in version 1, and is estimated from version 2. From 3.1 it
+/// has a value for each class. In all of them, an intercept is a row's margin less its leaves.
 std::vector<double> find_intercepts(Booster& booster, const Trees& trees, std::size_t columns) {
   const std::vector<float> zeros(std::max(columns, group_rows));
   const std::vector<float> margins = booster.margins(std::span(zeros).first(columns));
@@ -161,7 +161,7 @@ class Xgboost : public OneRankLearner {
   std::unique_ptr<Model> train(const Communicator& comm,
                                const std::shared_ptr<const PreparedTable>& training,
                                const Sample& sample, std::uint64_t seed) const override {
-    return std::move(train_apart(comm, {{training->table(), sample, seed}}).front());
+    return std::move(train_one_per_rank(comm, {{training->table(), sample, seed}}).front());
   }
 
   std::vector<std::unique_ptr<Model>> train_each(
@@ -169,7 +169,7 @@ class Xgboost : public OneRankLearner {
     std::vector<Task> own;
     own.reserve(tasks.size());
     for (const auto& [rows, seed] : tasks) own.push_back({rows, all_rows(rows), seed});
-    return train_apart(comm, own);
+    return train_one_per_rank(comm, own);
   }
 
  private:
@@ -179,8 +179,8 @@ class Xgboost : public OneRankLearner {
     std::uint64_t seed;
   };
 
-  std::vector<std::unique_ptr<Model>> train_apart(const Communicator& comm,
-                                                  const std::vector<Task>& tasks) const {
+  std::vector<std::unique_ptr<Model>> train_one_per_rank(const Communicator& comm,
+                                                         const std::vector<Task>& tasks) const {
     std::vector<Parameters> parameters;
     parameters.reserve(tasks.size());
     for (const auto& [table, sample, seed] : tasks) {
