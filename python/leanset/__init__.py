@@ -18,15 +18,15 @@ if TYPE_CHECKING:
     from .results import Result as Result, load as load, plot as plot  # noqa: F401
 
 # These modules need libraries that are slow to import, so each waits until it is used.
-_HOMES = {"Result": "results", "load": "results", "plot": "results", "HDR": "_sklearn",
-          "Reducer": "_sklearn"}
+_LAZY_MODULES = {"Result": "results", "load": "results", "plot": "results", "HDR": "_sklearn",
+                 "Reducer": "_sklearn"}
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
+    if name not in _LAZY_MODULES:
         raise AttributeError(f"module 'leanset' has no attribute {name!r}")
-    return getattr(importlib.import_module(f".{_HOMES[name]}", __name__), name)
+    return getattr(importlib.import_module(f".{_LAZY_MODULES[name]}", __name__), name)
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *_HOMES})
+    return sorted({*globals(), *_LAZY_MODULES})

@@ -41,7 +41,7 @@ def call(command: str, arguments: dict[str, Any]) -> Any:
             given["export"] = os.path.join(folder, "rows.csv")
             given["quiet"] |= "data" not in given  # The only note would name that file.
         native = _core.Call(command, _cluster.handle_of(False if returns_rows else comm))
-        if returns_rows:
+        if returns_rows and command == "apply":
             native.export_distinct_cells()
         workers = _Arguments(native, declared["options"], given, folder).set_all()
         handle = _running.run(native, workers, folder)
@@ -147,7 +147,8 @@ class _Arguments:
         options = {name: self.given.get(name) for name in NAMING_OPTIONS}
         options |= {"data": dataclasses.replace(self.data, label=None), "quiet": True,
                     "threads": self.given.get("threads"), "comm": False}
-        # The first rows do, unless they are of one class. A file may be a pipe, to be read once.
+        # The first rows are enough, unless they are all of one class. Files are not read for
+        # this, as one may be a pipe.
         for head in () if self.data.has_files else (1000, None):
             with contextlib.suppress(Error):  # The call itself says what is wrong with the rows.
                 found = call("inspect", {**options, "head": head})
@@ -163,7 +164,7 @@ class _Arguments:
             return b"true" if value else b"false"
         if option["value_name"] in ("COL", "COLS") and not isinstance(value, str):
             if self.data and value in self.data.keys:
-                # Its number from 1. The 0 keeps that from being another column's name.
+                # The column's number from 1. A leading 0 keeps it from matching a column's name.
                 return b"0%d" % (self.data.keys.index(value) + 1)
         is_fraction = isinstance(value, numbers.Real) and not isinstance(value, numbers.Integral)
         if option["value_name"] in ("SIZE", "SIZES") and is_fraction and 0 < value <= 1:

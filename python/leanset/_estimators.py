@@ -52,7 +52,7 @@ class Estimator:
         #: The library's name for each of the frame's columns, and for its label.
         self.names, self.label = read_names() if self.frame_encoder in self.forms else ([], None)
         workers.estimators.append(self.prototype)
-        workers.suit_threads &= package_of(last) in BOOSTING_PACKAGES
+        workers.runs_on_threads &= package_of(last) in BOOSTING_PACKAGES
 
     def fit(self, rows: _core.Rows, y: np.ndarray, weights: Optional[np.ndarray],
             classes: list[str], seed: int, threads: int) -> "Model":
@@ -118,7 +118,7 @@ class Estimator:
                 key, dtype = own.get(name, (name, np.dtype(float if values is None else object)))
                 if values is not None:
                     cells = _values_as(values, dtype).take(cells, allow_fill=True)
-                cells = _whole_as(np.asarray(cells), dtype)
+                cells = _numbers_as(np.asarray(cells), dtype)
                 if isinstance(dtype, pd.CategoricalDtype) or (is_native and values is not None):
                     # The first rows to be encoded are the training rows.
                     known = categories.setdefault(name, pd.Categorical(cells).categories)
@@ -144,7 +144,7 @@ def _values_as(values: list[str], dtype: Any) -> Any:
     return pd.Series(cells, dtype=cells.dtype).array
 
 
-def _whole_as(cells: np.ndarray, dtype: Any) -> np.ndarray:
+def _numbers_as(cells: np.ndarray, dtype: Any) -> np.ndarray:
     """Numbers in the frame's own type, if they fit it."""
     if isinstance(dtype, pd.CategoricalDtype):
         dtype = dtype.categories.dtype
@@ -185,7 +185,7 @@ class Model:
             if scores.shape != (len(rows), self.classes):
                 raise Error(f"`classifier`: {self.scorer} gave the shape {answer.shape} for "
                             f"{len(rows)} rows and {self.classes} classes")
-        # A model that has no opinion of a row may give it NaN, or only zeros.
+        # Some models give a row NaN, or only zeros. All its classes are then equally likely.
         scores[~(np.isfinite(scores).all(axis=1) & (scores.sum(axis=1) > 0))] = 1
         return scores / scores.sum(axis=1, keepdims=True)
 

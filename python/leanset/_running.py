@@ -75,7 +75,7 @@ def without_folder(text: str, folder: str) -> str:
 def run(native: _core.Call, workers: Optional["Workers"], folder: str) -> Optional[_core.Results]:
     """`folder` is the call's temporary one."""
     thread = _Run(native, workers, folder)
-    with workers or contextlib.nullcontext(), _exit_on_warning(thread.keeps_checkpoint):
+    with workers or contextlib.nullcontext(), _exit_on_slurm_signals(thread.keeps_checkpoint):
         try:
             thread.start()
             while not thread.poll():
@@ -95,7 +95,7 @@ def run(native: _core.Call, workers: Optional["Workers"], folder: str) -> Option
 
 
 @contextlib.contextmanager
-def _exit_on_warning(keeps_checkpoint: bool) -> Iterator[None]:
+def _exit_on_slurm_signals(keeps_checkpoint: bool) -> Iterator[None]:
     """Slurm's signals would kill the process, so for a while they let it save its work first."""
     def leave(*_: Any) -> None:
         for number in caught:

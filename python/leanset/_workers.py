@@ -32,9 +32,9 @@ from . import _core
 from .errors import Cancelled, Error
 
 # A helper takes about a second to start, which a short call would not repay.
-PATIENCE_SECONDS = 0.2
-# A worker is kept so long for the thread that used it last, which is about to test its model.
-KEPT_SECONDS = 0.02
+HELPER_DELAY_SECONDS = 0.2
+# A worker is reserved so long for the thread that used it last, which is about to test its model.
+RESERVED_SECONDS = 0.02
 # A thread that serves a helper needs the GIL often and briefly. By default it would wait 5 ms.
 SWITCH_SECONDS = 2e-4
 
@@ -70,7 +70,7 @@ class Models:
 
 
 class Worker:
-    """It runs in the caller's process."""
+    """Trains and keeps models in the caller's process."""
 
     def __init__(self, handle: Callable[..., Any]) -> None:
         self.handle = handle
@@ -136,7 +136,7 @@ def _send(stream: Any, message: Any) -> None:
 
 
 def serve(descriptor: int) -> None:
-    """A helper's whole life. The first message has its settings, and the estimators to import."""
+    """The main loop of a helper. The first message has its settings, and the estimators to import."""
     with socket.socket(fileno=descriptor).makefile("rwb") as stream:
         try:
             (config, filters, _), = pickle.load(stream)
@@ -175,7 +175,7 @@ class Workers:
         self.error: Optional[BaseException] = None
         #: What a helper must be able to import, and whether all of it runs well on threads.
         self.estimators: list[Any] = []
-        self.suit_threads = True
+        self.runs_on_threads = True
         self.keys = itertools.count()
         is_given = isinstance(threads, numbers.Integral)
         self._most = int(threads) if is_given else _core.allowed_cores()
@@ -231,7 +231,7 @@ class Workers:
 
     @contextlib.contextmanager
     def use(self, wanted: Optional[Worker]) -> Iterator[Worker]:
-        """That worker, or else any. An exception that is raised meanwhile is kept."""
+        """Waits for that worker, or for any if it is None. The first exception is kept."""
         worker = self._take(wanted)
         try:
             yield worker
@@ -255,7 +255,7 @@ class Workers:
                     return worker
                 self._waiting += wanted is None
                 start = time.monotonic()
-                self._changed.wait(KEPT_SECONDS / 2)
+                self._changed.wait(RESERVED_SECONDS / 2)
                 if wanted is None:
                     self._waited += (time.monotonic() - start) / self._waiting
                     self._start_helper_if_due()
@@ -266,10 +266,10 @@ class Workers:
         if wanted:
             return None if wanted.is_busy else wanted
         free = [worker for worker in self._all if not worker.is_busy]
-        kept_since = time.monotonic() - KEPT_SECONDS
+        reserved_since = time.monotonic() - RESERVED_SECONDS
         own = (worker for worker in free if worker.last_thread == threading.get_ident())
-        found = next(itertools.chain(own, (w for w in free if w.free_since < kept_since)), None)
-        if found is None and self.suit_threads:
+        found = next(itertools.chain(own, (w for w in free if w.free_since < reserved_since)), None)
+        if found is None and self.runs_on_threads:
             found = self._local_worker()
             self._all.append(found)
         return found
@@ -277,14 +277,14 @@ class Workers:
     def _start_helper_if_due(self) -> None:
         starting = len(self._helpers) + 1 - len(self._all)
         has_room = len(self._all) + starting < self._most and starting < self._waiting
-        if has_room and self._waited > PATIENCE_SECONDS and not self._is_cancelled:
+        if has_room and self._waited > HELPER_DELAY_SECONDS and not self._is_cancelled:
             sys.setswitchinterval(min(SWITCH_SECONDS, sys.getswitchinterval()))
             self._helpers.append(Helper())
-            starter = threading.Thread(target=self._greet, args=self._helpers[-1:], daemon=True)
+            starter = threading.Thread(target=self._initialise, args=self._helpers[-1:], daemon=True)
             self._starters.append(starter)
             starter.start()
 
-    def _greet(self, helper: Helper) -> None:
+    def _initialise(self, helper: Helper) -> None:
         try:
             helper.exchange(helper.portable((self._config, warnings.filters, self.estimators)))
         except Exception:

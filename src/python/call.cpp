@@ -63,7 +63,7 @@ class Call {
     std::get<Input*>(find(keyword).target)->columns = input.columns;
     set_items(keyword, input.files);
   }
-  /// Its name becomes one of the option's choices.
+  /// The estimator's name becomes one of the option's choices.
   void add_estimator(const std::string& keyword, const py::object& estimator) {
     const LearnerPtr learner = make_estimator_learner(estimator, /*on_threads=*/!ranks_);
     cli::Rules& rules = find(keyword).rules;

@@ -20,9 +20,9 @@
 namespace leanset::python {
 namespace {
 
-/// Repeating rows by their weights makes no more rows than this, but for one of each.
+/// Weights are scaled down until repeating the rows by them makes about so many. No row is lost.
 constexpr double most_repeated_rows = 1e7;
-/// Of the rows that are scored in one call.
+/// The rows that are scored in one call have about so many cells in all.
 constexpr std::size_t most_cells_scored = 1 << 22;
 
 template <class T>
@@ -120,7 +120,7 @@ class EstimatorLearner final : public Learner {
         on_threads_(on_threads) {}
 
   LearnerIdentity identity() const override { return identity_; }
-  /// Threads share a model by leaving their cores to the estimator's own.
+  /// On threads, one of them trains, and the estimator's own threads use the others' cores.
   Abilities abilities() const override { return {.shares_work = on_threads_}; }
 
   std::unique_ptr<Model> train(const Communicator& comm,

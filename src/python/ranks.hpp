@@ -7,12 +7,11 @@
 #include "leanset/results.hpp"
 #include "parallel/communicator.hpp"
 
-// What it takes for every MPI rank to run the same Python script.
+// Starting and sharing MPI, for a Python script that every rank runs.
 
 namespace leanset::python {
 
-/// Whether a launcher started this process. It refuses tasks
-/// that cannot reach each other.
+/// Whether a launcher started this process. It refuses tasks that cannot reach each other.
 bool is_launched();
 
 /// Returns whether it had to start MPI, which the caller must then end.

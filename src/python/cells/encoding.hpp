@@ -27,17 +27,17 @@ class MatrixEncoding {
   MatrixEncoding(const ChosenRows& training, bool fills_missing);
 
   std::size_t width() const { return width_; }
-  /// Row by row, of the training table or of one that conforms to it.
+  /// Fills the matrix row by row. The rows are of the training table, or of one that conforms.
   void encode(const ChosenRows& chosen, std::span<double> matrix) const;
 
  private:
   static constexpr std::int32_t no_column = -1;
 
   struct Feature {
-    /// Of a numeric feature.
+    /// A numeric feature's column of the matrix.
     std::size_t column = 0;
     double if_missing = 0;
-    /// Of a categorical feature, by code.
+    /// A categorical feature's column for each code.
     std::vector<std::int32_t> columns = {};
   };
 

@@ -32,7 +32,6 @@ Results without_reduced_rows(Results results) {
 }  // namespace
 
 void bind_results(py::module_& module) {
-  // These keep the GIL, as not every build of HDF5 may be called from two threads at once.
   py::class_<Results, std::shared_ptr<Results>>(module, "Results")
       .def_static("load", &load)
       .def("save", [](const Results& results, const std::string& path,
