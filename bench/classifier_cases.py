@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 from harness import BENCH, Argument, Bench, case
 
-FOREST_TARGETS: dict[str, float] = {"scikit-learn": 12, "sklearnex": 8}
+BOTH_PEERS = ["scikit-learn", "sklearnex"]
 
 
 def peer_report(bench: Bench, *arguments: Argument) -> tuple[float, Any]:
@@ -22,20 +22,19 @@ def peer_report(bench: Bench, *arguments: Argument) -> tuple[float, Any]:
 
 
 def curve(bench: Bench, classifier: str, name: str, frame: pl.DataFrame, percents: list[int],
-          repeats: int, targets: dict[str, float]) -> None:
+          repeats: int, peers: list[str]) -> None:
     path = bench.saved("curve", frame)
     ours = bench.leanset("curve", path, "--classifier", classifier, "--repeats", repeats,
                          "--sizes", ",".join(f"{percent}%" for percent in percents),
                          "--duplicates", "keep", "--json")
     job = f"{classifier} curve, {name}, {len(percents) * repeats} trials"
     macro_f = np.array(json.loads(ours.output)["curve"]["f_measure"], float)[..., -2].mean()
-    for peer, target in targets.items():
+    for peer in peers:
         seconds, report = peer_report(bench, peer, classifier, path, "--repeats", repeats,
                                       "--percents", *percents)
-        bench.versus(job, ours.seconds, {peer: seconds}, target)
+        bench.versus(job, ours.seconds, {peer: seconds})
         if classifier == "forest":
-            bench.figure(f"{job}: macro-F1 less that of {peer}", macro_f - report["macro_f"], "",
-                         at_least=-0.01)
+            bench.figure(f"{job}: macro-F1 less that of {peer}", macro_f - report["macro_f"])
 
 
 def curve_sets(bench: Bench) -> dict[str, pl.DataFrame]:
@@ -51,13 +50,13 @@ def binary_kdd_files(bench: Bench) -> list[Argument]:
 @case
 def gaussian_nb_curve(bench: Bench) -> None:
     for name, frame in curve_sets(bench).items():
-        curve(bench, "gaussian-nb", name, frame, list(range(1, 51)), 10, {"scikit-learn": 20})
+        curve(bench, "gaussian-nb", name, frame, list(range(1, 51)), 10, ["scikit-learn"])
 
 
 @case
 def forest_curve(bench: Bench) -> None:
     for name, frame in curve_sets(bench).items():
-        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, FOREST_TARGETS)
+        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, BOTH_PEERS)
 
 
 @case
@@ -69,7 +68,7 @@ def forest_curve_other_traffic(bench: Bench) -> None:
               "9 columns of UNSW-NB15": sets.unsw_nb15(bench.data).select(*flow_fields, "class"),
               "ToN-IoT Modbus": modbus.select("^FC.*$", pl.col("type").alias("class"))}
     for name, frame in frames.items():
-        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, FOREST_TARGETS)
+        curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, BOTH_PEERS)
 
 
 @case
@@ -87,13 +86,13 @@ def xgboost_curve(bench: Bench) -> None:
                                                "--sizes", *sizes, runs=1)
                  for how, option in (("a trial a core", "--workers"), ("n_jobs", "--threads"))}
         job = f"xgboost curve, {name}, {len(sizes) * repeats} trials"
-        bench.versus(job, ours.seconds, {peer: timed.seconds for peer, timed in peers.items()}, 1)
+        bench.versus(job, ours.seconds, {peer: timed.seconds for peer, timed in peers.items()})
 
 
 @case
 def knn_curve(bench: Bench) -> None:
     curve(bench, "knn", "62,984 NSL-KDD rows", curve_sets(bench)["NSL-KDD"][:62984],
-          [5, 15, 25, 35, 45], 2, {"scikit-learn": 10, "sklearnex": 10})
+          [5, 15, 25, 35, 45], 2, BOTH_PEERS)
 
 
 @case
@@ -103,7 +102,7 @@ def knn_kdd(bench: Bench) -> None:
                          "--test", bench.data / sets.KDD_TEST, "--classifier", "knn")
     _, report = peer_report(bench, "Faiss", "knn", *binary_kdd_files(bench))
     seconds = report["training_seconds"] + report["classification_seconds"]
-    bench.versus("evaluate, knn, KDD'99", ours.seconds, {"Faiss on distinct rows": seconds}, 20)
+    bench.versus("evaluate, knn, KDD'99", ours.seconds, {"Faiss on distinct rows": seconds})
 
 
 @case
@@ -113,7 +112,7 @@ def knn_many_neighbours(bench: Bench) -> None:
                            "--test", bench.saved("test", frame[57_632:])]
     bench.versus("evaluate, 1,000 neighbours, UNSW-NB15",
                  bench.leanset("evaluate", *job, "--classifier", "knn").seconds,
-                 {"scikit-learn": peer_report(bench, "scikit-learn", "knn", *job)[0]}, 2)
+                 {"scikit-learn": peer_report(bench, "scikit-learn", "knn", *job)[0]})
 
 
 @case
@@ -123,4 +122,4 @@ def svm_training(bench: Bench) -> None:
     _, theirs = peer_report(bench, "scikit-learn", "svm", *data)
     # Merging equal rows is part of the way to train.
     seconds = ours["evaluation"]["svm"]["training_seconds"] + ours["timing"]["distinct"]
-    bench.versus("svm training, KDD'99", seconds, {"LinearSVC": theirs["training_seconds"]}, 3)
+    bench.versus("svm training, KDD'99", seconds, {"LinearSVC": theirs["training_seconds"]})

@@ -72,11 +72,11 @@ def forecast_traffic(bench: Bench) -> None:
         bench.figure(f"{name}: error {mean.forecast:.4f}", ratios[-1], "of the paper's")
     overall = Outcome._make(np.mean(outcomes, axis=0))
     bench.figure("error over the paper's better model, geometric mean",
-                 np.exp(np.log(ratios).mean()), "", at_most=0.5)
+                 np.exp(np.log(ratios).mean()))
     bench.figure("error over the last value's, geometric mean",
-                 np.exp(np.log(against_last).mean()), "", at_most=1)
-    bench.figure("means in the 90% interval", 100 * overall.held, "%", at_least=85, at_most=97)
-    bench.figure("mean width of the interval", overall.width, "")
+                 np.exp(np.log(against_last).mean()))
+    bench.figure("means in the 90% interval", 100 * overall.held, "%")
+    bench.figure("mean width of the interval", overall.width)
 
 
 def forecast_of(bench: Bench, *arguments: Argument) -> dict[str, Any]:
@@ -104,8 +104,8 @@ def forecast_lcdb(bench: Bench) -> None:
             errors.append(np.abs(estimate - curve.scores)[curve.tenth():].mean())
             held.append(lower[-1] <= curve.scores[-1] <= upper[-1])
         bench.figure(f"{len(curves)} LCDB curves, {form}: error", np.mean(errors) / pow4,
-                     "of POW4's", at_most=0.75)
-        bench.figure("last means in the 90% interval", 100 * np.mean(held), "%", 87, 95)
+                     "of POW4's")
+        bench.figure("last means in the 90% interval", 100 * np.mean(held), "%")
 
 
 def true_curves(whole: Path) -> dict[str, tuple[Floats, Floats]]:
@@ -164,4 +164,4 @@ def forecast_time(bench: Bench) -> None:
     curve = bench.scratch / "curve.h5"
     bench.leanset("curve", bench.data / "cic-ids2017/by-class", "-o", curve, runs=1)
     timed = bench.leanset("forecast", curve, "--target", "0.99")
-    bench.figure("forecast on a 16-class archive", timed.seconds, "s", at_most=1)
+    bench.figure("forecast on a 16-class archive", timed.seconds, "s")

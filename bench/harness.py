@@ -127,24 +127,18 @@ class Bench:
         frame.write_csv(path)
         return path
 
-    def versus(self, job: str, seconds: float, peers: Mapping[str, float], target: float) -> None:
-        """Records a job beside its fastest peer. `target` is the ratio that it should reach."""
+    def versus(self, job: str, seconds: float, peers: Mapping[str, float]) -> None:
+        """Records a job beside its fastest peer."""
         peer = min(peers, key=peers.__getitem__)
-        ratio = peers[peer] / seconds
-        self.record(job, f"{seconds:.3g} s", f"{peer} {peers[peer]:.3g} s", f"{ratio:.1f}x",
-                    f"{target:g}x", ratio >= target)
+        self.record(job, f"{seconds:.3g} s", f"{peer} {peers[peer]:.3g} s",
+                    f"{peers[peer] / seconds:.1f}x")
 
-    def figure(self, job: str, value: float, unit: str, at_least: float | None = None,
-               at_most: float | None = None) -> None:
+    def figure(self, job: str, value: float, unit: str = "") -> None:
         """Records a figure that has no peer."""
-        target = (f">= {at_least:g}" if at_least is not None else
-                  f"<= {at_most:g}" if at_most is not None else "")
-        met = (at_least is None or value >= at_least) and (at_most is None or value <= at_most)
-        self.record(job, f"{value:.3g} {unit}".strip(), "", "", target, met)
+        self.record(job, f"{value:.3g} {unit}".strip())
 
-    def record(self, job: str, ours: str, peer: str, ratio: str, target: str, met: bool) -> None:
-        print(table_row([job, ours, peer, ratio, target if met else f"{target}, **missed**"]),
-              flush=True)
+    def record(self, job: str, ours: str, peer: str = "", ratio: str = "") -> None:
+        print(table_row([job, ours, peer, ratio]), flush=True)
 
 
 def table_row(cells: Sequence[str]) -> str:

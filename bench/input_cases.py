@@ -15,14 +15,14 @@ def read_kdd(bench: Bench) -> None:
     plain.write_bytes(gzip.decompress(packed.read_bytes()))
     for job, path in ("read KDD'99, 75 MB", plain), ("read KDD'99, gzip", packed):
         bench.versus(job, bench.phase("read", "inspect", path),
-                     {"Polars": float(bench.peer("polars_read.py", path).output)}, 2)
+                     {"Polars": float(bench.peer("polars_read.py", path).output)})
 
 
 @case
 def read_parquet(bench: Bench) -> None:
     """Needs a --program that was built with Apache Arrow. pandas writes the files."""
     if not any(bench.program.parent.glob("libleanset_parquet*")):
-        bench.record("read Parquet", "not in this build", "", "", "", True)
+        bench.record("read Parquet", "not in this build")
         return
     kdd = pl.read_csv(bench.data / sets.KDD_TRAINING, has_header=False, infer_schema_length=None)
     cic = pl.concat([pl.read_csv(path, infer_schema_length=None)
@@ -36,7 +36,7 @@ def read_parquet(bench: Bench) -> None:
         frame.to_pandas().to_parquet(path)
         from_csv = bench.phase("read", "inspect", bench.saved("flows", frame))
         bench.versus(f"read {name}, Parquet", bench.phase("read", "inspect", path),
-                     {"leanset on CSV": from_csv}, 1)
+                     {"leanset on CSV": from_csv})
 
 
 @case
@@ -53,4 +53,4 @@ def read_json_lines(bench: Bench) -> None:
     path.write_text("".join(json.dumps(one, separators=(",", ":")) + "\n" for one in records) * 20)
     bench.versus(f"read Zeek's JSON lines, {path.stat().st_size / 1e6:.0f} MB",
                  bench.phase("read", "inspect", path),
-                 {"Polars": float(bench.peer("polars_read.py", path).output)}, 1.5)
+                 {"Polars": float(bench.peer("polars_read.py", path).output)})

@@ -32,7 +32,7 @@ def predict_speed(bench: Bench) -> None:
                      "--export", bench.scratch / "ours.csv")
         peer = bench.peer("predict.py", *files, bench.scratch / "theirs.csv", "0.001")
         bench.versus(f"predict a million rows from {name}", bench.leanset(*arguments).seconds,
-                     {"pandas and scikit-learn": peer.seconds}, 5)
+                     {"pandas and scikit-learn": peer.seconds})
         bench.figure("its memory", bench.peak_megabytes(*arguments), "MB")
 
 

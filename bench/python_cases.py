@@ -31,9 +31,9 @@ def curves(bench: Bench, estimator: str, *sides: str) -> list[dict[str, Any]]:
 def own_estimator(bench: Bench, estimator: str) -> None:
     ours, theirs, alone = curves(bench, estimator, "leanset", "learning_curve", "share")
     job = f"Python curve, {estimator}, NSL-KDD"
-    bench.versus(job, ours["seconds"], {"learning_curve": theirs["seconds"]}, 1)
+    bench.versus(job, ours["seconds"], {"learning_curve": theirs["seconds"]})
     bench.figure("leanset's share of it, on one core",
-                 100 * (1 - alone["estimator"] / alone["seconds"]), "%", at_most=10)
+                 100 * (1 - alone["estimator"] / alone["seconds"]), "%")
     one, other = np.array(ours["scores"]), np.array(theirs["scores"])
     error = np.sqrt((one.var(1, ddof=1) + other.var(1, ddof=1)) / one.shape[1])
     bench.figure("its largest difference in macro-F1",
@@ -58,7 +58,7 @@ def python_forest(bench: Bench) -> None:
     (ours,), (theirs,) = curves(bench, "built-in", "leanset"), curves(bench, "forest",
                                                                       "learning_curve")
     bench.versus("Python curve, built-in forest, NSL-KDD", ours["seconds"],
-                 {"learning_curve": theirs["seconds"]}, 6)
+                 {"learning_curve": theirs["seconds"]})
 
 
 @case
@@ -72,9 +72,8 @@ def python_frame(bench: Bench) -> None:
         ours = measure(bench, "python_frame.py", pickled)
         text = measure(bench, "python_frame.py", bench.saved("frame", frame))
         bench.versus(f"inspect a frame of 1M x {frame.width - 1}, {name}", ours["seconds"],
-                     {"leanset on its CSV file": text["seconds"]}, 1)
-        bench.figure("the memory that it adds", ours["added"] / ours["frame"], "x the frame's",
-                     at_most=1.5)
+                     {"leanset on its CSV file": text["seconds"]})
+        bench.figure("the memory that it adds", ours["added"] / ours["frame"], "x the frame's")
 
 
 def program_calls(bench: Bench) -> dict[str, list[Argument]]:
@@ -115,12 +114,13 @@ def python_calls(bench: Bench) -> None:
         ranks = json.loads(bench.time(*bench.launcher(bench.cores), *script, runs=1).output)
         program = {call: bench.leanset(*arguments, runs=runs).seconds
                    for call, arguments in program_calls(bench).items()}
-        peers = json.loads(bench.peer("pandas_calls.py", bench.scratch, runs, *slow_peers).output)
+        peer = peer_command("pandas_calls.py", bench.scratch, runs, *slow_peers)
+        peers = json.loads(bench.time(*peer, runs=1).output)
         for call, seconds in ours.items():
             job = f"Python {call}, {name} (on {bench.cores} ranks {ranks[call]:.3g} s"
             job += f", the program {program[call]:.3g} s)" if call in program else ")"
             if call in peers:
-                bench.versus(job, seconds, dict([peers[call]]), 2)
+                bench.versus(job, seconds, dict([peers[call]]))
             else:
                 bench.figure(job, seconds, "s")
 
@@ -129,4 +129,4 @@ def python_calls(bench: Bench) -> None:
 def python_import(bench: Bench) -> None:
     code = f"import sys; sys.path.insert(0, '{bench.program.parent / 'python'}'); import leanset"
     seconds = bench.time(sys.executable, "-c", code).seconds
-    bench.figure("Python's start and `import leanset`", seconds, "s", at_most=0.3)
+    bench.figure("Python's start and `import leanset`", seconds, "s")

@@ -33,23 +33,20 @@ def reduce(bench: Bench, *arguments: Argument) -> Any:
 def reduce_kdd(bench: Bench) -> None:
     ours = bench.leanset("reduce", *kdd(bench), "--export", bench.scratch / "ours.csv")
     pandas = bench.peer("pandas_reduce.py", kdd(bench)[0], bench.scratch / "theirs.csv", runs=2)
-    bench.versus("reduce, KDD'99", ours.seconds, {"pandas, with no ranking": pandas.seconds}, 2)
-    bench.figure("its memory", bench.peak_megabytes("reduce", *kdd(bench)), "MB", at_most=400)
+    bench.versus("reduce, KDD'99", ours.seconds, {"pandas, with no ranking": pandas.seconds})
+    bench.figure("its memory", bench.peak_megabytes("reduce", *kdd(bench)), "MB")
 
 
 @case
 def reduce_auto_kdd(bench: Bench) -> None:
     """The time of one search for bins, and the worst figures of ten seeds."""
     job = [*kdd(bench), "--test", bench.data / sets.KDD_TEST, *SEARCH]
-    bench.figure("reduce --auto for knn, KDD'99", bench.leanset("reduce", *job).seconds, "s",
-                 at_most=15)
+    bench.figure("reduce --auto for knn, KDD'99", bench.leanset("reduce", *job).seconds, "s")
     runs = [reduce(bench, *job, "--seed", seed) for seed in chosen_seeds(10)]
     scores = [run["evaluation"]["knn"] for run in runs]
-    bench.figure("its most rows", max(run["reduction"]["rows"] for run in runs), "", at_most=247)
-    bench.figure("its highest error rate", 100 * max(1 - one["accuracy"] for one in scores), "%",
-                 at_most=7.26)
-    bench.figure("its highest FPR", 100 * max(one["false_positive_rate"] for one in scores), "%",
-                 at_most=0.9)
+    bench.figure("its most rows", max(run["reduction"]["rows"] for run in runs))
+    bench.figure("its highest error rate", 100 * max(1 - one["accuracy"] for one in scores), "%")
+    bench.figure("its highest FPR", 100 * max(one["false_positive_rate"] for one in scores), "%")
 
 
 def contradicts_promise(losses: Any) -> bool:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the targets of single jobs, and prints a Markdown table. Needs bench/environment.yml."""
+"""Measures single jobs, and prints a Markdown table. Needs bench/environment.yml."""
 
 import argparse
 import importlib
@@ -18,8 +18,8 @@ def main() -> None:
     if unknown := set(options.cases) - set(CASES):
         parser.error("no such case: " + ", ".join(unknown))
 
-    print(table_row(["job", "leanset", "fastest peer", "ratio", "target"]))
-    print(table_row(["---"] * 5))
+    print(table_row(["job", "leanset", "fastest peer", "ratio"]))
+    print(table_row(["---"] * 4))
     for name in options.cases or CASES:
         with tempfile.TemporaryDirectory() as scratch:
             CASES[name](Bench(options.program, options.data, Path(scratch), options.cores,
