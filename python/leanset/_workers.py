@@ -136,7 +136,7 @@ def _send(stream: Any, message: Any) -> None:
 
 
 def serve(descriptor: int) -> None:
-    """The main loop of a helper. The first message has its settings, and the estimators to import."""
+    """A helper's main loop. The first message has its settings, and the estimators to import."""
     with socket.socket(fileno=descriptor).makefile("rwb") as stream:
         try:
             (config, filters, _), = pickle.load(stream)
@@ -280,11 +280,11 @@ class Workers:
         if has_room and self._waited > HELPER_DELAY_SECONDS and not self._is_cancelled:
             sys.setswitchinterval(min(SWITCH_SECONDS, sys.getswitchinterval()))
             self._helpers.append(Helper())
-            starter = threading.Thread(target=self._initialise, args=self._helpers[-1:], daemon=True)
+            starter = threading.Thread(target=self._set_up, args=self._helpers[-1:], daemon=True)
             self._starters.append(starter)
             starter.start()
 
-    def _initialise(self, helper: Helper) -> None:
+    def _set_up(self, helper: Helper) -> None:
         try:
             helper.exchange(helper.portable((self._config, warnings.filters, self.estimators)))
         except Exception:
