@@ -128,7 +128,7 @@ TEST(BatchOnRanks, IsThatOfOneRankWhateverThePoolsLabels) {
   std::iota(first.begin(), first.end(), 0);
   const Labelled labelled{take_rows(whole, first), take_rows(whole, std::vector<Row>())};
   const auto batch = [&](const Communicator& comm, const Table& pool) {
-    std::vector<std::tuple<std::int64_t, Reason, ClassId, ClassId>> rows;
+    std::vector<std::tuple<std::int64_t, PickReason, ClassId, ClassId>> rows;
     for (const auto& [row, reason, guess, other] :
          choose_batch(comm, labelled, pool, {make_forest({.trees = 10}), 50, 5}))
       rows.emplace_back(row, reason, guess, other);
