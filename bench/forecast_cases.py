@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from sklearn.isotonic import isotonic_regression
 
+import data_sets
 import forecast_curves
 from forecast_curves import Floats
 from harness import Argument, Bench, case
@@ -157,6 +158,30 @@ def forecast_pilots(bench: Bench) -> None:
                     tally[f"10x intervals of {kind} classes, width"].append(upper - lower)
         for name, outcomes in sorted(tally.items()):
             bench.figure(f"{data}: {name} ({len(outcomes)})", 100 * float(np.mean(outcomes)), "%")
+
+
+@case
+def forecast_sampled(bench: Bench) -> None:
+    """Each class's score "now" from a 25th of the rows, against that from all of them."""
+    def now(*arguments: Argument) -> Floats:
+        results = json.loads(bench.leanset("curve", *arguments, "--json", runs=1).output)
+        return np.array([results["forecast"][name][:len(results["curve"]["classes"])]
+                         for name in ("current", "current_lower", "current_upper")], float)
+
+    inputs = {"NSL-KDD": (data_sets.NSL_TRAINING, 125_973), "UNSW-NB15": (data_sets.UNSW, 82_332),
+              "CIC-IDS2017": ("cic-ids2017/by-class", 43_419)}
+    for name, (path, rows) in inputs.items():
+        truth = now(bench.data / path)[0]
+        runs = [now(bench.data / path, "--pool-rows", rows // 25, "--seed", seed)
+                for seed in range(1, 11)]
+        estimate, lower, upper = np.stack(runs, axis=1)
+        is_forecast = ~np.isnan(lower)
+        job = f"{name}: {is_forecast.sum()} forecasts of {is_forecast.size}"
+        bench.figure(f"{job}, median error", float(np.median(abs(estimate - truth)[is_forecast])))
+        bench.figure(f"{job}, mean error", abs(estimate - truth)[is_forecast].mean())
+        bench.figure(f"{job}, in the 90% interval",
+                     100 * ((lower <= truth) & (truth <= upper))[is_forecast].mean(), "%")
+        bench.figure(f"{job}, its mean width", (upper - lower)[is_forecast].mean())
 
 
 @case
