@@ -83,6 +83,12 @@ struct Points {
   /// [series]: if the test rows come from a sample, the class's rows in it. `test_count` has the
   /// rows that they stand for.
   std::vector<double> sampled_test;
+  /// [size, series]: if so, how far the score may lie below and above `mean` because the sample
+  /// has only some of the false alarms. They are the margins of a 90% interval.
+  Grid<double> alarm_margin_below;
+  Grid<double> alarm_margin_above;
+  /// [series]: if the later rows were sampled, the upper end of the 90% interval of `later`.
+  std::vector<double> later_upper;
 };
 
 struct Fit {

@@ -48,11 +48,15 @@ std::vector<std::int64_t> default_sizes(const Pool& pool, std::int64_t rows,
   std::ranges::reverse(sizes);
   sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
   if (sizes.size() < 3) {
+    const double needed = std::max(std::ceil((2 * smallest - 1) / share), 3.0);
+    if (pool.samples_training()) {
+      throw UsageError(fmt::format("{} {}: the default sizes need {} {}", option_name("pool-rows"),
+                                   pool.population->limit, needed, rows_word(pool)));
+    }
     throw Error(fmt::format(
         "too few {} for a learning curve: there are {}, and the default sizes need {}; {} sets "
         "others",
-        rows_word(pool), rows, std::max(std::ceil((2 * smallest - 1) / share), 3.0),
-        option_name("sizes")));
+        rows_word(pool), rows, needed, option_name("sizes")));
   }
   return sizes;
 }

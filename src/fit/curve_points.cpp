@@ -13,8 +13,10 @@
 #include "base/option_name.hpp"
 #include "classify/metrics.hpp"
 #include "curve/plan.hpp"
+#include "fit/alarm_noise.hpp"
 #include "fit/collect.hpp"
 #include "fit/points.hpp"
+#include "fit/test_noise.hpp"
 #include "leanset/error.hpp"
 
 namespace leanset {
@@ -191,6 +193,32 @@ void count_untested_classes(Grid<double>& scores, std::size_t classes) {
   }
 }
 
+/// Fills in the margins for false alarms, as the mean of each size's trials. They share one sample,
+/// so more of them do not narrow it.
+void add_alarm_margins(const Curve& curve, const Grid<SparseConfusion>& matrices, Measure measure,
+                       std::span<const double> shares, Points& points) {
+  const std::size_t classes = curve.classes.size();
+  points.alarm_margin_below = points.alarm_margin_above = Grid<double>(points.mean.shape);
+  for (std::size_t size = 0; size < curve.sizes.size(); ++size) {
+    const std::size_t repeats = curve.repeats_at(size);
+    for (const SparseConfusion& confusion : matrices.slice(size).first(repeats)) {
+      const std::vector<double> weights = row_weights(confusion, classes, shares);
+      double untested_weight = 0;
+      for (std::size_t own = 0; own < classes; ++own) {
+        const double tested = rows_tested(points, own, size);
+        if (!(tested > 0)) continue;
+        untested_weight =
+            std::max(untested_weight, weights[own] * (points.test_count(size, own) / tested - 1));
+      }
+      const auto margins = false_alarm_margins(confusion, weights, untested_weight, measure);
+      for (std::size_t own = 0; own < classes; ++own) {
+        points.alarm_margin_below(size, own) += margins[own].below / repeats;
+        points.alarm_margin_above(size, own) += margins[own].above / repeats;
+      }
+    }
+  }
+}
+
 /// An average has the share of all the classes that it is taken over.
 std::vector<double> unseen_shares(const UnseenLabels& labels, std::span<const std::string> classes,
                                   std::span<const Weight> test_rows) {
@@ -292,6 +320,9 @@ Points curve_points(const Curve& curve, const Metric& metric) {
   if (!sampled.empty()) {
     points.sampled_test.assign(sampled.begin() + static_cast<std::ptrdiff_t>(first), sampled.end());
     points.sampled_test.resize(points.series.size(), undefined);
+    if (source.scores != &TrialScores::recall) {
+      add_alarm_margins(curve, confusion, metric.measure, shares, points);
+    }
   }
   const std::vector<std::string> others = find_confusions(curve, confusion, source, shares);
   points.confused_with.assign(others.begin() + static_cast<std::ptrdiff_t>(first), others.end());
@@ -303,7 +334,11 @@ Points curve_points(const Results& results, const Metric& metric) {
   const Curve& curve = results.get<Curve>();
   Points points = curve_points(curve, metric);
   if (const auto* later = results.find<LaterTraffic>()) {
-    points.later = curve_points(later->trials, metric).mean.values;
+    const Points own = curve_points(later->trials, metric);
+    points.later = own.mean.values;
+    for (std::size_t series = 0; series < own.sampled_test.size(); ++series) {
+      points.later_upper.push_back(test_interval(own, series, 0).upper);
+    }
     points.time_column = later->time_column;
   }
   const auto* unseen = results.find<UnseenLabels>();

@@ -40,6 +40,12 @@ void collect(const Grid<Repeats>& repeats, Points& points) {
   }
 }
 
+double rows_in_one_test(const Points& points, std::size_t series, std::size_t size) {
+  if (points.sampled_test.empty()) return points.test_count(size, series);
+  const double drawn = has_fixed_test(points, series) ? 0 : points.train_count(size, series);
+  return std::min(points.test_count(size, series), std::fdim(points.sampled_test[series], drawn));
+}
+
 std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest) {
   std::vector<Point> kept;
   for (std::size_t size = 0; size < points.sizes.size() && points.sizes[size] <= largest; ++size) {
@@ -53,7 +59,7 @@ std::vector<Point> points_up_to(const Points& points, std::size_t series, std::i
                     .deviation = points.deviation(size, series),
                     .repeats = repeats,
                     .train_count = points.train_count(size, series),
-                    .test_count = points.test_count(size, series),
+                    .test_count = rows_in_one_test(points, series, size),
                     .standard_error = std::isnan(given) ? from_repeats : given});
   }
   return kept;

@@ -22,10 +22,20 @@ struct Point {
   double deviation;
   double repeats;
   double train_count;
+  /// As `rows_in_one_test` counts them.
   double test_count;
   /// The mean's, from a file of points or else from the repeats. NaN if neither gives it.
   double standard_error;
 };
+
+/// The class's rows that a trial was really tested on, on average. In a sample, they are fewer than
+/// the `test_count` that they stand for.
+double rows_in_one_test(const Points& points, std::size_t series, std::size_t size);
+
+/// Whether every trial is tested on the same rows of the class.
+inline bool has_fixed_test(const Points& points, std::size_t series) {
+  return !points.held_out.empty() && points.held_out[series] > 0;
+}
 
 /// The points of a series that are defined, up to a size.
 std::vector<Point> points_up_to(const Points& points, std::size_t series, std::int64_t largest);

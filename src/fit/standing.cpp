@@ -61,8 +61,8 @@ double find_fall(std::span<const Point> known) {
 bool is_worse_later(const Points& points, std::size_t series, const Interval& measured) {
   if (points.later.empty()) return false;
   const double later_share = parse_share(default_holdout, option_name("holdout"));
-  const Interval later =
-      share_interval(points.later[series], later_share * points.available[series]);
+  Interval later = share_interval(points.later[series], later_share * points.available[series]);
+  if (!points.later_upper.empty()) later.upper = points.later_upper[series];
   return measured.estimate - later.estimate >= least_later_drop && later.upper < measured.lower;
 }
 
@@ -154,7 +154,11 @@ bool has_risen_lately(std::span<const Point> known) {
   constexpr double recent_factor = 16;
   for (std::size_t place = 0; place + 1 < known.size(); ++place) {
     const bool is_recent = known[place + 1].size * recent_factor > known.back().size;
-    if (is_recent && is_clearly_above(known, known.size() - 1, place)) return true;
+    // Without a standard error, the noise would be judged from the very steps of the rise.
+    const bool is_above = std::isnan(known[place].standard_error)
+                              ? known.back().mean - known[place].mean >= least_fall
+                              : is_clearly_above(known, known.size() - 1, place);
+    if (is_recent && is_above) return true;
   }
   return false;
 }

@@ -63,14 +63,9 @@ double rows_tested(const Points& points, std::size_t series, std::size_t size) {
     }
     return rows > 0 ? rows : undefined;
   }
-  double each = points.test_count(size, series);
-  double all = points.available[series];
-  const bool is_fixed = !points.held_out.empty() && points.held_out[series] > 0;
-  if (!points.sampled_test.empty()) {
-    all = points.sampled_test[series];
-    each = std::min(each, is_fixed ? all : std::fdim(all, points.train_count(size, series)));
-  }
-  if (is_fixed || !(each < all)) return each;
+  const double each = rows_in_one_test(points, series, size);
+  const double all = (points.sampled_test.empty() ? points.available : points.sampled_test)[series];
+  if (has_fixed_test(points, series) || !(each < all)) return each;
   // Each repeat tests on a random part of the class, and the parts overlap. Together they have at
   // least the rows of the largest.
   const double expected = all * (1 - std::pow(1 - each / all, points.repeats(size, series)));
@@ -80,7 +75,12 @@ double rows_tested(const Points& points, std::size_t series, std::size_t size) {
 Interval test_interval(const Points& points, std::size_t series, std::size_t size) {
   const double score = points.mean(size, series);
   if (is_macro(points, series)) return macro_interval(points, score, size);
-  return share_interval(score, rows_tested(points, series, size));
+  const Interval own = share_interval(score, rows_tested(points, series, size));
+  if (points.alarm_margin_below.values.empty()) return own;
+  // False alarms are rows of other classes, so their noise is independent of the class's own.
+  const double below = std::hypot(score - own.lower, points.alarm_margin_below(size, series));
+  const double above = std::hypot(own.upper - score, points.alarm_margin_above(size, series));
+  return {score, std::max(score - below, 0.0), std::min(score + above, 1.0)};
 }
 
 }  // namespace leanset

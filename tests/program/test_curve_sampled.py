@@ -177,7 +177,7 @@ def test_the_archive_tells_of_the_sample_and_extends_it(flows, tmp_path):
     job = ["curve", flows, *BAYES, "--repeats", 2]
     answer = words(run(*job, *POOL, "--sizes", "100,200,400", "-o", old))
     assert f"now ({len(traffic().drop_duplicates()):,} distinct rows in all)" in answer
-    assert "a random sample of 1,200 rows (--pool-rows), so 'now' is a forecast" in answer
+    assert "a random sample of 1,200 rows, so 'now' is a forecast" in answer
     assert answer == words(run("report", old)) == words(run("forecast", old))
 
     assert "keeping the 6 trials" in run(*job, "--sizes", 800, "--extend", old, "-o", new).stderr
@@ -193,3 +193,43 @@ def test_the_archive_tells_of_the_sample_and_extends_it(flows, tmp_path):
     ([*POOL, "--grow", "u2r"], "all the rows of the other classes")])
 def test_a_pool_that_is_too_small_is_refused(flows, options, message):
     assert message in refusal("curve", flows, *BAYES, *options, status=2, ranks=2)
+
+
+def test_a_pool_that_is_too_small_for_the_default_sizes_is_named(tmp_path):
+    frame = traffic().assign(label=lambda rows: np.arange(len(rows)) % 150).astype({"label": str})
+    data = saved(frame.assign(label="c" + frame.label), tmp_path / "many.csv")
+    assert "--pool-rows 200: the default sizes need" in refusal("curve", data, *BAYES,
+                                                                "--pool-rows", 200, status=2)
+
+
+@pytest.mark.parametrize("metric, of_all_rows", [("f", 6 / 7), ("precision", 3 / 4)])
+def test_intervals_allow_for_the_false_alarms_that_a_sample_misses(tmp_path, metric, of_all_rows):
+    """The 300 attacks lie far from normal traffic, but so do 100 normal rows."""
+    random = np.random.default_rng(1)
+    for name, normal in ("training", 5000), ("test", 100_000):
+        is_far = np.arange(normal + 400) >= normal
+        frame = pd.DataFrame(random.normal(12 * is_far, size=(2, len(is_far))).T, columns=FEATURES)
+        frame["label"] = np.repeat(["normal", "u2r"], [normal + 100, 300])
+        saved(frame.sample(frac=1, random_state=1), tmp_path / f"{name}.csv")
+    job = ["curve", tmp_path / "training.csv", "--test", tmp_path / "test.csv", *BAYES,
+           "--pool-rows", 5400, "--metric", metric, "--sizes", "25%,50%,100%", "--repeats", 1]
+    forecasts = [run_json(*job, "--seed", seed)["forecast"] for seed in range(20)]
+    assert sum(one["current_lower"][1] <= of_all_rows <= one["current_upper"][1]
+               for one in forecasts) >= 16
+    assert np.mean([one["current_upper"][1] - one["current_lower"][1] for one in forecasts]) < 0.3
+    assert "a random sample of the test rows" in words(run(*job))
+
+
+def test_checks_count_the_rows_that_were_really_tested(tmp_path):
+    """The rows are shuffled, so later traffic is no worse."""
+    random = np.random.default_rng(1)
+    label = random.choice(["normal", "dos"], 100_000, p=[0.75, 0.25])
+    frame = pd.DataFrame(random.normal(label == "dos", size=(2, len(label))).T, columns=FEATURES)
+    data = saved(frame.assign(timestamp=pd.date_range("2020", periods=len(label), freq="s"),
+                              label=label), tmp_path / "shuffled.csv")
+    job = ["curve", data, *BAYES, "--pool-rows", 1000]
+    assert "Too few normal test rows" in words(run(*job, "--metric", "recall-at-fpr",
+                                                   "--fpr", "0.1%"))
+    for seed in range(10):
+        forecast = run_json(*job, "--seed", seed)["forecast"]
+        assert not any(forecast["worse_later"]) and not any(forecast["falls_from"])

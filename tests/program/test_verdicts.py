@@ -385,3 +385,10 @@ def test_more_random_labels_are_not_said_to_help(tmp_path, rows, classes):
     frame.to_csv(tmp_path / "a.csv", index=False)
     answer = run("curve", tmp_path / "a.csv", "--trees", 20).stdout
     assert "no clear rise so far" in answer and "should help" not in answer
+
+
+@pytest.mark.parametrize("scores", [{100: 0.55, 1000: 0.7, 10_000: 0.8, 100_000: 0.86},
+                                    {1000: 0.6, 2000: 0.7, 4000: 0.78}])
+def test_a_rise_is_believed_without_repeats(tmp_path, scores):
+    pd.DataFrame(scores.items(), columns=["size", "score"]).to_csv(tmp_path / "a.csv", index=False)
+    assert "more rows should help" in words("forecast", tmp_path / "a.csv")

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "curve/plan.hpp"
 #include "leanset/curve.hpp"
@@ -47,11 +46,14 @@ void warn_of_memorising(const Points& all, const Points& novel, Summary& summary
   }
 }
 
-void check_normal_rows(const Curve& curve, const std::string& fpr, Summary& summary) {
-  const std::vector<Weight> rows =
-      tested_rows(curve.confusion(curve.sizes.size() - 1, 0), curve.classes.size());
-  warn_of_few_normal_rows(std::reduce(rows.begin(), rows.begin() + curve.normal_classes),
-                          fpr_of({.fpr = fpr}), " at the largest size", summary);
+void check_normal_rows(const Curve& curve, const Points& points, const std::string& fpr,
+                       Summary& summary) {
+  double rows = 0;
+  for (std::size_t normal = 0; normal < curve.normal_classes; ++normal) {
+    rows += rows_in_one_test(points, normal, curve.sizes.size() - 1);
+  }
+  warn_of_few_normal_rows(std::llround(rows), fpr_of({.fpr = fpr}), " at the largest size",
+                          summary);
 }
 
 void summarise_later(const LaterTraffic& later, const Points& random_split, Summary& summary) {
@@ -109,10 +111,10 @@ void summarise_curve(const Results& results, Summary& summary) {
   }
   if (const auto* later = results.find<LaterTraffic>()) summarise_later(*later, points, summary);
   if (const auto* analysis = results.find<Analysis>(); analysis && !analysis->points.fpr.empty())
-    check_normal_rows(curve, analysis->points.fpr, summary);
+    check_normal_rows(curve, points, analysis->points.fpr, summary);
   if (const auto* budget = results.find<LabelBudget>();
       budget && budget->metric.measure == Measure::recall_at_fpr)
-    check_normal_rows(curve, plan_points(curve, budget->metric).fpr, summary);
+    check_normal_rows(curve, points, plan_points(curve, budget->metric).fpr, summary);
 }
 
 }  // namespace leanset

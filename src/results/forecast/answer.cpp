@@ -155,12 +155,21 @@ std::string distance_text(const Analysis& analysis) {
   const Points& points = analysis.points;
   if (points.pool_rows > 0) {
     return fmt::format(
-        "The curve was measured on a random sample of {} rows ({}), so 'now' is a forecast too.",
+        "The curve was measured on a random sample of {} rows, so 'now' is a forecast too. A "
+        "larger "
+        "{} makes it surer.",
         format_count(points.pool_rows), option_name("pool-rows"));
   }
   if (analysis.fits.fit_to >= points.total / 2) return "";
   return fmt::format("'now' is a forecast too, from sizes up to {} of the rows.",
                      relative_size(points, analysis.fits.fit_to));
+}
+
+std::string sampled_test_text(const Points& points) {
+  if (points.sampled_test.empty() || points.pool_rows > 0) return "";
+  return fmt::format(
+      "The scores are from a random sample of the test rows. A larger {} tests more.",
+      option_name("pool-rows"));
 }
 
 std::string threshold_text(const Points& points) {
@@ -209,7 +218,7 @@ void add_answer(const Analysis& analysis, Summary& summary) {
   add_sentences(analysis, lines, summary);
   for (const std::string& caveat :
        {too_few_text(analysis, lines), later_column_text(points), untested_text(points),
-        distance_text(analysis), threshold_text(points)}) {
+        distance_text(analysis), sampled_test_text(points), threshold_text(points)}) {
     if (!caveat.empty()) summary.caveat(caveat);
   }
 }

@@ -80,8 +80,12 @@ Line make_line(const Analysis& analysis, std::size_t series, const Need* need) {
           need ? find_with_target(analysis, series, *need) : find_without_target(analysis, series)};
 }
 
-bool has_any_risen(const Analysis& analysis) {
+/// The forecast's priors come from curves that rise, so it expects a small gain even of random
+/// labels. A gain is believed only if it is larger than that, or some score has been seen to rise.
+bool shows_any_rise(const Analysis& analysis) {
+  constexpr double beyond_the_priors = 3 * worthwhile_gain;
   for (std::size_t series = 0; series < analysis.points.series.size(); ++series) {
+    if (last_gain(analysis.forecast, series) >= beyond_the_priors) return true;
     if (has_risen_lately(points_up_to(analysis.points, series, analysis.fits.fit_to))) return true;
   }
   return false;
@@ -123,9 +127,7 @@ Lines find_lines(const Analysis& analysis) {
     if (needs[series].empty() && is_always_shown) needs[series].push_back(nullptr);
     for (const Need* need : needs[series]) lines.push_back(make_line(analysis, series, need));
   }
-  // The forecast's priors come from curves that rise, so it expects a small gain even of random
-  // labels. That is no reason to collect rows, unless some score has been seen to rise.
-  if (!has_any_risen(analysis)) {
+  if (!shows_any_rise(analysis)) {
     for (Line& line : lines) {
       if (line.finding == Finding::gains) line.finding = Finding::no_rise_so_far;
     }

@@ -93,6 +93,13 @@ void lay_out_optional(const ArchiveLayout& group, Points& points) {
   if (group.has("sampled_test", !points.sampled_test.empty())) {
     group.array("sampled_test", {axis::series}, points.sampled_test);
   }
+  if (group.has("alarm_margin_below", !points.alarm_margin_below.values.empty())) {
+    group.array("alarm_margin_below", {axis::sizes, axis::series}, points.alarm_margin_below);
+    group.array("alarm_margin_above", {axis::sizes, axis::series}, points.alarm_margin_above);
+  }
+  if (group.has("later_upper", !points.later_upper.empty())) {
+    group.array("later_upper", {axis::series}, points.later_upper);
+  }
 }
 
 void lay_out(const ArchiveLayout& group, Points& points) {
