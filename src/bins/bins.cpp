@@ -44,10 +44,6 @@ double mean(std::span<const double> values) {
 
 }  // namespace
 
-Scale scale_named(std::string_view name) {
-  return static_cast<Scale>(std::ranges::find(scale_names, name) - scale_names.begin());
-}
-
 Bins fit_bins(const Column& column, const Counts& counts, std::size_t count, Scale scale) {
   const std::vector<double> values = occurring_values(column, counts);
   if (scale == Scale::automatic) {

@@ -1,9 +1,7 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "leanset/reduce.hpp"
@@ -11,9 +9,6 @@
 #include "table/counts.hpp"
 
 namespace leanset {
-
-/// The name must be one of `scale_names`.
-Scale scale_named(std::string_view name);
 
 /// Optimal k-means over the distinct values that occur in the counts, each counted once.
 Bins fit_bins(const Column& column, const Counts& counts, std::size_t count, Scale scale);

@@ -222,12 +222,6 @@ void require_test_side(const Communicator& comm, const Sides& sides,
                           100 * options.share));
 }
 
-Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOptions& options) {
-  const Sides sides = choose_test_rows(comm, shard.table, options);
-  require_test_side(comm, sides, options);
-  return split_at(comm, shard, sides);
-}
-
 void require_distinct_rows(const Communicator& comm, const Table& shard, double share) {
   const std::size_t distinct = count_distinct_rows(comm, shard, fewest_test_rows);
   if (distinct == fewest_test_rows) return;

@@ -62,9 +62,6 @@ Shard take_side(const Communicator& comm, const Shard& shard, const Sides& sides
 /// A class that has only test rows becomes one of the test shard's alone.
 Split split_at(const Communicator& comm, const Shard& shard, const Sides& sides);
 
-/// The split at `choose_test_rows`. It throws an Error if there is no test row.
-Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOptions& options);
-
 /// With fewer independent test rows than this, a score's 95% interval can be over 0.4 wide.
 inline constexpr std::int64_t fewest_test_rows = 20;
 

@@ -18,6 +18,12 @@ namespace {
 
 using testing::ElementsAre;
 
+Split hold_out(const Communicator& comm, const Shard& shard, const HoldoutOptions& options) {
+  const Sides sides = choose_test_rows(comm, shard.table, options);
+  require_test_side(comm, sides, options);
+  return split_at(comm, shard, sides);
+}
+
 struct BothSides {
   Table training;
   Table test;
