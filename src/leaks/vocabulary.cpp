@@ -10,6 +10,8 @@
 namespace leanset::leaks {
 namespace {
 
+using roles::is_among;
+
 // Each list has a space on both sides of each word.
 
 /// They stand in names and as values.
@@ -29,10 +31,6 @@ constexpr std::string_view quantities =
 /// A scan's destination ports count up, and those of two attacks are a copy of the label.
 constexpr std::string_view destinations =
     " dst dest destination resp responp dp dpt dport dsport dstport ";
-
-bool is_among(std::string_view list, std::string_view word) {
-  return !word.empty() && list.find(' ' + std::string(word) + ' ') != std::string_view::npos;
-}
 
 /// Also in the plural, and after an s or a d for the direction, as in `sbytes`.
 bool is_form_of_one(std::string_view list, std::string_view word) {

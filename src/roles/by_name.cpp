@@ -110,8 +110,8 @@ std::vector<std::string> words_of(std::string_view name) {
   return words;
 }
 
-bool is_among(Words words, const std::string& word) {
-  return word.find(' ') == std::string::npos && words.find(' ' + word + ' ') != Words::npos;
+bool is_among(Words words, std::string_view word) {
+  return word.find(' ') == Words::npos && words.find(' ' + std::string(word) + ' ') != Words::npos;
 }
 
 std::optional<std::size_t> find_usual_label(std::span<const std::string> names) {

@@ -18,7 +18,7 @@ namespace leanset::roles {
 std::vector<std::string> words_of(std::string_view name);
 
 /// `words` has a space on both sides of each.
-bool is_among(std::string_view words, const std::string& word);
+bool is_among(std::string_view words, std::string_view word);
 
 /// The column whose name is the most usual for a label, if any is.
 std::optional<std::size_t> find_usual_label(std::span<const std::string> names);
