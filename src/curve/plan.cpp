@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "base/amount.hpp"
+#include "base/count_text.hpp"
 #include "base/names.hpp"
 #include "base/option_name.hpp"
 #include "curve/curve.hpp"
@@ -91,17 +92,17 @@ void check_sizes(const Curve& curve, std::int64_t rows, const Pool& pool, Sampli
       curve.sizes.back() > pool.largest_draw() - (pool.fixed_test ? 0 : 1)) {
     throw UsageError(fmt::format(
         "{} {}: the pool is a sample of {} of the {} {}{}; raise {}", option_name("sizes"),
-        curve.sizes.back(), pool.largest_draw(), rows, rows_word(pool),
+        curve.sizes.back(), format_count(pool.largest_draw()), format_count(rows), rows_word(pool),
         pool.fixed_test ? "" : ", and some must be left to test on", option_name("pool-rows")));
   }
   if (curve.sizes.front() < 1) {
     throw UsageError(fmt::format("{}: the smallest is less than one of the {} {}",
-                                 option_name("sizes"), rows, rows_word(pool)));
+                                 option_name("sizes"), format_count(rows), rows_word(pool)));
   }
   const std::int64_t largest = pool.fixed_test ? rows : rows - 1;
   if (curve.sizes.back() > largest) {
     throw UsageError(fmt::format("{} {}: there are {} {} to draw from{}", option_name("sizes"),
-                                 curve.sizes.back(), rows, rows_word(pool),
+                                 curve.sizes.back(), format_count(rows), rows_word(pool),
                                  pool.fixed_test ? "" : ", and some must be left to test on"));
   }
   if (sampling == Sampling::stratified && curve.grown_class.empty() &&
@@ -166,9 +167,9 @@ PoolCap plan_cap(const CurveOptions& options) {
   const auto units_needed = [&options](std::int64_t units) -> std::int64_t {
     if (!options.grow.empty()) {
       if (options.pool_rows.value_or(units) >= units) return units;
-      throw UsageError(
-          fmt::format("{} {}: {} trains on all the rows of the other classes, so the pool needs {}",
-                      option_name("pool-rows"), *options.pool_rows, option_name("grow"), units));
+      throw UsageError(fmt::format(
+          "{} {}: {} trains on all the rows of the other classes, so the pool needs {}",
+          option_name("pool-rows"), *options.pool_rows, option_name("grow"), format_count(units)));
     }
     if (options.pool_rows || options.sizes.empty()) return 0;
     const std::int64_t largest = parse_amounts(options.sizes, units, option_name("sizes")).back();

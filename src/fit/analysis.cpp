@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/amount.hpp"
+#include "base/count_text.hpp"
 #include "base/option_name.hpp"
 #include "fit/backtest.hpp"
 #include "leanset/error.hpp"
@@ -27,7 +28,8 @@ std::int64_t plan_fit_to(const Points& points, const std::string& amount) {
       points.sizes, parse_amount(amount, points.total, option_name("fit-to")));
   if (beyond == points.sizes.begin()) {
     throw UsageError(fmt::format("{} {}: it is below the smallest size, {} rows",
-                                 option_name("fit-to"), amount, points.sizes.front()));
+                                 option_name("fit-to"), amount,
+                                 format_count(points.sizes.front())));
   }
   return *std::prev(beyond);
 }
@@ -46,7 +48,8 @@ std::vector<std::int64_t> plan_cutoffs(const Points& points,
   if (wrong == cutoffs.end()) return cutoffs;
   throw UsageError(fmt::format(
       "{}: {} rows needs a size at or below it and one above, but the sizes are {} to {}",
-      option_name("cutoffs"), *wrong, points.sizes.front(), points.sizes.back()));
+      option_name("cutoffs"), format_count(*wrong), format_count(points.sizes.front()),
+      format_count(points.sizes.back())));
 }
 
 Plan make_plan(const Points& points, const FitOptions& options) {

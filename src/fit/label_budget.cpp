@@ -12,6 +12,7 @@
 #include <numeric>
 
 #include "base/amount.hpp"
+#include "base/count_text.hpp"
 #include "base/option_name.hpp"
 #include "fit/collect.hpp"
 #include "fit/curve_points.hpp"
@@ -107,11 +108,13 @@ std::vector<std::int64_t> sizes_to_score(const Points& picked, const FitOptions&
     throw UsageError(fmt::format(
         "{} {}: there are only {} distinct rows to pick from; a curve without {} picked forecasts "
         "what more traffic would give",
-        option_name("at"), sizes.back(), rows_in_pool(picked), option_name("sampling")));
+        option_name("at"), sizes.back(), format_count(rows_in_pool(picked)),
+        option_name("sampling")));
   }
   if (sizes.front() < picked.sizes.front()) {
     throw UsageError(fmt::format("{} {}: the smallest size that is measured is {}",
-                                 option_name("at"), sizes.front(), picked.sizes.front()));
+                                 option_name("at"), sizes.front(),
+                                 format_count(picked.sizes.front())));
   }
   return sizes;
 }

@@ -14,6 +14,7 @@
 #include <array>
 #include <filesystem>
 
+#include "base/count_text.hpp"
 #include "base/option_name.hpp"
 #include "io/coding/conform.hpp"
 #include "io/coding/labels.hpp"
@@ -135,7 +136,7 @@ void note_stray_words(const Communicator& comm, const RawTable& raw, Monitor& mo
     if (cells[index] == 0) continue;
     monitor.note(
         fmt::format("column {} is numeric, so its words are taken to be missing: {} in all",
-                    shown(raw.features[index].name()), cells[index]));
+                    shown(raw.features[index].name()), format_count(cells[index])));
   }
 }
 
@@ -178,10 +179,12 @@ Data add_unlabelled_rows(const Communicator& comm, const OpenInput& input, const
 
 void note_dropped_rows(const DataSummary& summary, const KeptRows& keep, Monitor& monitor) {
   if (summary.untimed_rows > 0) {
-    monitor.note(fmt::format("rows left out for having no time: {}", summary.untimed_rows));
+    monitor.note(
+        fmt::format("rows left out for having no time: {}", format_count(summary.untimed_rows)));
   }
   if (summary.unlabelled_rows == 0 || keep.unlabelled) return;
-  monitor.note(fmt::format("rows left out for having no label: {}", summary.unlabelled_rows));
+  monitor.note(
+      fmt::format("rows left out for having no label: {}", format_count(summary.unlabelled_rows)));
 }
 
 // The dictionaries start with the schema's categories, so the new words have the last codes.
@@ -194,8 +197,8 @@ void note_unseen_values(const Communicator& comm, const Schema& schema, const Ta
     const std::int64_t cells = comm.sum(column.codes.visit([&](auto codes) {
       return std::ranges::count_if(codes, [&](Code code) { return code >= known; });
     }));
-    monitor.note(fmt::format("{} has {} cell{} with a value that no training row had",
-                             shown(column.name), cells, cells == 1 ? "" : "s"));
+    monitor.note(fmt::format("{} has {} with a value that no training row had", shown(column.name),
+                             format_count(cells, "cell", "cells")));
   }
 }
 

@@ -13,6 +13,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/count_text.hpp"
 #include "base/option_name.hpp"
 #include "leanset/error.hpp"
 #include "reduce/row_folds.hpp"
@@ -58,7 +59,8 @@ std::vector<std::int64_t> first_counts(const std::vector<std::int64_t>& sizes,
   const std::vector<std::int64_t> counts = counts_up_to(most);
   if (total(counts) > *options.max_rows) {
     throw UsageError(fmt::format("{} {}: keeping every class takes {} rows",
-                                 option_name("max-rows"), *options.max_rows, total(counts)));
+                                 option_name("max-rows"), *options.max_rows,
+                                 format_count(total(counts))));
   }
   return counts;
 }

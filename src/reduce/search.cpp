@@ -6,6 +6,7 @@
 #include <numeric>
 #include <utility>
 
+#include "base/count_text.hpp"
 #include "base/option_name.hpp"
 #include "leanset/error.hpp"
 #include "reduce/class_features.hpp"
@@ -315,7 +316,7 @@ Search run_search(const Communicator& comm, const Shard& distinct, Shard input,
   std::int64_t fewest = fewest_rows_of(comm, distinct.table, thinning);
   if (options.max_rows && fewest > *options.max_rows) {
     throw UsageError(fmt::format("{} {}: the classes need at least {} rows between them",
-                                 option_name("max-rows"), *options.max_rows, fewest));
+                                 option_name("max-rows"), *options.max_rows, format_count(fewest)));
   }
   Validation validation = make_validation(comm, distinct, std::move(input), sets, options, monitor);
   note_untested_classes(validation, distinct.table, monitor);

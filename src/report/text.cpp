@@ -31,15 +31,6 @@ auto fitting_end(auto first, const auto& last, std::size_t width) {
 
 }  // namespace
 
-std::string format_count(std::int64_t count) {
-  return count < 0 ? "-" + fmt::format("{}", fmt::group_digits(-static_cast<std::uint64_t>(count)))
-                   : fmt::format("{}", fmt::group_digits(count));
-}
-
-std::string format_count(std::int64_t count, std::string_view one, std::string_view many) {
-  return fmt::format("{} {}", format_count(count), count == 1 ? one : many);
-}
-
 std::string format_rounded(double count) {
   return std::abs(count) < 9e18 ? format_count(std::llround(count)) : format_general(count);
 }

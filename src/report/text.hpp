@@ -6,16 +6,13 @@
 #include <string_view>
 #include <vector>
 
+#include "base/count_text.hpp"
 #include "base/printable.hpp"
 
 namespace leanset {
 
 // An undefined number is shown as "-".
 
-/// "494,021"
-std::string format_count(std::int64_t count);
-/// "1 row", "5,000 rows"
-std::string format_count(std::int64_t count, std::string_view one, std::string_view many);
 /// The nearest count. A number beyond any count is shown as `format_general` does.
 std::string format_rounded(double count);
 /// "0.962"

@@ -7,6 +7,7 @@
 #include <map>
 #include <set>
 
+#include "base/count_text.hpp"
 #include "base/names.hpp"
 #include "base/option_name.hpp"
 #include "base/text.hpp"
@@ -282,7 +283,7 @@ void assign_classes(const Column& labels, const ClassMapping& mapping, Table& ta
     if (ids.emplace(key_of(name), table.classes.size()).second) table.classes.push_back(name);
     if (table.classes.size() > most_classes) {
       throw Error(fmt::format("column {} has more than {} classes, which is the limit",
-                              shown(labels.name), most_classes));
+                              shown(labels.name), format_count(most_classes)));
     }
   }
   std::vector<ClassId> class_of_code(names.size(), no_class);

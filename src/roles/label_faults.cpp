@@ -7,6 +7,7 @@
 #include <map>
 #include <tuple>
 
+#include "base/count_text.hpp"
 #include "base/number_text.hpp"
 #include "base/option_name.hpp"
 #include "base/text.hpp"
@@ -116,7 +117,8 @@ std::string fault_in_labels(const std::vector<Label>& labels, const Plan& plan, 
                             std::int64_t rows) {
   const auto count = std::ssize(labels);
   if (labels.size() > most_classes) {
-    return fmt::format("has {} different values, and the limit is {} classes", count, most_classes);
+    return fmt::format("has {} different values, and the limit is {} classes", format_count(count),
+                       format_count(most_classes));
   }
   const bool is_text = plan.label_kind == Kind::text || plan.label_kind == Kind::date;
   // A batch is chosen to hold many classes in few rows.
@@ -125,9 +127,9 @@ std::string fault_in_labels(const std::vector<Label>& labels, const Plan& plan, 
                               (rows >= fewest_to_judge || is_text);
   const bool is_a_count = plan.label_basis >= LabelBasis::unusual_name && all_numbers &&
                           labels.size() > most_likely_classes;
-  return hardly_repeats || is_a_count
-             ? fmt::format("has {} different values in {} rows", count, rows)
-             : "";
+  return hardly_repeats || is_a_count ? fmt::format("has {} different values in {} rows",
+                                                    format_count(count), format_count(rows))
+                                      : "";
 }
 
 }  // namespace leanset::roles

@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 
+#include "base/count_text.hpp"
 #include "base/text.hpp"
 
 namespace leanset {
@@ -88,7 +89,8 @@ std::string describe_absurd_cells(std::span<const std::string> features,
   }
   if (names.empty()) return "";
   const std::int64_t cells = std::reduce(counts.begin(), counts.end());
-  return fmt::format("{} absurdly large cell{}, in {}", cells, cells == 1 ? "" : "s",
+  return fmt::format("{}, in {}",
+                     format_count(cells, "absurdly large cell", "absurdly large cells"),
                      shown_list(names));
 }
 

@@ -12,6 +12,7 @@
 #include <set>
 #include <utility>
 
+#include "base/count_text.hpp"
 #include "base/joined.hpp"
 #include "base/option_name.hpp"
 #include "base/random.hpp"
@@ -233,7 +234,7 @@ void require_distinct_rows(const Communicator& comm, const Table& shard, double 
       "too few distinct rows for a fair test: the {} rows are copies of only {}, so a score would "
       "tell no more than which of them were held out; add features that tell the rows apart, or "
       "give other rows to {}",
-      rows, distinct, option_name("test")));
+      format_count(rows), distinct, option_name("test")));
 }
 
 }  // namespace leanset

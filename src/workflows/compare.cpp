@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/amount.hpp"
+#include "base/count_text.hpp"
 #include "base/option_name.hpp"
 #include "reduce/compare.hpp"
 #include "table/fingerprint.hpp"
@@ -38,7 +39,7 @@ std::vector<std::int64_t> parse_volumes(const CompareOptions& options, std::int6
   for (const std::int64_t volume : volumes) {
     if (volume >= 1 && volume <= training_rows) continue;
     throw UsageError(fmt::format("{} {}: must be from 1 to the {} training rows",
-                                 option_name("volumes"), volume, training_rows));
+                                 option_name("volumes"), volume, format_count(training_rows)));
   }
   return volumes;
 }

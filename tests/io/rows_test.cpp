@@ -130,7 +130,7 @@ TEST_P(Rows, FaultsInColumnsAreNamed) {
     read_in_pieces({.columns = {label, column}});
   };
   EXPECT_THAT([&] { read_with({"x", Array(std::vector{1.0})}); },
-              refused("'x' has 1 cells, but there are 3"));
+              refused("'x' has 1 cell, but the table has 3 rows"));
   EXPECT_THAT([&] { read_with({"x", CategoryCodes{std::vector{0, 1, 2}, Words{"p", "q"}}}); },
               refused("the code 2, but only 2 values"));
   EXPECT_THAT([&] { read_with({"x", Array(Words{"1", "2", "oops"})}); },

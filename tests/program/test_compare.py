@@ -158,4 +158,4 @@ def test_tiny_data_without_a_normal_class(tmp_path, ranks):
 def test_wrong_usage(rows):
     assert "--holdout" in refusal("compare", rows[0], status=2)
     assert "-k" in refusal("compare", *rows, "-k", "5,0", status=2)
-    assert "3000 training rows" in refusal("compare", *rows, "--volumes", 3001, status=2)
+    assert "3,000 training rows" in refusal("compare", *rows, "--volumes", 3001, status=2)

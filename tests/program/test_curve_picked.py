@@ -172,7 +172,7 @@ def test_nothing_is_promised_beyond_the_pool(files, archive, results, tmp_path):
     budget = run_json("forecast", archive, "--at", "400,50%,100%")["budget"]
     assert (np.array(budget["picked"]) <= budget["whole_pool"]).all()
     assert budget["picked"][-1] == budget["whole_pool"] == budget["random"][-1]
-    assert f"only {rows} distinct rows" in refusal("forecast", archive, "--at", "2x", status=2)
+    assert f"only {rows:,} distinct rows" in refusal("forecast", archive, "--at", "2x", status=2)
     assert "no model is fitted" in refusal("forecast", archive, "--fit-to", 200, status=2)
 
     answer = words(run("forecast", archive, "--target", "scan=0.999"))

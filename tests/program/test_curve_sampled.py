@@ -189,7 +189,7 @@ def test_the_archive_tells_of_the_sample_and_extends_it(flows, tmp_path):
 
 @pytest.mark.parametrize("options, message", [
     (["--pool-rows", 0], "--pool-rows"),
-    ([*POOL, "--sizes", "50%"], "the pool is a sample of 1200"),
+    ([*POOL, "--sizes", "50%"], "the pool is a sample of 1,200"),
     ([*POOL, "--grow", "u2r"], "all the rows of the other classes")])
 def test_a_pool_that_is_too_small_is_refused(flows, options, message):
     assert message in refusal("curve", flows, *BAYES, *options, status=2, ranks=2)

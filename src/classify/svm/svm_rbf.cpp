@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "base/assert.hpp"
+#include "base/count_text.hpp"
 #include "base/option_name.hpp"
 #include "classify/svm/decisions.hpp"
 #include "classify/svm/rbf_model.hpp"
@@ -200,7 +201,7 @@ class RbfSvm : public Learner {
       throw Error(
           fmt::format("svm-rbf trains on at most {} rows, counting weights as copies, but was "
                       "given {}; use svm, fewer rows, or a reduction made with {}",
-                      most_copies, copies, option_name("no-weights")));
+                      format_count(most_copies), format_count(copies), option_name("no-weights")));
     }
     const Table& table = training->table();
     const RowsByClass rows = group_by_class(table, sample);

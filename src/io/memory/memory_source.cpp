@@ -13,6 +13,7 @@
 #include <tuple>
 #include <utility>
 
+#include "base/count_text.hpp"
 #include "base/random.hpp"
 #include "leanset/error.hpp"
 
@@ -226,8 +227,9 @@ std::unique_ptr<Source> open_memory_source(const Communicator& comm,
 
 void check_cells(const InputColumn& column, std::size_t rows) {
   if (count_cells(column) != rows) {
-    throw Error(fmt::format("column {} has {} cells, but there are {} rows", shown(column.name),
-                            count_cells(column), rows));
+    throw Error(fmt::format("column {} has {}, but the table has {}", shown(column.name),
+                            format_count(count_cells(column), "cell", "cells"),
+                            format_count(rows, "row", "rows")));
   }
   const auto check = [&](const auto& cells) {
     if constexpr (requires { cells.codes; }) check_codes(column.name, cells);
