@@ -104,7 +104,7 @@ def test_the_batch_has_the_pools_rows_and_what_an_analyst_needs(inputs, pool, ou
         assert [word.split("_")[0] for word in texts(file["batch/reasons"])] == [
             reason.split()[0] for reason in batch["reason"]]
     assert "Picked 60 rows" in answer and re.search(r"random, to test on +6\n", answer)
-    assert "This batch will make it 6;" in " ".join(answer.split())
+    assert "With this batch you have 6;" in " ".join(answer.split())
     assert len(answer.splitlines()) <= 24
     assert run("report", archive).stdout == answer
 

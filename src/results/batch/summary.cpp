@@ -88,10 +88,12 @@ void add_caveats(const PickedBatch& batch, Summary& summary) {
   }
   const auto random_rows = std::ranges::count(batch.rows, PickReason::random, &PickedRow::reason);
   if (!batch.rows.empty() && batch.test_rows < fewest_test_rows - random_rows) {
+    const std::int64_t test_rows = batch.test_rows + random_rows;
     summary.caveat(fmt::format(
         "Scores on picked rows mislead, so `curve` and `evaluate` need {} labelled random rows, or "
-        "other rows for {}. This batch will make it {}; {} draws more.",
-        fewest_test_rows, option_name("test"), batch.test_rows + random_rows,
+        "other rows for {}. With this batch you {}; {} draws more.",
+        fewest_test_rows, option_name("test"),
+        test_rows == 0 ? "still have none" : fmt::format("have {}", test_rows),
         option_name("random")));
   }
 }
