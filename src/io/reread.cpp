@@ -44,7 +44,7 @@ class Rereader {
     if (is_sure) return;
     InputReader reader(alone_, origin_.input);
     while (reader.next_table() != nullptr) {
-      while (reader.read_round([](ColumnBatch&) {})) heed_stop();
+      while (reader.read_round([](ColumnBatch&) {})) stop_if_asked();
     }
     const auto differs = std::ranges::mismatch(origin_.records, reader.records()).in1;
     if (differs != origin_.records.end()) refuse_changed(differs->name);
@@ -61,7 +61,7 @@ class Rereader {
   }
 
  private:
-  void heed_stop() const {
+  void stop_if_asked() const {
     if (should_stop_ && should_stop_()) throw_stopped();
   }
 
@@ -96,7 +96,7 @@ class Rereader {
       const BatchSink take = start_table(*header);
       while (const std::optional<std::int64_t> wanted = wanted_line()) {
         if (!source.read_towards(*wanted, take)) refuse_changed(header->input);
-        if (wanted_line() == wanted) heed_stop();
+        if (wanted_line() == wanted) stop_if_asked();
       }
     }
   }

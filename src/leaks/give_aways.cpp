@@ -9,7 +9,7 @@ namespace leanset::leaks {
 namespace {
 
 /// Each class's first rule, then each one's second, and so on. Returns how many classes there are.
-std::size_t take_turns(std::vector<Rule>& rules) {
+std::size_t interleave_by_class(std::vector<Rule>& rules) {
   std::map<ClassId, int> found;
   std::multimap<int, Rule> by_turn;
   for (const Rule& rule : rules) by_turn.emplace(found[rule.label]++, rule);
@@ -28,7 +28,7 @@ bool repeats_another(const Table& table, const Rule& rule) {
 /// reading it. So beyond each class's first, only a few are tried, unless the table is small. It
 /// takes them out of `untried`.
 Trials choose_trials(std::vector<Rule>& untried, std::size_t most_features) {
-  const std::size_t classes = take_turns(untried);
+  const std::size_t classes = interleave_by_class(untried);
   Trials trials;
   std::vector<Rule> rest;
   for (std::size_t at = 0; at < untried.size(); ++at) {
@@ -77,7 +77,7 @@ std::vector<GiveAway> confirm_give_aways(const Communicator& comm, const Table& 
     return !has_enough_rows(rule) || repeats_another(shard, rule);
   });
   std::vector<Rule> rules = try_on_all_rows(comm, shard, std::move(sample_rules));
-  take_turns(rules);
+  interleave_by_class(rules);
 
   std::vector<GiveAway> give_aways;
   give_aways.reserve(rules.size());

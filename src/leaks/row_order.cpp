@@ -134,7 +134,7 @@ RowOrder::RowOrder(const Communicator& comm, const Shard& shard, const LabelledR
   class_changes_ = steps_.back().rises + steps_.back().falls;
   const double chance = chance_of_change(rows, rows_);
   const double expected = chance * static_cast<double>(rows_);
-  tells_classes_ = class_changes_ < expected - 4 * std::sqrt(expected * (1 - chance));
+  classes_come_in_runs_ = class_changes_ < expected - 4 * std::sqrt(expected * (1 - chance));
   is_sorted_ = class_changes_ < 2 * std::ssize(shard.table.classes);
 
   for (std::size_t at = 0; at < entries.size(); ++at) {
@@ -151,7 +151,7 @@ bool RowOrder::keeps_rising(Steps steps) const {
   const std::int64_t rises = steps.rises - steps.gaps;
   const bool seldom_falls =
       restarts * shortest_stretch * (restarts <= class_changes_ ? 1 : 10) <= rises;
-  return tells_classes_ && seldom_falls && rises + 1 >= roles::fewest_to_judge;
+  return classes_come_in_runs_ && seldom_falls && rises + 1 >= roles::fewest_to_judge;
 }
 
 // Rows may be sorted by a measurement too. That mostly has a usual value, or a long tail.

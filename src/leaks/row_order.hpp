@@ -42,7 +42,7 @@ class RowOrder {
   std::vector<bool> may_follow_;
   std::int64_t class_changes_ = 0;
   /// Neighbours have the same class more often than chance allows.
-  bool tells_classes_ = false;
+  bool classes_come_in_runs_ = false;
   /// The classes fill a stretch or two each.
   bool is_sorted_ = false;
 };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr double first_registered_port = 1024;
 /// Linux draws its ports from here on, and other systems from 49152 or 1024.
-constexpr double first_drawn_port = 32768;
+constexpr double first_ephemeral_port = 32768;
 constexpr double last_port = 65535;
 
 bool may_hold_ports(const Column& column) {
@@ -49,21 +49,22 @@ std::optional<std::size_t> find_source_port(const Communicator& comm, const role
   }
   const std::size_t features = shard.features.size();
   std::vector<std::int64_t> refuted(features);
-  std::vector<std::int64_t> drawn(features);
+  std::vector<std::int64_t> ephemeral(features);
   for (std::size_t at = 0; at < features; ++at) {
     refuted[at] = names[at].quantity || !may_hold_ports(shard.features[at]) ? 1 : 0;
-    if (refuted[at] == 0) drawn[at] = count_from(shard.features[at], first_drawn_port);
+    if (refuted[at] == 0) ephemeral[at] = count_from(shard.features[at], first_ephemeral_port);
   }
   comm.sum_each(refuted);
-  comm.sum_each(drawn);
+  comm.sum_each(ephemeral);
   const std::int64_t rows = comm.sum(std::ssize(shard.labels));
   for (std::size_t at = 0; at < features; ++at) {
-    if (refuted[at] > 0 || 5 * drawn[at] < rows) continue;
+    if (refuted[at] > 0 || 5 * ephemeral[at] < rows) continue;
     const Column& column = shard.features[at];
     // A 16-bit register or a checksum has the same range, but half of it is lower.
-    const bool fits = follows_an_address(plan, column.name, left_out)
-                          ? 2 * comm.sum(count_from(column, first_registered_port)) > rows
-                          : 10 * drawn[at] >= 9 * rows && comm.sum(count_from(column, 60'000)) > 0;
+    const bool fits =
+        follows_an_address(plan, column.name, left_out)
+            ? 2 * comm.sum(count_from(column, first_registered_port)) > rows
+            : 10 * ephemeral[at] >= 9 * rows && comm.sum(count_from(column, 60'000)) > 0;
     constexpr std::size_t many = roles::fewest_to_judge;
     if (fits && roles::count_different(comm, {column}, many).front() == many) return at;
   }

@@ -64,7 +64,8 @@ class CutChooser {
 };
 
 /// At most `most` items, evenly spaced.
-std::vector<Row>& thin(std::span<const Row> items, std::size_t most, std::vector<Row>& picked) {
+std::vector<Row>& systematic_sample(std::span<const Row> items, std::size_t most,
+                                    std::vector<Row>& picked) {
   const std::size_t step = (items.size() + most - 1) / most;
   picked.clear();
   for (std::size_t i = 0; i < items.size(); i += step) picked.push_back(items[i]);
@@ -123,7 +124,7 @@ Partition partition_rows(const Space& space, const Table& table, std::span<const
   std::vector<double> values;
   std::vector<const double*> points;
   return partition(rows.size(), largest_piece, [&](std::span<Row> items) {
-    for (Row& item : thin(items, coarse_sample, picked)) item = rows[item];
+    for (Row& item : systematic_sample(items, coarse_sample, picked)) item = rows[item];
     space.locate(table, picked, values);
     points.clear();
     for (std::size_t i = 0; i < picked.size(); ++i) points.push_back(&values[i * space.width()]);
@@ -146,7 +147,8 @@ Partition partition_points(const Space& space, std::span<const double> points,
   std::vector<const double*> sample;
   return partition(points.size() / width, largest_piece, [&](std::span<Row> items) {
     sample.clear();
-    for (const Row item : thin(items, fine_sample, picked)) sample.push_back(&points[item * width]);
+    for (const Row item : systematic_sample(items, fine_sample, picked))
+      sample.push_back(&points[item * width]);
     const Cut cut = chooser.choose(sample);
     return divide(items, spare, [&](std::size_t i) {
       return points[items[i] * width + cut.axis] <= cut.threshold;
