@@ -11,7 +11,7 @@
 namespace leanset {
 namespace {
 
-/// Whether three quarters of the rows are under a tenth of the largest in size, so that a few
+/// Whether three quarters of the rows are under a tenth of the largest magnitude, so that a few
 /// linear bins would hold them all. asinh is nearly linear up to 1, so small values lose nothing.
 bool has_heavy_tail(const Column& column, const Counts& counts, double largest) {
   Weight small = 0;

@@ -24,7 +24,8 @@ namespace {
 
 using Place = std::ptrdiff_t;
 
-/// Values with the same best partition, whose sums cannot overflow and lose little to rounding.
+/// Shifts and scales the values, and narrows their widest gaps, so that sums neither overflow nor
+/// lose much to rounding. The best partition stays the same.
 ///
 /// Cutting at the widest gaps costs some sum of squares U. A run across a gap g costs at least
 /// g^2 / 2, so a gap wider than 2 sqrt(U) is cut in every optimum, and stays so if narrowed to

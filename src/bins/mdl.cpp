@@ -32,7 +32,7 @@ class NLogN {
   double operator()(Weight n) const {
     return static_cast<std::size_t>(n) < table_.size() ? table_[n] : compute(n);
   }
-  /// g, above.
+  /// g_total(below), as the top of this file defines it.
   double parted(Weight below, Weight total) const {
     if (static_cast<std::size_t>(total) >= table_.size()) [[unlikely]] {
       return parted_beyond_table(below, total);
@@ -250,7 +250,8 @@ class MdlSearch {
     return information;
   }
 
-  /// No cut in the range leaves less. Both its ends have been evaluated.
+  /// A lower bound on the information that any cut in the range leaves. `evaluate` must have been
+  /// called for both its ends.
   double bound(const Range& range) const {
     const double below = (rows_below(range.low) + rows_below(range.high)) / 2.0;
     // Only beyond 2^53 rows can the difference round to nothing.

@@ -222,7 +222,8 @@ Data read_training(const Communicator& comm, const OpenInput& input, const ReadO
   const DataSummary& summary = raw.data.summary;
   const bool has_labels = summary.rows > 0 && !keep.ignores_labels;
   if (keep.unlabelled && summary.rows == 0) raw = read_all(true);
-  // Rows that were left out, as those of a batch are, may have the label that the values chose.
+  // If the values chose another label column, rows that were dropped as unlabelled may have a label
+  // after all. So the input is read again.
   if (has_labels && choose_label_by_value(comm, options, plan, *raw.table) &&
       summary.unlabelled_rows > 0 && can_read_again(comm, input)) {
     raw = read_all(false);
@@ -267,7 +268,7 @@ Data read_conforming(const Communicator& comm, const Input& input, const Schema&
     Data data = io::describe(comm, plan, reading, std::move(raw));
     // A pool is meant to have values that no training row had.
     if (!keep.ignores_labels) io::note_unseen_values(comm, schema, data.shard.table, monitor);
-    // Those of test rows are in the answer.
+    // The summary already reports the absurd cells of test rows.
     if (keep.unlabelled) io::note_absurd_cells(schema, data.summary.absurd_cells, monitor);
     io::note_dropped_rows(data.summary, keep, monitor);
     return data;

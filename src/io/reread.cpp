@@ -31,7 +31,8 @@ class Rereader {
     options_.is_stream = true;
   }
 
-  /// What the file system does not vouch for is read through, for its checksum.
+  /// Throws if the input has changed. Unless the files' identities prove that it has not, it is
+  /// read in full to compare the checksums.
   void require_unchanged() const {
     const std::vector<FileLocation>& files = origin_.input.files;
     bool is_sure = origin_.input.columns.empty();

@@ -67,7 +67,8 @@ struct io::StreamState {
     reader.note_absent(absent_features(plan, binding));
   }
 
-  /// A share may be too small to show whether 1.234 has a fraction, so all the rows so far tell.
+  /// A share may be too small to show whether the point in 1.234 starts a fraction. So the evidence
+  /// of all ranks and earlier rounds is pooled.
   void share_notation(std::span<ColumnBuilder> columns) {
     std::array<std::int64_t, 2> seen{notation.decimal_comma, notation.decimal_point};
     for (const ColumnBuilder& column : columns) {

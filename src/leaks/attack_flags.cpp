@@ -75,7 +75,8 @@ std::vector<std::size_t> find_attack_flags(const Communicator& comm, const Table
   }
   if (comm.sum(covered) < attacks) return {};
 
-  // A true feature may be set in a few attacks too. It is never needed to cover them.
+  // A real feature may also be set only in attacks. So a flag counts only if it marks some row that
+  // no other flag does.
   std::vector<std::int64_t> alone(features);
   for (std::size_t at = 0; at < features; ++at) {
     alone[at] = std::ranges::count_if(flagged[at], [&](Row row) { return !twice[row]; });

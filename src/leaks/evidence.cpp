@@ -43,7 +43,7 @@ LabelledRows label_rows(const Communicator& comm, const Table& shard, const Colu
   rows.rows_of_label.resize(labels);
   std::vector<std::int64_t> class_sums(labels);
   for (std::size_t row = 0; row < shard.rows(); ++row) {
-    // A label has one class, which its first row tells.
+    // All rows of a label have the same class, so the first is enough.
     const ClassId own = table.labels[row];
     if (rows.rows_of_label[own]++ == 0 && label != nullptr) class_sums[own] = shard.labels[row];
   }

@@ -35,7 +35,8 @@ bool decides(const Counts& counts, auto from, auto to, Standard standard) {
   const auto commonest = std::ranges::max_element(totals);
   const Weight baseline = rows - *commonest;
   Weight errors = rows;
-  // A value's first row agrees with itself, and so do rows of the commonest value, by chance.
+  // Support counts only the rows that are evidence. A value's first row always agrees with itself,
+  // and rows with the commonest `to` would agree by chance.
   Weight support = 0;
   for (const Count& count : top) {
     errors -= count.weight;
@@ -190,7 +191,8 @@ bool are_finer_codes(const Counts& counts, const ValueProfile& profile) {
 bool are_codes(const LabelledRows& rows, const Counts& counts, const ValueProfile& profile,
                NameSays name) {
   if (name.category || profile.values > most_codes) return false;
-  // The packets of a few scripted attacks have a size each, but normal traffic has not.
+  // A few scripted attacks may each have one packet size, which looks like a code. That is unlikely
+  // with normal traffic, or with many labels.
   const auto labels = std::ranges::count_if(rows.rows_of_label, [](Weight one) { return one > 0; });
   const bool is_varied = profile.rows >= 100 && (rows.normal_classes > 0 || labels > 4);
   if (!is_numbering(profile) && !is_varied) return false;

@@ -30,7 +30,8 @@ struct Suspects {
 
 Suspects find_suspects(const Communicator& comm, const Shard& shard, const LabelledRows& rows) {
   const std::vector<Column>& features = shard.table.features;
-  // A sample of many different numbers has each once, and so with one label.
+  // In a sample, a column with many different numbers has each only once, and so would seem to
+  // determine the label. Such columns are ruled out first.
   std::vector<std::int64_t> has_many(features.size());
   std::ranges::transform(features, has_many.begin(), [](const Column& column) {
     return column.numbers.size() > most_codes + 1 ? 1 : 0;

@@ -37,7 +37,7 @@ void add_steps(std::span<const T> codes, std::int64_t most_falls, Steps& steps) 
   }
 }
 
-/// Ranks can compare it, though each has its own codes for numbers.
+/// A cell's value in a form that ranks can compare, since each has its own codes for numbers.
 double comparable_value(const Column& column, std::size_t row) {
   const Code code = column.codes[row];
   if (!column.is_numeric()) return code;
@@ -176,7 +176,8 @@ std::optional<FindingKind> RowOrder::judge(std::size_t feature, const Column& co
   if (steps.rises + steps.falls != values - 1 || values * shortest_stretch > rows_) {
     return std::nullopt;
   }
-  // A switch that is thrown once has two stretches too, and a measurement has rare values.
+  // A real feature that changes once also has one run for each value, so two values may not be
+  // enough. A measurement also tends to have rare values, which a capture's number has not.
   const bool is_name =
       profile.numbers.empty()
           ? (!name.quantity || values > 2) && rows_ - profile.commonest_rows >= fewest_on_a_side

@@ -9,7 +9,7 @@ namespace leanset::leaks {
 namespace {
 
 constexpr double first_registered_port = 1024;
-/// Linux draws its ports from here on, and other systems from 49152 or 1024.
+/// Linux's ephemeral ports start here. Other systems start at 49152 or 1024.
 constexpr double first_ephemeral_port = 32768;
 constexpr double last_port = 65535;
 

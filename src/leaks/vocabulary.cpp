@@ -14,7 +14,7 @@ using roles::is_among;
 
 // Each list has a space on both sides of each word.
 
-/// They stand in names and as values.
+/// These occur both in column names and as values.
 constexpr std::string_view protocols =
     " tcp udp icmp igmp arp llc sctp gre ospf ipv http https dns ssh ftp smtp telnet ssl tls quic "
     "dhcp ntp snmp irc imap smb rdp mqtt modbus coap syn ack fin rst psh urg ece cwr ";

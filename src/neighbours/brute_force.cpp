@@ -193,7 +193,7 @@ class BruteForce {
     alignas(64) std::int32_t similarities[tile][most_group_rows];
   };
 
-  /// Adds up `combine(query's word, row's word)` over some words. It stands alone and ends in
+  /// Adds up `combine(query's word, row's word)` over some words. It is not inlined, and ends in
   /// plain stores, since otherwise GCC runs out of registers for the eight sums.
   static HWY_NOINLINE void add_up(Tile& current, std::size_t first_word, std::size_t end_word,
                                   auto combine) {

@@ -20,7 +20,7 @@ constexpr std::size_t fewest_axes = 32;
 /// The rows among which that spread is measured, and those whose nearest row is then sought.
 constexpr std::size_t paired_rows = 32;
 constexpr std::size_t probes = 8;
-/// With fewer numbers, each rank makes its own copy sooner than the ranks could share one.
+/// Below this many numbers, it is faster for each rank to build its own copy than to share one.
 constexpr std::size_t shared_from = 1 << 19;
 
 /// The distance itself, where the space gives its square.

@@ -22,7 +22,7 @@ Places Nearest::places() {
 }
 
 void Nearest::select() {
-  // Which side a row falls on cannot be foreseen, so these loops avoid a branch on it.
+  // These loops have few branches, since the comparisons would often be mispredicted.
   const double lower = histogram_.lower();
   std::vector<Neighbour> bucket;
   Weight left = k_;

@@ -84,7 +84,8 @@ class Nearest {
   Places places();
 
  private:
-  /// Narrows the reach to the row that holds this copy, of rows in order, if they have so many.
+  /// Narrows the reach to the distance of the `copy`-th copy among `rows`, which are sorted by
+  /// distance. It does nothing if they have fewer copies.
   void find_last(std::span<const Neighbour> rows, Weight copy) {
     for (const Neighbour& row : rows) {
       copy -= row.weight;

@@ -61,7 +61,7 @@ constexpr Rule label_rule = {
     "description enc encode encoded encoding coded le num numeric numerical no int integer bin "
     "bool idx index str text map mapped true orig original new y 0 1 2 3 4 5 "};
 
-// The finer come first, and within each the more telling.
+// In order of preference: names of fine labels come before those of coarse or vague ones.
 constexpr std::array<Words, 4> usual_labels = {
     " attackcat attackcategory attacktype attackname detailedlabel ", " label class labels ",
     " attack target category outcome classlabel ", " y isattack malicious anomaly "};

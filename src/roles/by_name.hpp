@@ -17,7 +17,7 @@ namespace leanset::roles {
 /// In lower case: "IPV4_SRC_ADDR" has ipv, 4, src and addr; "pkSeqID" has pk, seq and id.
 std::vector<std::string> words_of(std::string_view name);
 
-/// `words` has a space on both sides of each.
+/// Whether `word` is in the list `words`, which has a space on both sides of each word.
 bool is_among(std::string_view words, std::string_view word);
 
 /// The column whose name is the most usual for a label, if any is.

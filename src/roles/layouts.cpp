@@ -29,7 +29,8 @@ std::optional<std::size_t> find_start(const Layout& layout, std::span<const std:
   return std::nullopt;
 }
 
-// Each user makes up names for the columns after the features, so there the place counts too.
+// Users invent their own names for the columns after the features, so those are also matched by
+// position.
 void place_further_columns(const Layout& layout, Heading& heading) {
   if (layout.fewest_columns == layout.columns.size()) return;
   const Names features(layout.columns.begin(), layout.columns.begin() + layout.fewest_columns);

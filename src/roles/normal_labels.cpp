@@ -11,7 +11,7 @@ namespace leanset::roles {
 
 bool is_normal_name(std::string_view label) {
   std::string name = loose_name(folded(label));
-  // Unlike "normal", this word is in no attack's name.
+  // "benign" may be only part of the label since, unlike "normal", it is in no attack's name.
   if (name.starts_with("benign") || name.ends_with("benign")) {
     const std::vector<std::string> words = words_of(label);
     const auto denies = [](const std::string& word) { return is_among(" no non not ", word); };

@@ -21,7 +21,7 @@ struct PlannedColumn {
   bool may_be_text = false;
 };
 
-/// Why a column is the label. From `arff` on, nothing but being last speaks for it.
+/// Why a column is the label. From `arff` on, the only reason is that it is the last column.
 enum class LabelBasis { option, file, name, values, unusual_name, batch, arff, no_header, last };
 
 /// Which columns are read, by name, and as what.

@@ -205,7 +205,7 @@ class TypedChunk final : public ColumnChunk {
   std::vector<double> coded_numbers_;
   std::vector<std::int32_t> codes_;
 
-  /// No vector, as the values may be of type bool.
+  /// Not a vector, since std::vector<bool> has no contiguous storage.
   std::unique_ptr<Value[]> values_;
   std::size_t capacity_ = 0;
   std::vector<double> numbers_;

@@ -84,7 +84,7 @@ class ArrowReader final : public ParquetReader {
 
   std::unique_ptr<parquet::ParquetFileReader> file_;
   std::shared_ptr<parquet::FileMetaData> metadata_;
-  /// And then the end of the last.
+  /// The first row of each row group, and then the number of rows.
   std::vector<std::int64_t> group_starts_ = {0};
   std::shared_ptr<parquet::RowGroupReader> group_;
   std::vector<std::unique_ptr<ColumnChunk>> chunks_;

@@ -47,7 +47,7 @@ bool can_cast(const arrow::ChunkedArray& column, const TypePointer& type) {
   return true;
 }
 
-/// Such as the flags 02, which would come back as 2.
+/// Whether a cell such as 02 would lose its zero if it were stored as a number.
 bool has_leading_zeros(const arrow::ChunkedArray& column) {
   return std::ranges::any_of(column.chunks(), [](const auto& chunk) {
     const auto& cells = static_cast<const arrow::StringArray&>(*chunk);

@@ -92,7 +92,8 @@ std::vector<std::size_t> find_all(const Names& names, const Names& wanted) {
 
 void complete_header(Header& header, const ReadOptions& options, const Names& columns,
                      const std::string& label) {
-  // A layout is known by the new names, or else it gives the old ones.
+  // With a header, renaming comes first, so that a layout can match the new names. Without one, the
+  // layout supplies the names that are then renamed.
   if (header.first_row.empty()) roles::rename_columns(header, options.rename);
   roles::recognise_layout(header);
   if (!header.first_row.empty()) roles::rename_columns(header, options.rename);
@@ -155,7 +156,8 @@ Binding bind(const Plan& plan, const Header& header, const BindingRules& rules) 
   if (header.is_batch && rules.is_provisional && 2 * lacking.size() <= plan.features.size()) {
     lacking.clear();
   }
-  // A file that lacks nearly all the features is another kind of log.
+  // JSON lines omit missing cells, so a file may lack some features. One that lacks over three
+  // quarters of them is another kind of log, and is refused.
   if (header.omits_missing_cells && 4 * lacking.size() <= 3 * plan.features.size()) lacking.clear();
   if (plan.metadata) binding.metadata = require(plan.metadata->name);
   if (!plan.time_of_day.empty()) binding.time_of_day = require(plan.time_of_day);

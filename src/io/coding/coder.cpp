@@ -104,7 +104,7 @@ std::string Coder::trimmed_cell(const ColumnBatch& batch, std::size_t row,
   return std::string(trim(token_text(batch.token(row, column, scratch), header_.dialect)));
 }
 
-// A row with no time is neither earlier nor later than another.
+// A row with no time cannot be put in order, so it is dropped.
 void Coder::drop_untimed_rows(ColumnBatch& batch) {
   std::string number;
   std::string unquoted;

@@ -34,7 +34,7 @@ struct RawTable {
   /// One for each of the plan's times.
   std::vector<TimeBuilder> times;
   std::optional<ColumnBuilder> hosts;
-  /// It ends with the last row of a batch.
+  /// One for each row, up to the last that came from a file written by `pick`.
   std::vector<roles::Mark> marks;
   /// For each planned feature that a batch lacks, the first such batch.
   std::map<std::string, std::string> lacking;
@@ -61,7 +61,7 @@ class Coder {
  private:
   void drop_untimed_rows(ColumnBatch& batch);
   void add_labels(ColumnBatch& batch);
-  /// Where the label is not read, no other is.
+  /// Second labels are read only from a file whose label is read.
   std::optional<std::size_t> second_label(std::size_t index) const {
     return binding_.label ? binding_.second_labels[index] : std::nullopt;
   }

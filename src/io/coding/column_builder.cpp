@@ -59,7 +59,8 @@ Code ColumnBuilder::look_up_token(std::string_view token, std::size_t column, st
   return known ? *known : interpret(token, column, line);
 }
 
-// This alone says what a cell means. The faster ways only skip it where they know its answer.
+// The one definition of what a cell means. The fast paths skip it only where they would get the
+// same answer.
 Code ColumnBuilder::interpret(std::string_view token, std::size_t column, std::int64_t line) {
   const Dialect& dialect = header_->dialect;
   const Field& field = header_->fields[column];

@@ -107,7 +107,8 @@ class ColumnBuilder {
 
  private:
   static constexpr std::size_t most_remembered_numbers = 0xffff;
-  /// A few common values, such as 0, say nothing about whether the others recur.
+  /// Hits on the first entries do not count as recurrences: a few common values, such as 0, say
+  /// nothing about whether the others recur.
   static constexpr Code common_entries = 64;
   /// How many batches skip the table before it is tried again.
   static constexpr int batches_after_no_help = 63;
@@ -161,8 +162,8 @@ class ColumnBuilder {
   std::vector<std::string> declared_;
 
   TokenTable tokens_;
-  /// How many more numbers to remember. It grows as they recur, so distinct ones cost no lookups
-  /// in a large table.
+  /// The most numbers to keep in `tokens_`. It grows as they recur, so a column of distinct numbers
+  /// never builds a large hash table.
   std::size_t allowance_ = spelled_numbers;
   std::size_t remembered_numbers_ = 0;
   /// How many more batches to parse without asking the table, since it has not been helping.

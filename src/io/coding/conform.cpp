@@ -80,7 +80,8 @@ Binding bind_conforming(Plan plan, Header& header, const ReadOptions& options, b
     plan.label = header.fields[given].name;
   }
   Binding binding = bind(plan, header, {.needs_label = needs_label, .admits_other_columns = true});
-  // Where labels are optional, a name such as today.csv is none.
+  // Where labels are optional, a file's name counts only if it is a known label. So today.csv gives
+  // none.
   if (binding.labels_by_file && !needs_label && !options.label_from_file) {
     binding.labels_by_file = !roles::known_file_label(header.path, plan.known_labels).empty();
   }

@@ -19,7 +19,7 @@
 namespace leanset::io {
 namespace {
 
-/// The options name all the columns, however many they are.
+/// A message describes no more columns than this, but the options that it suggests name them all.
 constexpr std::size_t most_described_faults = 20;
 constexpr std::size_t most_listed_words = 8;
 

@@ -32,7 +32,7 @@ class ColumnFaults {
     std::string column;
     std::string place;
     std::string cause;
-    /// A few more than can be listed, at most.
+    /// The column's words. Each rank gives at most one more than a message lists.
     Names words;
   };
 

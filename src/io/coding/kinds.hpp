@@ -25,7 +25,8 @@ bool find_stray_words(const Communicator& comm, const ColumnBuilder& column, Col
 /// Whether it has no number but 0, which some tools write for a text that a row does not have.
 bool has_only_zeros(const Communicator& comm, const ColumnBuilder& column);
 
-/// Whether the spellings of all its numbers are at hand, at any rank count.
+/// Whether the text of all its numbers was kept, so that they can become categories. The answer is
+/// the same at any rank count.
 bool can_be_nominal(const Communicator& comm, const ColumnBuilder& column);
 
 }  // namespace leanset::io

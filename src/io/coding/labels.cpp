@@ -78,7 +78,7 @@ ColumnBuilder* find_attack_names(const Communicator& comm, const Plan& plan, Raw
   for (ColumnBuilder* const builder : possible_names(comm, plan, raw)) {
     const Column names = settle_copy(comm, *builder);
     const std::int64_t count = std::ranges::count_if(names.words, is_name);
-    // Words that hardly repeat decide any label.
+    // A column of nearly unique words would determine any label, so it is passed over.
     if (count == 0 || 2 * count > rows || !roles::find_refinement(comm, names, flags).holds)
       continue;
     const std::pair rank(names.words.size() <= flags.words.size(), names.words.size());
@@ -113,7 +113,8 @@ std::string find_deciding_flags(const Communicator& comm, RawTable& raw) {
   return "";
 }
 
-/// A target may be a host, and a category or a class may be one of applications or of DNS.
+/// Whether the label's name may mean something else: a "target" may be a host, and a "category" or
+/// "class" may be that of an application or a DNS record.
 bool has_vague_name(const Plan& plan) {
   return plan.layout == nullptr && plan.label_kind != Kind::nominal && !plan.is_reduced &&
          (plan.label_basis == roles::LabelBasis::last ||

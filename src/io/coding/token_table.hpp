@@ -91,7 +91,8 @@ class TokenTable {
     return {reinterpret_cast<const char*>(&key), sizeof key};
   }
 
-  // The low byte of a short key is zero only if all are, so it is none of these, nor a long key.
+  // Neither can equal a short key, whose low byte is zero only if the token is empty. Every long
+  // key has `long_mark`, and so differs from `vacant`.
   static constexpr std::uint64_t vacant = 0x100;
   static constexpr std::uint64_t long_mark = 0x200;
   static constexpr std::uint64_t multiplier = 0x9e3779b97f4a7c15;

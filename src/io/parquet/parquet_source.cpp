@@ -68,7 +68,8 @@ class ParquetSource final : public Source {
 
   std::optional<std::int64_t> read_round(std::optional<std::int64_t> most_rows,
                                          const BatchSink& use) override {
-    // A stream holds a round's rows. Other shares are long, as each starts with a search.
+    // A stream keeps a whole round in memory, so its shares are short. Otherwise they are long,
+    // since each starts with a costly seek.
     const std::size_t bytes = options_.block_bytes * (options_.is_stream ? 1 : 128);
     const std::int64_t share_rows =
         std::clamp<std::size_t>(bytes / (sizeof(double) * (1 + cells_.size())), 1, 1 << 30);
@@ -94,7 +95,7 @@ class ParquetSource final : public Source {
 
   bool has_more_rows() override { return next_row_ < reader_->rows(); }
 
-  // The file's bytes are far fewer than its cells.
+  // It hashes the file's bytes, which is much less work than hashing the decoded cells.
   std::uint64_t checksum() const override {
     if (options_.is_stream) return 0;
     constexpr std::uint64_t step = 1 << 18;
@@ -134,7 +135,8 @@ class ParquetSource final : public Source {
     }
   }
 
-  // An index that pandas or Dask had to name is no column to users. Any other is no feature.
+  // An unnamed index, which pandas or Dask stores as __NAME__, is hidden. A named one comes first,
+  // and is marked so that it does not become a feature.
   void add_stored_fields(Header& header) {
     const Names index = strings_under(reader_->pandas_metadata(), "index_columns");
     std::vector<Field> fields = reader_->fields();

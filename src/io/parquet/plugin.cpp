@@ -16,9 +16,8 @@ const ParquetPlugin& parquet_plugin(std::string_view path) {
   if (entry == nullptr) {
     throw Error(fmt::format(
         "{}: Parquet needs Apache Arrow's library, which this build of leanset lacks. Build "
-        "leanset "
-        "in the conda environment of environment.yml, or use its Python package with pandas, as in "
-        "leanset.inspect(pandas.read_parquet(path)) [{}]",
+        "leanset in the conda environment of environment.yml, or use its Python package with "
+        "pandas, as in leanset.inspect(pandas.read_parquet(path)) [{}]",
         path, dlerror()));
   }
   return *reinterpret_cast<decltype(&leanset_parquet_plugin)>(entry)();
