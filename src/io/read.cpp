@@ -188,8 +188,11 @@ void note_dropped_rows(const DataSummary& summary, const KeptRows& keep, Monitor
 }
 
 // The dictionaries start with the schema's categories, so the new words have the last codes.
-void note_unseen_values(const Communicator& comm, const Schema& schema, const Table& table,
-                        Monitor& monitor) {
+void note_unseen_values(const Communicator& comm, const Input& input, const Schema& schema,
+                        const Table& table, Monitor& monitor) {
+  // A command may read several sets of new rows, so the note says which one it counts.
+  const bool has_one_name = input.files.size() == 1 && input.files[0] != "-";
+  const std::string place = has_one_name ? " in " + input.files[0] : "";
   for (std::size_t index = 0; index < schema.features.size(); ++index) {
     const Column& column = table.features[index];
     const std::size_t known = 1 + schema.features[index].categories.size();
@@ -197,8 +200,8 @@ void note_unseen_values(const Communicator& comm, const Schema& schema, const Ta
     const std::int64_t cells = comm.sum(column.codes.visit([&](auto codes) {
       return std::ranges::count_if(codes, [&](Code code) { return code >= known; });
     }));
-    monitor.note(fmt::format("{} has {} with a value that no training row had", shown(column.name),
-                             format_count(cells, "cell", "cells")));
+    monitor.note(fmt::format("{} has {}{} with a value that no training row had",
+                             shown(column.name), format_count(cells, "cell", "cells"), place));
   }
 }
 
@@ -267,7 +270,8 @@ Data read_conforming(const Communicator& comm, const Input& input, const Schema&
     std::ranges::for_each(raw.notes, monitor.note);
     Data data = io::describe(comm, plan, reading, std::move(raw));
     // A pool is meant to have values that no training row had.
-    if (!keep.ignores_labels) io::note_unseen_values(comm, schema, data.shard.table, monitor);
+    if (!keep.ignores_labels)
+      io::note_unseen_values(comm, input, schema, data.shard.table, monitor);
     // The summary already reports the absurd cells of test rows.
     if (keep.unlabelled) io::note_absurd_cells(schema, data.summary.absurd_cells, monitor);
     io::note_dropped_rows(data.summary, keep, monitor);

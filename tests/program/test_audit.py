@@ -168,7 +168,7 @@ def test_a_fall_on_later_traffic_and_on_unseen_hosts(tmp_path):
         assert np.mean(tests[name]["usual_f_measure"]) > 0.8
         assert np.mean(tests[name]["f_measure"]) < 0.5
     found = Audited(tmp_path, frame.assign(site=host).drop(columns="src_ip"), "--group-by", "site")
-    assert "flatters: on unseen values of 'site'" in found.text
+    assert "scores too high: on unseen values of 'site'" in found.text
     assert found.audit["tests"]["later_traffic"] == tests["later_traffic"]
 
 

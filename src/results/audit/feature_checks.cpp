@@ -58,8 +58,8 @@ std::string describe_markers(const Audit& audit) {
     }
     if (named.empty()) continue;
     const bool is_one = named.size() == 1;
-    text += fmt::format(" {} {}{} of {}, and next to no {}.", format_list(named, 3),
-                        is_one ? "marks " : "mark up to ", format_percent(most, 0),
+    text += fmt::format(" {} {}{} of {}, and in almost no {}.", format_list(named, 3),
+                        is_one ? "occurs in " : "each occur in up to ", format_percent(most, 0),
                         is_normal ? "normal rows" : "attacks", is_normal ? "attack" : "normal row");
   }
   return text;
@@ -80,8 +80,8 @@ void check_give_aways(const Audit& audit, AuditVerdict& verdict) {
     severity = fall.mean();
   }
   verdict.add_fault(std::max(severity, least_mean_fall),
-                    fmt::format("{} If one tells of the capture rather than the attack, {} it.",
-                                text, option_name("drop")));
+                    fmt::format("{} If one comes from how the data was recorded, {} it.", text,
+                                option_name("drop")));
 }
 
 }  // namespace

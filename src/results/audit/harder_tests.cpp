@@ -37,10 +37,10 @@ void check_harder_test(const Audit& audit, const HarderTest& test, AuditVerdict&
     const bool is_by_order = test.name == HarderTest::later_traffic;
     verdict.add_fault(
         std::max(fall.mean(), 0.0),
-        fmt::format("A random split flatters: {}, {}. {}", title_of(test),
+        fmt::format("A random split scores too high: {}, {}. {}", title_of(test),
                     scores_in(audit, test, fall),
                     test.name == HarderTest::test_file
-                        ? "Report that score, and train on traffic more like it."
+                        ? "Report the lower score, and train on traffic more like the test rows."
                         : fmt::format("Measure with {}.", is_by_order ? option_name("order-by")
                                                                       : option_name("group-by"))));
   }
@@ -106,11 +106,11 @@ void check_harder_tests(const Audit& audit, AuditVerdict& verdict) {
   for (const HarderTest& test : audit.tests) check_harder_test(audit, test, verdict);
   if (!find_test(audit, HarderTest::later_traffic)) {
     verdict.add_unchecked(
-        fmt::format("later traffic, which takes times ({})", option_name("order-by")));
+        fmt::format("later traffic, which needs a time column ({})", option_name("order-by")));
   }
   if (!find_test(audit, HarderTest::unseen_hosts)) {
-    verdict.add_unchecked(
-        fmt::format("unseen hosts, which takes several in a class ({})", option_name("group-by")));
+    verdict.add_unchecked(fmt::format("unseen hosts, which needs several hosts in a class ({})",
+                                      option_name("group-by")));
   }
 }
 

@@ -37,7 +37,7 @@ void check_conflicts(const Audit& audit, AuditVerdict& verdict) {
   const double part = share_of(worst.conflicting_rows, worst.rows);
   verdict.add_fault(
       verdict.share(rows),
-      fmt::format("Conflicts: {} with the very features of a row of another class{}. No model "
+      fmt::format("Conflicts: {} with the same features as a row of another class{}. No model "
                   "can get them all right. Mend the labels, merge the classes, or add a feature.",
                   rows_in_words(rows, verdict.share(rows)),
                   part >= 0.01 ? fmt::format(", among them {} of {}", format_percent(part, 0),

@@ -77,7 +77,7 @@ std::string describe_features(const Inspection& inspection, const DataSummary& d
       "Features: {} numeric and {} categorical{}. Missing cells: {}{}.",
       format_count(std::ssize(inspection.features) - categorical), format_count(categorical),
       constant == 0 ? ""
-                    : fmt::format(", of which {} with one value or none", format_count(constant)),
+                    : fmt::format(", including {} with at most one value", format_count(constant)),
       format_count(missing),
       infinite == 0 ? "" : ", counting " + format_count(infinite, kind + " one", kind + " ones"));
 }
@@ -101,15 +101,16 @@ std::string describe_leaks(const Inspection& inspection, const Leaks* leaks) {
   std::vector<std::string> sentences;
   if (!label.empty()) {
     sentences.push_back(
-        fmt::format("Each of these nearly gives the label away: {}.", format_list(label, 5)));
+        fmt::format("One feature alone nearly gives the label away: {}.", format_list(label, 5)));
   }
   if (!attacks.empty()) {
-    sentences.push_back(fmt::format("Each of these tells nearly all attacks from normal rows: {}.",
-                                    format_list(attacks, 5)));
+    sentences.push_back(
+        fmt::format("One feature alone tells nearly all attacks from normal rows: {}.",
+                    format_list(attacks, 5)));
   }
   if (!has_caveat) {
-    sentences.push_back(fmt::format("If it tells of the capture rather than the attack, {} it.",
-                                    option_name("drop")));
+    sentences.push_back(
+        fmt::format("If that comes from how the data was recorded, {} it.", option_name("drop")));
   }
   return fmt::to_string(fmt::join(sentences, " "));
 }

@@ -60,9 +60,9 @@ void summarise_leaks(const Results& results, Summary& summary) {
   if (leaks == nullptr || leaks->give_aways.empty()) return;
   // An audit's verdict names them.
   if (const auto* audit = results.find<Audit>(); audit && !audit->give_aways.empty()) return;
-  summary.caveat(
-      fmt::format("One feature alone marks a class: {}. If it tells of the capture, {} it.",
-                  name_give_aways(leaks->give_aways), option_name("drop")));
+  summary.caveat(fmt::format(
+      "One feature alone marks a class: {}. If that comes from how the data was recorded, {} it.",
+      name_give_aways(leaks->give_aways), option_name("drop")));
   TextTable table{{"class", "feature", "its values there", "F1"}};
   for (const GiveAway& one : leaks->give_aways) {
     table.rows.push_back({class_given_away(one), one.feature,
