@@ -32,7 +32,7 @@ class JsonKeys {
   const std::set<std::pair<Id, Id>>& neighbours() const { return neighbours_; }
 
   /// `text` starts after the key's opening quote, runs to the line's end, and has padding.
-  Id find(Id previous, Id parent, std::string_view text) {
+  [[gnu::always_inline]] Id find(Id previous, Id parent, std::string_view text) {
     Start start{};
     std::memcpy(start.data(), text.data(), sizeof start);
     for (const Id follower : keys_[previous].followers) {
