@@ -11,6 +11,7 @@ import data_sets as sets
 import numpy as np
 import polars as pl
 from harness import BENCH, Argument, Bench, case
+from peers import frames
 
 BOTH_PEERS = ["scikit-learn", "sklearnex"]
 
@@ -21,20 +22,30 @@ def peer_report(bench: Bench, *arguments: Argument) -> tuple[float, Any]:
     return timed.seconds, json.loads(timed.output)
 
 
+def paired_macro_f(bench: Bench, frame: pl.DataFrame, percent: int, repeat: int) -> float:
+    """That of our forest, on the same rows as one of the peer's trials."""
+    drawn, rest = frames.draw(len(frame), percent, repeat)
+    ours = bench.leanset("evaluate", bench.saved("drawn", frame[drawn]), "--classifier", "forest",
+                         "--test", bench.saved("rest", frame[rest]), "--json", runs=1)
+    return float(json.loads(ours.output)["evaluation"]["forest"]["macro_f"])
+
+
 def curve(bench: Bench, classifier: str, name: str, frame: pl.DataFrame, percents: list[int],
           repeats: int, peers: list[str]) -> None:
     path = bench.saved("curve", frame)
     ours = bench.leanset("curve", path, "--classifier", classifier, "--repeats", repeats,
                          "--sizes", ",".join(f"{percent}%" for percent in percents),
-                         "--duplicates", "keep", "--json")
+                         "--duplicates", "keep")
     job = f"{classifier} curve, {name}, {len(percents) * repeats} trials"
-    macro_f = np.array(json.loads(ours.output)["curve"]["f_measure"], float)[..., -2].mean()
+    paired = [paired_macro_f(bench, frame, percent, repeat) for percent in percents
+              for repeat in range(repeats) if classifier == "forest"]
     for peer in peers:
         seconds, report = peer_report(bench, peer, classifier, path, "--repeats", repeats,
                                       "--percents", *percents)
         bench.versus(job, ours.seconds, {peer: seconds})
-        if classifier == "forest":
-            bench.figure(f"{job}: macro-F1 less that of {peer}", macro_f - report["macro_f"])
+        if paired:
+            bench.figure(f"{job}: macro-F1 less that of {peer}, on the same rows",
+                         np.mean(paired) - report["macro_f"])
 
 
 def curve_sets(bench: Bench) -> dict[str, pl.DataFrame]:
@@ -64,10 +75,10 @@ def forest_curve_other_traffic(bench: Bench) -> None:
     """Data on which none of the forest's constants was chosen."""
     flow_fields = ["dur", "proto", "state", "spkts", "dpkts", "sbytes", "dbytes", "sttl", "rate"]
     modbus = pl.read_csv(bench.data / "ton-iot" / "Train_Test_IoT_Modbus.csv.gz")
-    frames = {"CIC-IDS2017": sets.cic_ids2017(bench.data),
+    tables = {"CIC-IDS2017": sets.cic_ids2017(bench.data),
               "9 columns of UNSW-NB15": sets.unsw_nb15(bench.data).select(*flow_fields, "class"),
               "ToN-IoT Modbus": modbus.select("^FC.*$", pl.col("type").alias("class"))}
-    for name, frame in frames.items():
+    for name, frame in tables.items():
         curve(bench, "forest", name, frame, [2, 10, 25, 50], 2, BOTH_PEERS)
 
 

@@ -51,6 +51,7 @@ def read_json_lines(bench: Bench) -> None:
                for line in lines if not line.startswith("#"))
     path = bench.scratch / "conn.json"
     path.write_text("".join(json.dumps(one, separators=(",", ":")) + "\n" for one in records) * 20)
-    bench.versus(f"read Zeek's JSON lines, {path.stat().st_size / 1e6:.0f} MB",
-                 bench.phase("read", "inspect", path),
-                 {"Polars": float(bench.peer("polars_read.py", path).output)})
+    ours = bench.phase("read", "inspect", path)
+    for peer, surveyed in ("Polars", 100), ("Polars, with every line's fields", 20 * len(lines)):
+        bench.versus(f"read Zeek's JSON lines, {path.stat().st_size / 1e6:.0f} MB", ours,
+                     {peer: float(bench.peer("polars_read.py", path, surveyed).output)})

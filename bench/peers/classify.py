@@ -96,8 +96,7 @@ def trial(x: Any, y: Any, training: Any, test: Any, jobs: int) -> dict[str, floa
 
 
 def curve_trial(x: Any, y: Any, rows: int, percent: int, repeat: int) -> dict[str, float]:
-    order = np.random.default_rng([percent, repeat]).permutation(rows)
-    drawn, rest = map(np.sort, np.split(order, [round(rows * percent / 100)]))
+    drawn, rest = frames.draw(rows, percent, repeat)
     return trial(x, y, drawn, slice(rows, None) if options.test else rest, 1)
 
 

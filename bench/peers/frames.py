@@ -20,6 +20,13 @@ def read(training: str, test: str | None = None) -> tuple[pl.DataFrame, Any, int
     return whole.drop("class", "sample_weight", strict=False), codes(whole["class"]), len(frames[0])
 
 
+def draw(rows: int, percent: int, repeat: int) -> tuple[Any, Any]:
+    """The rows that a trial of a curve trains on, and all the others."""
+    order = np.random.default_rng([percent, repeat]).permutation(rows)
+    drawn, rest = np.split(order, [round(rows * percent / 100)])
+    return np.sort(drawn), np.sort(rest)
+
+
 def codes(words: pl.Series) -> Any:
     return words.fill_null("").rank("dense").to_numpy().astype(np.int64) - 1
 
