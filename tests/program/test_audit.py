@@ -144,7 +144,7 @@ def test_features_that_give_classes_away_are_named_and_left_out_of_a_test(tmp_pa
     frame["ttl"] = np.where((frame.label == "normal") & (frame.index % 2 == 0), 31,
                             random.choice([62, 254], 3000))
     found = Audited(tmp_path, frame)
-    assert "enough to tell dos (size)" in found.text and "ttl = 31 marks" in found.text
+    assert "enough to tell dos (size)" in found.text and "ttl = 31 occurs in 50%" in found.text
     share = (frame.ttl[frame.label == "normal"] == 31).mean()
     assert found.audit["markers"]["normal_share"] == [pytest.approx(share)]
     without = found.audit["tests"]["without_features"]
@@ -301,6 +301,6 @@ def test_the_known_faults_of_public_data(data):
     assert "Training lacks 17 labels" in nsl and ". Drift:" in nsl
     assert "1. Duplicates: 348,4" in audit(data / "kdd99/kddcup.data_10_percent.gz")
     unsw = audit(data / "unsw-nb15/UNSW_NB15_training-set.zip")
-    assert "ct_state_ttl = 0, sttl = 31 and dttl = 29 mark" in unsw
+    assert "ct_state_ttl = 0, sttl = 31 and dttl = 29 each occur" in unsw
     cic = run_json("audit", data / "cic-ids2017/by-class", "--trees", 5)["audit"]["give_aways"]
     assert {"DoS Hulk", "FTP-Patator", "SSH-Patator", "Portscan"} <= set(cic["class"])
