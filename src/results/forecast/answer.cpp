@@ -155,9 +155,8 @@ std::string distance_text(const Analysis& analysis) {
   const Points& points = analysis.points;
   if (points.pool_rows > 0) {
     return fmt::format(
-        "The curve was measured on a random sample of {} rows, so 'now' is a forecast too. A "
-        "larger "
-        "{} makes it surer.",
+        "The curve was measured on a random sample of {} rows, so 'now' is a forecast too. "
+        "A larger {} makes it surer.",
         format_count(points.pool_rows), option_name("pool-rows"));
   }
   if (analysis.fits.fit_to >= points.total / 2) return "";

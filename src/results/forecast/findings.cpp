@@ -81,11 +81,9 @@ Line make_line(const Analysis& analysis, std::size_t series, const Need* need) {
 }
 
 /// The forecast's priors come from curves that rise, so it expects a small gain even of random
-/// labels. A gain is believed only if it is larger than that, or some score has been seen to rise.
+/// labels. A gain is believed only if some score has been seen to rise.
 bool shows_any_rise(const Analysis& analysis) {
-  constexpr double beyond_the_priors = 3 * worthwhile_gain;
   for (std::size_t series = 0; series < analysis.points.series.size(); ++series) {
-    if (last_gain(analysis.forecast, series) >= beyond_the_priors) return true;
     if (has_risen_lately(points_up_to(analysis.points, series, analysis.fits.fit_to))) return true;
   }
   return false;
