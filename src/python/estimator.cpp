@@ -85,7 +85,7 @@ class EstimatorPredictor final : public Predictor {
     const auto ask_block = [&](std::size_t first, std::span<const Row> block) {
       ChosenRows chosen{table_, {block.begin(), block.end()}};
       call_estimator([&] {
-        const DenseArray<T> answer(fitted_.model->attr(method)(std::move(chosen)));
+        const DenseArray<T> answer(call_method(*fitted_.model, method, std::move(chosen)));
         std::copy_n(answer.data(), block.size() * width, answers.begin() + first * width);
       });
     };
@@ -160,8 +160,8 @@ class EstimatorLearner final : public Learner {
     fitted.model = call_estimator([&] {
       const py::object given =
           gives_weights ? py::object(to_numpy(std::move(weights))) : py::none();
-      return hold(estimator_->attr("fit")(std::move(chosen), to_numpy(std::move(labels)), given,
-                                          names, random.below(INT32_MAX), threads));
+      return hold(call_method(*estimator_, "fit", std::move(chosen), to_numpy(std::move(labels)),
+                              given, names, random.below(INT32_MAX), threads));
     });
     return fitted;
   }
