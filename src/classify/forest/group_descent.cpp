@@ -67,6 +67,8 @@ std::size_t find_leaves(std::span<const TreeView> trees, const PerRow<Level>* le
                         std::vector<Visit>& splits, std::vector<Visit>& leaves) {
   // The rows that share a visit are at no other, so a level of the trees has at most so many.
   constexpr std::size_t widest = GroupDescent::most_trees * group_rows + 1;
+  // Large trees do not fit the nearer caches, so a split is asked for some visits before its turn.
+  constexpr std::ptrdiff_t prefetch_distance = 16;
   splits.resize(2 * widest);
   leaves.resize(widest);
   Visit* current = splits.data();
@@ -82,14 +84,18 @@ std::size_t find_leaves(std::span<const TreeView> trees, const PerRow<Level>* le
     leaves_end += leaf_step;
     next_end += step - leaf_step;
   };
+  const auto split_of = [&](const Visit& visit) {
+    return trees[visit.place >> 32].splits + static_cast<Node>(visit.place);
+  };
   for (std::size_t tree = 0; tree < trees.size(); ++tree) note(rows, tree << 32, trees[tree].root);
   while (next_end != next) {
     std::swap(current, next);
     const Visit* const end = std::exchange(next_end, next);
     for (const Visit* visit = current; visit != end; ++visit) {
+      if (end - visit > prefetch_distance) __builtin_prefetch(split_of(visit[prefetch_distance]));
       const auto [reaching, place] = *visit;
       const auto node = static_cast<Node>(place);
-      const Split& split = trees[place >> 32].splits[node];
+      const Split& split = *split_of(*visit);
       const RowSet right = reaching & rows_above(levels[split.feature], split.cut);
       note(reaching ^ right, place - node, split.left);
       note(right, place - node, split.right);
