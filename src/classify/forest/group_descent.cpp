@@ -68,7 +68,7 @@ std::size_t find_leaves(std::span<const TreeView> trees, const PerRow<Level>* le
   // The rows that share a visit are at no other, so a level of the trees has at most so many.
   constexpr std::size_t widest = GroupDescent::most_trees * group_rows + 1;
   // Large trees do not fit the nearer caches, so a split is asked for some visits before its turn.
-  constexpr std::ptrdiff_t prefetch_distance = 16;
+  constexpr std::ptrdiff_t visits_ahead = 16;
   splits.resize(2 * widest);
   leaves.resize(widest);
   Visit* current = splits.data();
@@ -92,7 +92,7 @@ std::size_t find_leaves(std::span<const TreeView> trees, const PerRow<Level>* le
     std::swap(current, next);
     const Visit* const end = std::exchange(next_end, next);
     for (const Visit* visit = current; visit != end; ++visit) {
-      if (end - visit > prefetch_distance) __builtin_prefetch(split_of(visit[prefetch_distance]));
+      if (end - visit > visits_ahead) __builtin_prefetch(split_of(visit[visits_ahead]));
       const auto [reaching, place] = *visit;
       const auto node = static_cast<Node>(place);
       const Split& split = *split_of(*visit);

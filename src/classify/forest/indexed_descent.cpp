@@ -101,6 +101,7 @@ void make_index(State& state, const PerRow<Level>* levels) {
 
 /// Breadth first, so that one split seldom waits for another.
 std::span<const Visit> find_leaves(State& state, const TreeView tree) {
+  constexpr std::uint32_t visits_ahead = 8;
   const std::uint32_t* const starts = state.starts.data();
   const RowSets* const from_level = state.from_level.data();
   RowSets* const reached = state.reached.data();
@@ -116,10 +117,16 @@ std::span<const Visit> find_leaves(State& state, const TreeView tree) {
     leaf_count += leaf_step;
     split_count += step - leaf_step;
   };
+  const auto rows_above = [&](const Split& split) {
+    return from_level + starts[split.feature] + rank_of(split.cut) + 1;
+  };
   note(tree.root, 0, 1);
   for (std::uint32_t at = 0; at < split_count; ++at) {
+    if (at + visits_ahead < split_count) {
+      __builtin_prefetch(rows_above(tree.splits[splits[at + visits_ahead].node]));
+    }
     const Split& split = tree.splits[splits[at].node];
-    const RowSets& going_right = from_level[starts[split.feature] + rank_of(split.cut) + 1];
+    const RowSets& going_right = *rows_above(split);
     const std::uint32_t left = 2 * at + 1;
     const auto [has_left, has_right] =
         divide(reached[splits[at].rows], going_right, reached[left], reached[left + 1]);
