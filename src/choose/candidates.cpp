@@ -167,8 +167,7 @@ std::vector<CandidateRows::Entry> CandidateRows::own_shortlist(std::size_t lengt
                       entry.distance_for(shortlist.least(), power));
       distances_[rows[at]] = entry.distance;
       entry.set_priority(power);
-      if (entry.priority >= shortlist.least() && !taken_.contains(entry.identity))
-        shortlist.offer(entry);
+      shortlist.offer(entry);
     }
     hopeful.clear();
     rows.clear();
@@ -181,9 +180,9 @@ std::vector<CandidateRows::Entry> CandidateRows::own_shortlist(std::size_t lengt
     Entry entry{
         weight / uniform, 0, identity, {table_.source_rows[row], rank, row}, distances_[row]};
     entry.set_priority(power);
-    if (entry.priority < shortlist.least()) continue;
+    if (entry.priority < shortlist.least() || taken_.contains(identity)) continue;
     if (power == 0) {
-      if (!taken_.contains(identity)) shortlist.offer(entry);
+      shortlist.offer(entry);
       continue;
     }
     hopeful.push_back(entry);
