@@ -165,8 +165,8 @@ Shard take_quotas(const Communicator& comm, KeyedSide side, std::span<const Weig
     const Hashes owned = std::move(side.owned_keys[label]);
     chosen.insert(chosen.end(), owned.begin(), std::ranges::upper_bound(owned, last[label]));
   }
-  chosen = joined(comm.all_gather(chosen));
-  const HashIndex index(chosen);
+  const Array<std::uint64_t> all_chosen = concatenate<std::uint64_t>(comm, chosen);
+  const HashIndex index(all_chosen.span());
   Sides sides(side.row_keys.size(), Side::neither);
   for (std::size_t first = 0; first < sides.size(); first += keys_in_a_round) {
     const auto keys = std::span(side.row_keys).subspan(first);
