@@ -14,8 +14,10 @@ from harness import Argument, Bench, case, peer_command
 from peers import in_process
 
 # The calls whose peers would take minutes on an input, and so are not run.
-SLOW_PEERS = {"small": [], "cic": ["audit", "rank", "reduce", "HDR.fit"],
-              "kdd": ["audit", "rank", "reduce", "HDR.fit", "curve", "evaluate"]}
+SLOW_PEERS: dict[str, list[str]] = {
+    "small": [],
+    "cic": ["audit", "rank", "reduce", "HDR.fit"],
+    "kdd": ["audit", "rank", "reduce", "HDR.fit", "curve", "evaluate"]}
 
 
 def measure(bench: Bench, script: str, *arguments: Any) -> dict[str, Any]:

@@ -218,7 +218,7 @@ Pool make_capped_pool(const Communicator& comm, Shard training, std::optional<Sh
 
   KeyedSide keyed = with_keys(std::move(training), duplicates, cap.seed);
   std::optional<KeyedSide> keyed_test;
-  if (test) keyed_test = with_keys(*std::exchange(test, {}), duplicates, cap.seed);
+  if (test) keyed_test = with_keys(std::exchange(*test, {}), duplicates, cap.seed);
   const Weight left_out = count_units(comm, keyed, keyed_test, duplicates);
   const KeyedSide& tested = keyed_test ? *keyed_test : keyed;
   const std::int64_t limit =

@@ -50,7 +50,7 @@ std::vector<std::int64_t> default_sizes(const Pool& pool, std::int64_t rows,
   sizes.erase(std::ranges::unique(sizes).begin(), sizes.end());
   if (sizes.size() < 3) {
     const double needed = std::max(std::ceil((2 * smallest - 1) / share), 3.0);
-    if (pool.samples_training()) {
+    if (pool.population && pool.samples_training()) {
       throw UsageError(fmt::format("{} {}: the default sizes need {} {}", option_name("pool-rows"),
                                    pool.population->limit, needed, rows_word(pool)));
     }

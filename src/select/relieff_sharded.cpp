@@ -171,6 +171,7 @@ class ClassSearch {
     sort_keys(keys);
     job_.space.locate(shared_.table, batch_, points_);
     std::vector<double> factors;
+    factors.reserve(batch_.size());
     for (const Row query : batch_) {
       factors.push_back(job_.sums.factor(shared_.queries[query], label_));
     }

@@ -29,6 +29,7 @@ Table DistinctCells::add(const Table& piece) {
   places_.resize(piece.features.size() + 1);
   if (piece.rows() == 0) return piece;
   std::vector<std::vector<Code>> distinct;
+  distinct.reserve(places_.size());
   for (const Column& column : piece.features) {
     distinct.push_back(column.codes.visit([&](auto codes) {
       return distinct_codes(codes, column.dictionary_size(), written_, places_[distinct.size()]);

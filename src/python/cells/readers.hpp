@@ -27,7 +27,8 @@ struct ArrayView {
 template <class T>
 T cell_at(const ArrayView& array, std::size_t row) {
   T cell;
-  std::memcpy(&cell, array.data + static_cast<std::ptrdiff_t>(row) * array.stride, sizeof cell);
+  std::memcpy(static_cast<void*>(&cell),
+              array.data + static_cast<std::ptrdiff_t>(row) * array.stride, sizeof cell);
   return cell;
 }
 
