@@ -231,7 +231,7 @@ def test_files_with_other_columns_are_refused(write):
 
 def test_ranks_must_see_the_same_contents(write, tmp_path):
     def on_two_hosts(status):
-        line = ["mpirun", "--quiet"]
+        line = ["mpirun"]
         for host in "ab":
             line += ["-n", "1", "-wdir", tmp_path / host, PROGRAM, "inspect", "flows.csv", ":"]
         result = subprocess.run(line[:-1], capture_output=True, text=True, timeout=60)
