@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -21,6 +22,14 @@ def command_line(*arguments, ranks=None):
     """Without `ranks` the program runs with no launcher."""
     launcher = ["mpirun", "--mca", "orte_execute_quiet", "1", "-n", str(ranks)] if ranks else []
     return [*launcher, PROGRAM, *map(str, arguments)]
+
+
+def one_rank_each(*commands):
+    """The line that starts them as one job. Debian 13's mpirun crashes on its own form, `A : B`."""
+    cases = "".join(f"{rank}) exec {shlex.join(map(str, command))};; "
+                    for rank, command in enumerate(commands))
+    return ["mpirun", "-n", str(len(commands)),
+            "sh", "-c", f"case $OMPI_COMM_WORLD_RANK in {cases}esac"]
 
 
 def run(*arguments, ranks=None, status=0, stdin=None, timeout=120, env=None, **options):

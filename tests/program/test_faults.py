@@ -8,7 +8,7 @@ import subprocess
 
 import h5py
 import pytest
-from conftest import PROGRAM, assert_same_archives, refusal, run, run_json
+from conftest import PROGRAM, assert_same_archives, one_rank_each, refusal, run, run_json
 from jobs import Running, checkpoints, long_curve
 from testbed import Hosts, hosts_unavailable, wait_until
 
@@ -104,9 +104,9 @@ def test_ranks_in_containers_of_their_own(tmp_path, synth, container):
     if subprocess.run([*container.split(), "true"], capture_output=True).returncode:
         pytest.skip(f"'{container}' is not allowed here")
     job = [*JOBS["curve"], synth(), "-o"]
-    line = ["mpirun", "-n", 2, PROGRAM, *job, tmp_path / "three.h5",
-            ":", "-n", 1, *container.split(), PROGRAM, *job, tmp_path / "three.h5"]
-    result = subprocess.run(list(map(str, line)), capture_output=True, text=True, timeout=60)
+    command = [PROGRAM, *job, tmp_path / "three.h5"]
+    line = one_rank_each(command, command, [*container.split(), *command])
+    result = subprocess.run(line, capture_output=True, text=True, timeout=60)
     assert result.returncode == 0, result.stderr
     run(*job, tmp_path / "one.h5")
     assert_same_archives(tmp_path / "three.h5", tmp_path / "one.h5")
@@ -155,8 +155,8 @@ def test_a_full_disk_keeps_the_earlier_file(tmp_path, hosts, synth, job, name):
 @pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan cannot start under a memory limit")
 def test_memory_exhausted_on_one_rank(tmp_path, synth):
     job = [PROGRAM, "reduce", synth(1000000), "-o", tmp_path / "reduction.h5"]
-    line = ["mpirun", "-n", 1, *job, ":", "-n", 1, "prlimit", f"--data={64 << 20}", *job]
-    result = subprocess.run(list(map(str, line)), capture_output=True, text=True, timeout=60)
+    line = one_rank_each(job, ["prlimit", f"--data={64 << 20}", *job])
+    result = subprocess.run(line, capture_output=True, text=True, timeout=60)
     message = only_message(result.returncode, result.stderr)
     assert f"out of memory (rank 1 on {socket.gethostname()})" in message
     assert list(tmp_path.iterdir()) == []

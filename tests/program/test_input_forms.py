@@ -12,7 +12,7 @@ import zipfile
 
 import pytest
 
-from conftest import PROGRAM, refusal, run, run_json
+from conftest import PROGRAM, one_rank_each, refusal, run, run_json
 
 NAMES = ["duration", "proto", "bytes", "label"]
 draw = random.Random(1)
@@ -231,10 +231,9 @@ def test_files_with_other_columns_are_refused(write):
 
 def test_ranks_must_see_the_same_contents(write, tmp_path):
     def on_two_hosts(status):
-        line = ["mpirun"]
-        for host in "ab":
-            line += ["-n", "1", "-wdir", tmp_path / host, PROGRAM, "inspect", "flows.csv", ":"]
-        result = subprocess.run(line[:-1], capture_output=True, text=True, timeout=60)
+        line = one_rank_each(*(["env", "-C", tmp_path / host, PROGRAM, "inspect", "flows.csv"]
+                               for host in "ab"))
+        result = subprocess.run(line, capture_output=True, text=True, timeout=60)
         assert result.returncode == status
         return result.stderr
 
