@@ -154,8 +154,9 @@ def test_a_full_disk_keeps_the_earlier_file(tmp_path, hosts, synth, job, name):
 
 @pytest.mark.skipif("ASAN_OPTIONS" in os.environ, reason="ASan cannot start under a memory limit")
 def test_memory_exhausted_on_one_rank(tmp_path, synth):
-    job = [PROGRAM, "reduce", synth(1000000), "-o", tmp_path / "reduction.h5"]
-    line = one_rank_each(job, ["prlimit", f"--data={64 << 20}", *job])
+    job = [PROGRAM, "reduce", synth(3000000), "-o", tmp_path / "reduction.h5"]
+    # Open MPI 5 needs over 64 MiB to start.
+    line = one_rank_each(job, ["prlimit", f"--data={128 << 20}", *job])
     result = subprocess.run(line, capture_output=True, text=True, timeout=60)
     message = only_message(result.returncode, result.stderr)
     assert f"out of memory (rank 1 on {socket.gethostname()})" in message
