@@ -81,7 +81,7 @@ class Hosts(contextlib.ExitStack):
         login.chmod(0o755)
 
     def on(self, host, *command, cwd="/"):
-        enter = ["nsenter", "--target", self.pids[host], "--net", "--uts", "--mount"]
+        enter = ["nsenter", "--target", self.pids[host], "--net", "--uts", "--mount", "--root"]
         return [str(word) for word in [*enter, "env", "--chdir", cwd, *command]]
 
     def check(self, host, *command, cwd="/"):
