@@ -6,6 +6,7 @@ import random
 import re
 import shutil
 import signal
+import subprocess
 import time
 from pathlib import Path
 
@@ -85,6 +86,11 @@ def trials_resumed(job):
         return re.search(r"with (\d+ of \d+)", first_line_with("resuming", running))[1]
 
 
+def mpirun_drops_last_words():
+    version = subprocess.check_output(["mpirun", "--version"], text=True)
+    return int(re.search(r"(\d+)\.\d+", version)[1]) >= 5
+
+
 @pytest.mark.parametrize("signal_number, ranks, threads", [
     (signal.SIGINT, 2, 1), (signal.SIGINT, None, 2), (signal.SIGTERM, None, 1)])
 def test_a_stop_saves_what_no_checkpoint_has(tmp_path, synth, signal_number, ranks, threads):
@@ -99,7 +105,7 @@ def test_a_stop_saves_what_no_checkpoint_has(tmp_path, synth, signal_number, ran
     saved = re.findall(r"([1-9]\d* of 10000) trials", errors)
     resumed = trials_resumed(job)
     assert not resumed.startswith("0 ")
-    assert saved[-1:] == [resumed] or (ranks and not saved), errors
+    assert saved[-1:] == [resumed] or (ranks and not saved and mpirun_drops_last_words()), errors
     assert list(tmp_path.iterdir()) == checkpoints(tmp_path)
 
 
